@@ -1,21 +1,23 @@
 package io.lakegate.worker.sql.ddl;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.RowCheck;
+import io.lakegate.worker.sql.ddl.ColumnDefinitions.Default;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.dml.RuleTranslator;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.query.DomainRules;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Action;
-import io.lakegate.worker.sql.syntax.Keywords;
-import io.lakegate.worker.sql.types.SqlType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -29,14 +31,12 @@ final class Alterations {
 
     private final DdlContext ddl;
     private final ScriptBuilder script;
-    private final ColumnDefinitions definitions;
     private final Relation relation;
     private final QualifiedName target;
     private Declarations declared;
 
     Alterations(DdlContext ddl, Relation relation) {
         this.ddl = ddl;
-        definitions = ddl.columns();
         this.relation = relation;
         script = ddl.script();
         target = ddl.qualify(relation);
@@ -99,11 +99,12 @@ final class Alterations {
         new Identities(ddl, relation).follow(action);
     }
 
-    private void change(Sql action) {
+    private void change(@CompileTimeConstant String template, Fragment... fillings) {
+        Sql action = Sql.of(template, fillings);
         if (TableRewrites.touchesNewNested(relation, action.text())) {
             TableRewrites.copy(ddl, relation, target, Map.of());
         }
-        script.add("ALTER TABLE $1 $2", target, action);
+        ddl.add("ALTER TABLE $1 $2", target, action);
         script.keep(target.record(), declared);
     }
 
@@ -112,7 +113,7 @@ final class Alterations {
             Partitions.alter(ddl, relation, action.detached());
             script.keep(target.record(), declared);
         } else {
-            change(action);
+            change("$1", action);
             TableRewrites.afterAdding(ddl, target, action.text());
         }
     }
@@ -154,10 +155,10 @@ final class Alterations {
             isFree(rename.to(), false);
         }
         if (relation.kind().hasQuery()) {
-            Views.renameColumn(ddl, relation, from, rename.to());
+            new Views(ddl).renameColumn(relation, from, rename.to());
         } else {
             declared = declared.renaming(Map.of(from, rename.to()));
-            change(Sql.of("RENAME COLUMN $1 TO $2", Sql.name(from), Sql.name(rename.to())));
+            change("RENAME COLUMN $1 TO $2", Sql.name(from), Sql.name(rename.to()));
         }
         new DependentViews(ddl).followRename(relation, column);
     }
@@ -169,24 +170,19 @@ final class Alterations {
         if (!isFree(name, add.ifNotExists())) {
             return;
         }
-        ColumnDefinitions.Type type = definitions.type(parsed.type(), target);
-        Optional<ColumnDefinitions.Default> fallback =
-                definitions.fallback(parsed.fallback(), new SqlType.Field(name, type.type()), target);
+        ColumnDefinitions.Type type = ddl.columns().type(parsed.type(), target);
+        Optional<Default> fallback = ddl.columns().fallback(parsed.fallback(), name, type.type(), target);
         Optional<Sql> moment = fallback.filter(value -> MOMENTS.contains(value.text()))
-                .map(ColumnDefinitions.Default::sql)
+                .map(Default::sql)
                 .map(value -> Sql.literal(ddl.evaluator().apply(value)));
-        Optional<Sql> constant =
-                fallback.flatMap(ColumnDefinitions.Default::literal).or(() -> moment);
+        Optional<Sql> constant = fallback.flatMap(Default::literal).or(() -> moment);
         declared = declared.with(
-                name, definitions.column(parsed, target).declared().withNotNull(parsed.notNull()));
+                name, ddl.columns().column(parsed, target).declared().withNotNull(parsed.notNull()));
         renewTemporary();
-        change(Sql.of(
-                "ADD COLUMN $1 $2$3",
-                Sql.name(name),
-                type.sql(),
-                Sql.clause("DEFAULT", constant.stream().toList())));
+        Sql clause = Sql.clause("DEFAULT", constant.stream().toList());
+        change("ADD COLUMN $1 $2$3", Sql.name(name), type.sql(), clause);
         if (moment.isPresent()) {
-            change(Sql.of("ALTER COLUMN $1 DROP DEFAULT", Sql.name(name)));
+            change("ALTER COLUMN $1 DROP DEFAULT", Sql.name(name));
         }
         TableRewrites.renewInlinedRows(ddl, target);
         new OwnedSequences(ddl).added(target, parsed);
@@ -197,14 +193,16 @@ final class Alterations {
         if (type.domain() != 0) {
             ddl.then(target, (next, table) -> new Alterations(next, table).requireInDomain(name));
         }
-        ConstraintChanges.addLater(ddl, target, parsed.constraints());
+        for (ConstraintSyntax constraint : parsed.constraints()) {
+            ddl.then(target, (next, table) -> new ConstraintChanges(next, table).add(constraint));
+        }
     }
 
     void requireInDomain(String name) {
         Attribute column = relation.requireColumn(name);
         DomainRules.of(ddl.context(), column).ifPresent(domain -> {
             for (RowCheck check : domain.checks(Value.of(Sql.name(name), column.type()))) {
-                if (ddl.finds(Sql.of("FROM $1 WHERE $2", target, check.violated()))) {
+                if (ddl.finds("FROM $1 WHERE $2", target, check.violated())) {
                     throw check.error().apply("");
                 }
             }
@@ -212,26 +210,22 @@ final class Alterations {
     }
 
     private void fill(Attribute column) {
-        String text = new RuleTranslator(ddl.context(), relation).defaultText(column);
-        if (text == null && column.identity() == Identity.NONE) {
+        RuleTranslator rules = new RuleTranslator(ddl.context(), relation);
+        if (rules.defaultText(column) == null && column.identity() == Identity.NONE) {
             if (column.notNull()) {
                 requireNoNulls(column);
             }
             return;
         }
         TableRewrites.requireNoWriters(ddl, relation);
-        if (!ddl.finds(Sql.of("FROM $1", target))) {
+        if (!ddl.finds("FROM $1", target)) {
             return;
         }
         if (column.generated()) {
             new GeneratedColumns(ddl, relation).fill(column);
         } else {
-            Value stored = new RuleTranslator(ddl.context(), relation).defaultValue(column);
-            script.add(
-                    "UPDATE $1 SET $2 = $3",
-                    target,
-                    Sql.name(column.name()),
-                    stored.sql().detached());
+            Sql stored = rules.defaultValue(column).sql();
+            ddl.add("UPDATE $1 SET $2 = $3", target, Sql.name(column.name()), stored.detached());
         }
         if (column.notNull()) {
             ddl.then(target, (next, table) -> new Alterations(next, table).requireNoNulls(column));
@@ -239,7 +233,7 @@ final class Alterations {
     }
 
     private void requireNoNulls(Attribute column) {
-        if (ddl.finds(Sql.of("FROM $1 WHERE $2 IS NULL", target, Sql.name(column.name())))) {
+        if (ddl.finds("FROM $1 WHERE $2 IS NULL", target, Sql.name(column.name()))) {
             throw new SqlException(
                     SqlState.NOT_NULL_VIOLATION, relation.describeColumn(column.name()) + " contains null values");
         }
@@ -248,28 +242,21 @@ final class Alterations {
 
     private void dropColumn(Action.DropColumn drop) {
         if (relation.column(drop.column()).isEmpty()) {
-            script.skip(
-                    drop.ifExists(),
-                    SqlState.UNDEFINED_COLUMN,
-                    relation.describeColumn(drop.column()) + " does not exist");
+            String message = relation.describeColumn(drop.column()) + " does not exist";
+            script.skip(drop.ifExists(), SqlState.UNDEFINED_COLUMN, message);
             return;
         }
         if (relation.columns().size() == 1) {
             throw SqlException.unsupported("a table with no columns");
         }
         Attribute column = relation.requireColumn(drop.column());
-        String subject = "column %s of %s".formatted(Keywords.quoteIfNeeded(column.name()), ddl.describe(relation));
         Drops drops = new Drops(ddl);
-        drops.dependents().ofColumn(relation, column).forEach(view -> drops.dependent(view, subject));
-        new GeneratedColumns(ddl, relation)
-                .readers(column.name())
-                .forEach(reader -> drops.column(relation, reader, subject));
-        drops.carryOut(List.of(subject), drop.cascade());
+        drops.dropReaders(relation, column, drop.cascade());
         ConstraintChanges.beforeDropOf(ddl, relation, drop.column(), drop.cascade());
         declared = declared.dropping(drop.column());
         renewTemporary();
-        change(Sql.of("DROP COLUMN $1", Sql.name(drop.column())));
-        drops.dependents().followDrop(relation, column, drops.doomed());
+        change("DROP COLUMN $1", Sql.name(drop.column()));
+        drops.followDrop(relation, column);
         Partitions.afterDrop(ddl, relation, column.name());
     }
 
@@ -279,16 +266,11 @@ final class Alterations {
             throw new SqlException(
                     SqlState.SYNTAX_ERROR, relation.describeColumn(column.name()) + " is a generated column");
         }
-        Optional<ColumnDefinitions.Default> fallback =
-                definitions.fallback(set.fallback(), new SqlType.Field(column.name(), column.type()), target);
-        String text = fallback.map(ColumnDefinitions.Default::text).orElse(null);
-        declared = declared.with(column.name(), declared.column(column.name()).withDefault(text));
-        change(Sql.of(
-                "ALTER COLUMN $1 $2",
-                Sql.name(column.name()),
-                fallback.flatMap(ColumnDefinitions.Default::literal)
-                        .map(value -> Sql.of("SET DEFAULT $1", value))
-                        .orElse(Sql.of("DROP DEFAULT"))));
+        Optional<Default> fallback = ddl.columns().fallback(set.fallback(), column.name(), column.type(), target);
+        String text = fallback.map(Default::text).orElse(null);
+        declared = declared.changing(column.name(), was -> was.withDefault(text));
+        Optional<Sql> sets = fallback.flatMap(Default::literal).map(value -> Sql.of("SET DEFAULT $1", value));
+        change("ALTER COLUMN $1 $2", Sql.name(column.name()), sets.orElse(Sql.of("DROP DEFAULT")));
     }
 
     /** DuckLake sets NOT NULL only if its statistics prove it. Otherwise the record has it, and Lakegate enforces it. */
@@ -300,19 +282,17 @@ final class Alterations {
         if (column.notNull() == set.notNull()) {
             return;
         }
-        Sql alter = Sql.of("ALTER TABLE $1 ALTER COLUMN $2", target, Sql.name(column.name()));
-        boolean onlyRecorded = false;
+        Sql name = Sql.name(column.name());
+        Sql alter = Sql.of("ALTER TABLE $1 ALTER COLUMN $2", target, name);
         if (set.notNull()) {
             requireNoNulls(column);
-            onlyRecorded = target.isTemporary()
-                    || TableRewrites.touchesNewNested(
-                            relation, Sql.name(column.name()).text())
-                    || !ddl.environment().attempt(Sql.of("$1 SET NOT NULL", alter));
         } else if (ddl.layout(relation).column(column.name()).notNull()) {
-            script.add("$1 DROP NOT NULL", alter);
+            ddl.add("$1 DROP NOT NULL", alter);
         }
-        ddl.keep(
-                relation,
-                declared.with(column.name(), declared.column(column.name()).withNotNull(onlyRecorded)));
+        boolean onlyRecorded = set.notNull()
+                && (target.isTemporary()
+                        || TableRewrites.touchesNewNested(relation, name.text())
+                        || !ddl.environment().attempt(Sql.of("$1 SET NOT NULL", alter)));
+        ddl.keep(relation, declared.changing(column.name(), was -> was.withNotNull(onlyRecorded)));
     }
 }

@@ -22,8 +22,6 @@ import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
 import io.lakegate.worker.sql.syntax.Parser;
 import io.lakegate.worker.sql.syntax.TypeName;
 import io.lakegate.worker.sql.types.SqlType;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
@@ -57,13 +55,12 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     Column column(Definition.Column parsed, QualifiedName table) {
         String name = parsed.name().last();
         Type type = type(parsed.type(), table);
-        Optional<Default> fallback = fallback(parsed.fallback(), new SqlType.Field(name, type.type()), table);
-        List<Sql> parts = new ArrayList<>(List.of(Sql.name(name), type.sql()));
-        fallback.map(Default::sql).ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value)));
-        return new Column(
-                Sql.join(" ", parts),
-                Declarations.Column.of(type.type(), fallback.map(Default::text).orElse(null), null)
-                        .withDomain(type.domain()));
+        Optional<Default> fallback = fallback(parsed.fallback(), name, type.type(), table);
+        Sql clause = Sql.clause("DEFAULT", fallback.map(Default::sql).stream().toList());
+        String text = fallback.map(Default::text).orElse(null);
+        Declarations.Column declared =
+                Declarations.Column.of(type.type(), text, null).withDomain(type.domain());
+        return new Column(Sql.of("$1 $2$3", Sql.name(name), type.sql(), clause), declared);
     }
 
     /** For a column of the table under this name. */
@@ -76,12 +73,10 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
 
     Type type(TypeName parsed) {
         Optional<SqlType> type = TypeNames.resolve(context, parsed);
-        if (type.filter(known -> known.base() == BaseType.RECORD || known.base() == BaseType.UNKNOWN)
-                .isPresent()) {
-            throw context.error(
-                    SqlState.INVALID_TABLE_DEFINITION,
-                    "a column cannot have pseudo-type " + parsed.name(),
-                    parsed.at());
+        BaseType base = type.map(SqlType::base).orElse(null);
+        if (base == BaseType.RECORD || base == BaseType.UNKNOWN) {
+            String message = "a column cannot have pseudo-type " + parsed.name();
+            throw context.error(SqlState.INVALID_TABLE_DEFINITION, message, parsed.at());
         }
         long domain = TypeNames.domain(context, parsed)
                 .map(found -> found.userType().oid())
@@ -91,43 +86,37 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     }
 
     /** Empty for NULL, which is no default. */
-    Optional<Default> fallback(Definition.@Nullable Default parsed, SqlType.Field column, QualifiedName table) {
+    Optional<Default> fallback(Definition.@Nullable Default parsed, String column, SqlType type, QualifiedName table) {
         if (parsed == null) {
             return Optional.empty();
         }
         Expression expression = parsed.value();
-        Value assigned = context.at(expression.at(), () -> context.typing().assign(value(expression), column));
+        SqlType.Field field = new SqlType.Field(column, type);
+        Value assigned = context.at(expression.at(), () -> context.typing().assign(value(expression), field));
         Value value = table.isTemporary() ? assigned : context.typing().persisted(assigned);
-        if (value.isNull()
-                || literal(expression)
-                        .filter(found -> found.kind() == LiteralKind.NULL)
-                        .isPresent()) {
+        Expression.Literal literal = literal(expression).orElse(null);
+        if (value.isNull() || (literal != null && literal.kind() == LiteralKind.NULL)) {
             return Optional.empty();
         }
-        Optional<Expression.Literal> literal = literal(expression);
-        if (column.type().isArray()) {
-            boolean isString =
-                    literal.filter(found -> found.kind() == LiteralKind.STRING).isPresent();
-            return Optional.of(new Default(
-                    null,
-                    false,
-                    isString
-                            ? shownConstant(
-                                    parsed, column.type(), literal.orElseThrow().value())
-                            : printed(parsed)));
+        if (type.isArray()) {
+            String text = literal != null && literal.kind() == LiteralKind.STRING
+                    ? shownConstant(parsed, type, literal.value())
+                    : printed(parsed);
+            return Optional.of(new Default(null, false, text));
         }
-        if (literal.isEmpty() || column.type().isOpaque()) {
+        if (literal == null || type.isOpaque()) {
             // DuckDB takes a lambda's parameter for a column, which a default cannot have.
             String text = value.sql().text();
             boolean needsLakegate = text.contains("lakegate_") || text.contains("lambda ");
-            return Optional.of(
-                    new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(parsed))));
+            String shown =
+                    SequenceNames.qualified(context.typing().environment().catalog(), printed(parsed));
+            return Optional.of(new Default(needsLakegate ? null : Sql.of("($1)", value), false, shown));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
         String constant = evaluator.apply(value.sql());
         boolean plain = !constant.equals("NULL");
         Sql sql = Sql.of(plain ? "$1" : "CAST($1 AS VARCHAR)", Sql.literal(constant));
-        return Optional.of(new Default(sql, plain, shownConstant(parsed, column.type(), constant)));
+        return Optional.of(new Default(sql, plain, shownConstant(parsed, type, constant)));
     }
 
     /** A default that is kept as text. */
@@ -169,10 +158,6 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
                 literal(sign.operands().getFirst());
             default -> Optional.empty();
         };
-    }
-
-    private String qualified(String text) {
-        return SequenceNames.qualified(context.typing().environment().catalog(), text);
     }
 
     /** A sequence's name and DuckDB's own syntax are kept as written. */

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.schema.ConstraintList;
+import io.lakegate.worker.sql.schema.ConstraintList.Entry;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax.Change;
@@ -14,15 +15,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** The actions of ALTER TABLE on constraints, and what its other actions owe to them. */
-final class ConstraintChanges {
-    private final DdlContext ddl;
-    private final Relation table;
-    private final Constraints constraints;
-
+record ConstraintChanges(DdlContext ddl, Relation table, Constraints constraints) {
     ConstraintChanges(DdlContext ddl, Relation table) {
-        this.ddl = ddl;
-        this.table = table;
-        constraints = new Constraints(ddl, table);
+        this(ddl, table, new Constraints(ddl, table));
     }
 
     void apply(Change change) {
@@ -38,12 +33,7 @@ final class ConstraintChanges {
         }
     }
 
-    /** Adds stages for the constraints of a column that is being added. */
-    static void addLater(DdlContext ddl, QualifiedName target, List<ConstraintSyntax> parsed) {
-        parsed.forEach(each -> ddl.then(target, (next, table) -> new ConstraintChanges(next, table).add(each)));
-    }
-
-    private void add(ConstraintSyntax parsed) {
+    void add(ConstraintSyntax parsed) {
         Constraint defined = parsed instanceof ConstraintSyntax.Key key && key.adopted() != null
                 ? adopted(key, key.adopted())
                 : constraints.define(parsed);
@@ -59,9 +49,8 @@ final class ConstraintChanges {
         // NOT NULL comes first: the columns of a recorded primary key would seem to have it already.
         QualifiedName target = ddl.qualify(table);
         for (String column : added.keyColumns()) {
-            ddl.then(
-                    target,
-                    (next, current) -> new Alterations(next, current).alter(new Action.SetNotNull(column, true)));
+            Action action = new Action.SetNotNull(column, true);
+            ddl.then(target, (next, current) -> new Alterations(next, current).alter(action));
         }
         ddl.then(target, (next, current) -> {
             List<Constraint> kept = new ArrayList<>(current.constraints());
@@ -73,7 +62,7 @@ final class ConstraintChanges {
 
     private Constraint adopted(ConstraintSyntax.Key key, String name) {
         ConstraintList all = ddl.catalog().constraints();
-        ConstraintList.Entry entry = all.index(table.schema(), name)
+        Entry entry = all.index(table.schema(), name)
                 .flatMap(index -> all.entry(index.oid()))
                 .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_OBJECT, "index", name));
         Constraint index = entry.constraint();
@@ -109,20 +98,14 @@ final class ConstraintChanges {
             return;
         }
         ForeignKeys foreign = new ForeignKeys(ddl);
-        foreign.release(
-                "constraint %s on table %s".formatted(drop.name(), ddl.catalog().nameOf(table)),
-                List.of(found.get()),
-                _ -> false,
-                drop.cascade());
+        foreign.release(foreign.describe(found.get(), table), List.of(found.get()), _ -> false, drop.cascade());
         constraints.remove(found.get());
         constraints.keep();
     }
 
     private void validate(Constraint constraint) {
-        requireFit(
-                constraint.index() == null,
-                "constraint \"%s\" of relation \"%s\" is not a foreign key or check constraint"
-                        .formatted(constraint.name(), table.name()));
+        String described = describe(constraint.name(), "of relation");
+        requireFit(constraint.index() == null, described + " is not a foreign key or check constraint");
         if (constraint.reference() != null) {
             constraints.noticeUnenforced(constraint, "It is marked as valid, but no row was checked against it.");
         }
@@ -135,35 +118,35 @@ final class ConstraintChanges {
     }
 
     private void retime(Constraint constraint, ConstraintSyntax.Marks marks) {
-        requireFit(
-                constraint.reference() != null,
-                "constraint \"%s\" of relation \"%s\" is not a foreign key constraint"
-                        .formatted(constraint.name(), table.name()));
+        String described = describe(constraint.name(), "of relation");
+        requireFit(constraint.reference() != null, described + " is not a foreign key constraint");
         Constraint.Status old = constraint.status();
         constraints.replace(constraint.with(
                 new Constraint.Status(old.validated(), marks.deferrable(), marks.deferred(), false, old.comment())));
         constraints.keep();
     }
 
-    private Constraint existing(String name, String link) {
+    Constraint existing(String name, String link) {
         return constraints
                 .find(name)
                 .orElseThrow(() -> new SqlException(SqlState.UNDEFINED_OBJECT, missing(name, link)));
     }
 
     private String missing(String name, String link) {
-        return "constraint \"%s\" %s \"%s\" does not exist".formatted(name, link, table.name());
+        return describe(name, link) + " does not exist";
+    }
+
+    private String describe(String name, String link) {
+        return "constraint \"%s\" %s \"%s\"".formatted(name, link, table.name());
     }
 
     /** A column takes its constraints with it, but a foreign key that refers to one of them needs CASCADE. */
     static void beforeDropOf(DdlContext ddl, Relation table, String column, boolean cascade) {
         Predicate<Constraint> mentions = constraint -> constraint.columns().contains(column);
-        ForeignKeys foreign = new ForeignKeys(ddl);
-        foreign.release(
-                "column %s of table %s".formatted(column, ddl.catalog().nameOf(table)),
-                table.constraints().stream().filter(mentions).toList(),
-                referrer -> referrer.table().oid() == table.oid() && mentions.test(referrer.constraint()),
-                cascade);
+        Predicate<Entry> goesAnyway = entry -> entry.table().oid() == table.oid() && mentions.test(entry.constraint());
+        String object = "column %s of table %s".formatted(column, ddl.catalog().nameOf(table));
+        List<Constraint> dropped = table.constraints().stream().filter(mentions).toList();
+        new ForeignKeys(ddl).release(object, dropped, goesAnyway, cascade);
     }
 
     static void requireOutsidePrimaryKey(Relation table, String column) {
@@ -172,20 +155,6 @@ final class ConstraintChanges {
                         && key.keyColumns().contains(column))) {
             throw new SqlException(
                     SqlState.INVALID_TABLE_DEFINITION, "column \"%s\" is in a primary key".formatted(column));
-        }
-    }
-
-    /** A table's indexes move with it, and need their names in the other schema. */
-    static void requireRoomIn(DdlContext ddl, Relation table, String schema) {
-        for (Constraint constraint : table.constraints()) {
-            if (constraint.index() != null
-                    && ddl.catalog()
-                            .relation(List.of(schema, constraint.name()))
-                            .isPresent()) {
-                throw new SqlException(
-                        SqlState.DUPLICATE_TABLE,
-                        "relation \"%s\" already exists in schema \"%s\"".formatted(constraint.name(), schema));
-            }
         }
     }
 }

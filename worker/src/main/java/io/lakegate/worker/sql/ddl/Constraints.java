@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,15 +55,8 @@ final class Constraints {
         constraints.keep();
     }
 
-    /** Adds a stage for the constraints of CREATE TABLE. */
-    static void create(DdlContext ddl, QualifiedName target, List<ConstraintSyntax> parsed) {
-        if (!parsed.isEmpty()) {
-            ddl.then(target, (next, table) -> new Constraints(next, table).create(parsed));
-        }
-    }
-
     /** PostgreSQL's order decides which of two gets a name, and a key that repeats another is made only once. */
-    private void create(List<ConstraintSyntax> parsed) {
+    void create(List<ConstraintSyntax> parsed) {
         List<Long> unnamed = new ArrayList<>();
         for (ConstraintSyntax each :
                 parsed.stream().sorted(Comparator.comparing(Constraints::rank)).toList()) {
@@ -107,13 +101,6 @@ final class Constraints {
                 yield Constraint.of(Kind.CHECK, List.of(), checked.columns(), status(check.marks()))
                         .where(checked.text(), checked.shown());
             }
-            case ConstraintSyntax.Key key
-            when key.adopted() != null ->
-                throw ddl.context()
-                        .error(
-                                SqlState.FEATURE_NOT_SUPPORTED,
-                                "cannot use an existing index in CREATE TABLE",
-                                key.at());
             case ConstraintSyntax.Key key -> indexes().key(key, status(key.marks()));
             case ConstraintSyntax.Foreign foreign ->
                 new ForeignKeys(ddl).define(foreign, table, list, status(foreign.marks()));
@@ -148,11 +135,8 @@ final class Constraints {
 
     void noticeUnenforced(Constraint constraint, String detail) {
         String noun = constraint.kind() == Kind.FOREIGN_KEY ? "foreign key" : "key";
-        ddl.script()
-                .notice(new SqlException(
-                                SqlState.SUCCESSFUL_COMPLETION,
-                                "%s \"%s\" is recorded but not enforced".formatted(noun, constraint.name()))
-                        .withDetail(detail));
+        String message = "%s \"%s\" is recorded but not enforced".formatted(noun, constraint.name());
+        ddl.script().notice(new SqlException(SqlState.SUCCESSFUL_COMPLETION, message).withDetail(detail));
     }
 
     private long newOid() {
@@ -170,12 +154,9 @@ final class Constraints {
     }
 
     private boolean namesRelation(String name) {
-        return list.stream()
-                        .anyMatch(other -> other.index() != null && other.name().equals(name))
-                || ddl.catalog()
-                        .relation(List.of(table.schema(), name))
-                        .filter(found -> table.constraints().stream().noneMatch(own -> own.oid() == found.oid()))
-                        .isPresent();
+        return list.stream().anyMatch(own -> own.index() != null && own.name().equals(name))
+                || ddl.catalog().relation(List.of(table.schema(), name)).stream()
+                        .anyMatch(found -> table.constraints().stream().noneMatch(own -> own.oid() == found.oid()));
     }
 
     private void requireFree(Constraint constraint, String name) {
@@ -217,7 +198,7 @@ final class Constraints {
         if (enforced
                 && constraint.status().validated()
                 && table.declared().traits().populated()) {
-            ddl.script().add("$1", Validations.of(ddl.context(), table, constraint));
+            ddl.script().add(Validations.of(ddl.context(), table, constraint));
             TableRewrites.requireNoWriters(ddl, table);
         }
     }
@@ -255,13 +236,14 @@ final class Constraints {
     }
 
     /** For LIKE. A check keeps its name, a key or index gets a new one, and no foreign key is copied. */
-    void copy(Relation source, boolean checks, boolean indexes, boolean comments) {
+    void copy(Relation source, Set<String> including) {
+        boolean comments = including.contains("comments");
         for (Constraint original : source.constraints()) {
             Constraint copy =
                     (comments ? original : original.withComment(null).withIndexComment(null)).identified(0, "");
-            if (checks && original.kind() == Kind.CHECK) {
+            if (including.contains("constraints") && original.kind() == Kind.CHECK) {
                 add(copy.with(copy.status().asValidated()), original.name());
-            } else if (indexes && original.index() != null) {
+            } else if (including.contains("indexes") && original.index() != null) {
                 add(copy, null);
             }
         }

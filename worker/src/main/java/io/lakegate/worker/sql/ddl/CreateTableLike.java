@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.builtin.system.TypeText;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -17,33 +18,22 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** CREATE TABLE with LIKE. Each such clause is spelled out, and the statement then runs as any other. */
-final class CreateTableLike {
-    private final DdlContext ddl;
-    private final QualifiedName target;
-    private final List<Consumer<DdlContext>> later = new ArrayList<>();
-
-    private CreateTableLike(DdlContext ddl, QualifiedName target) {
-        this.ddl = ddl;
-        this.target = target;
-    }
+record CreateTableLike(DdlContext ddl, QualifiedName target, List<Consumer<DdlContext>> later) {
 
     static void create(DdlContext ddl, Definition.CreateLike create) {
-        CreateTableLike likes = new CreateTableLike(
-                ddl, ddl.nameFor(create.head(), create.head().temporary()));
+        QualifiedName target = ddl.nameFor(create.head(), create.head().temporary());
+        CreateTableLike likes = new CreateTableLike(ddl, target, new ArrayList<>());
         Source source = ddl.context().source();
         StringBuilder text = new StringBuilder();
         int copied = source.start();
         for (Definition.Like like : create.likes()) {
-            text.append(
-                    source.text(),
-                    copied,
-                    source.tokens().get(like.span().from()).start());
-            text.append(String.join(", ", likes.elements(like)));
+            int start = source.tokens().get(like.span().from()).start();
+            text.append(source.text(), copied, start).append(String.join(", ", likes.elements(like)));
             copied = source.tokens().get(like.span().to() - 1).end();
         }
         ddl.thenDefine(
                 Lexer.statement(text.append(source.text(), copied, source.end()).toString()));
-        if (ddl.occupant(likes.target).isEmpty() || create.head().orReplace()) {
+        if (ddl.occupant(target).isEmpty() || create.head().orReplace()) {
             likes.later.forEach(ddl::then);
         }
     }
@@ -55,19 +45,14 @@ final class CreateTableLike {
             throw new SqlException(
                     SqlState.WRONG_OBJECT_TYPE, "relation \"%s\" is invalid in LIKE clause".formatted(model.name()));
         }
-        List<String> elements = new ArrayList<>();
-        model.columns().forEach(column -> elements.add(column(model, column, like.including())));
         Set<String> including = like.including();
+        List<String> elements = new ArrayList<>();
+        model.columns().forEach(column -> elements.add(column(model, column, including)));
         if (including.contains("identity")) {
             later.add(next -> new OwnedSequences(next).copyIdentities(model, target));
         }
         if (!model.constraints().isEmpty()) {
-            later.add(next -> new Constraints(next, next.occupant(target).orElseThrow())
-                    .copy(
-                            model,
-                            including.contains("constraints"),
-                            including.contains("indexes"),
-                            including.contains("comments")));
+            later.add(next -> new Constraints(next, next.occupant(target).orElseThrow()).copy(model, including));
         }
         return elements;
     }
@@ -95,13 +80,12 @@ final class CreateTableLike {
 
     private String typeName(Attribute column) {
         SqlType type = column.shown();
-        return ddl.catalog()
-                        .type(
-                                column.domain() != 0
-                                        ? column.domain()
-                                        : type.element().onWire().oid())
-                        .map(own -> Keywords.qualified(own.schema(), own.name()))
-                        .orElseGet(() -> TypeText.format(type.element().onWire()))
-                + "[]".repeat(column.domain() != 0 ? 0 : type.dimensions());
+        boolean ofDomain = column.domain() != 0;
+        PgType element = type.element().onWire();
+        String name = ddl.catalog()
+                .type(ofDomain ? column.domain() : element.oid())
+                .map(own -> Keywords.qualified(own.schema(), own.name()))
+                .orElseGet(() -> TypeText.format(element));
+        return ofDomain ? name : name + "[]".repeat(type.dimensions());
     }
 }

@@ -8,7 +8,6 @@ import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
-import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.QueryText;
 import io.lakegate.worker.sql.rules.Value;
@@ -27,16 +26,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** CREATE TABLE, CREATE TABLE AS and CREATE VIEW. */
-final class Creations {
+record Creations(DdlContext ddl) {
     static final String UNLOGGED = "UNLOGGED has no effect: every table of a lake is durable";
-
-    private final DdlContext ddl;
-    private final ScriptBuilder script;
-
-    Creations(DdlContext ddl) {
-        this.ddl = ddl;
-        script = ddl.script();
-    }
 
     void table(Definition.CreateTable create) {
         QualifiedName target = ddl.nameFor(create.head(), create.head().temporary());
@@ -54,12 +45,14 @@ final class Creations {
             elements.add(Sql.concat(column.sql(), Sql.of(notNull ? " NOT NULL" : "")));
             declared = declared.with(parsed.name().last(), column.declared());
         }
-        script.add("$1 ($2)", head(create.head(), target, "TABLE"), Sql.list(elements));
-        script.keep(target.record(), declared);
+        ddl.add("$1 ($2)", head(create.head(), target, "TABLE"), Sql.list(elements));
+        ddl.script().keep(target.record(), declared);
         Partitions.created(ddl, target, create.head().options().layout());
         new OwnedSequences(ddl).created(target, create.columns());
         GeneratedColumns.declareLater(ddl, target, create.columns());
-        Constraints.create(ddl, target, create.constraints());
+        if (!create.constraints().isEmpty()) {
+            ddl.then(target, (next, table) -> new Constraints(next, table).create(create.constraints()));
+        }
     }
 
     private static Sql head(Head head, QualifiedName target, @CompileTimeConstant String object) {
@@ -75,7 +68,7 @@ final class Creations {
     private boolean mayCreate(Head head, QualifiedName target, String object) {
         Optional<Relation> occupant = ddl.occupant(target);
         if (occupant.isPresent() && !head.orReplace()) {
-            script.skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
+            ddl.script().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
             return false;
         }
         occupant.ifPresent(relation -> DdlContext.requireKind(relation, object));
@@ -86,14 +79,14 @@ final class Creations {
         if (object.equals("view") && !head.options().layout().isEmpty()) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "a view cannot be partitioned or sorted");
         }
-        head.options().notices().forEach(script::notice);
+        head.options().notices().forEach(ddl.script()::notice);
         if (head.unlogged() && !object.equals("table")) {
             throw new SqlException(
                     object.equals("view") ? SqlState.SYNTAX_ERROR : SqlState.FEATURE_NOT_SUPPORTED,
                     object + "s cannot be unlogged");
         }
         if (head.unlogged()) {
-            script.notice(UNLOGGED);
+            ddl.script().notice(UNLOGGED);
         }
         return true;
     }
@@ -145,9 +138,7 @@ final class Creations {
         }
         if (!create.object().equals("table")) {
             String text = stored.pinned().text();
-            boolean renames = !names.isEmpty()
-                    && !names.equals(
-                            stored.rows().outputs().stream().map(Output::name).toList());
+            boolean renames = !names.isEmpty() && !names.equals(stored.names());
             declared = declared.withQuery(
                     renames ? QueryText.renamed(text, target.name(), names) : text,
                     Relation.namesOf(stored.relations()));
@@ -159,18 +150,14 @@ final class Creations {
         }
         if (!create.withData()) {
             query = Sql.of("SELECT * FROM ($1) LIMIT 0", query);
-            script.runsNoQuery();
+            ddl.script().runsNoQuery();
         } else if (!view) {
             stored.requirePopulated();
         }
-        List<Sql> list = create.columns().stream().map(Sql::name).toList();
-        script.add(
-                "$1$2 AS $3",
-                head(head, target, view ? "VIEW" : "TABLE"),
-                list.isEmpty() ? Sql.empty() : Sql.of(" ($1)", Sql.list(list)),
-                query);
+        Sql list = create.columns().isEmpty() ? Sql.empty() : Sql.of(" ($1)", Sql.names(create.columns()));
+        ddl.add("$1$2 AS $3", head(head, target, view ? "VIEW" : "TABLE"), list, query);
         replaced.ifPresent(old -> ddl.copyComment(old, target));
-        script.keep(target.record(), declared);
+        ddl.script().keep(target.record(), declared);
         Partitions.created(ddl, target, head.options().layout());
     }
 
@@ -191,8 +178,8 @@ final class Creations {
                         SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
             }
         } else if (readsTemporary && !head.temporary()) {
-            script.notice(
-                    "view \"%s\" will be a temporary view".formatted(head.name().last()));
+            String name = head.name().last();
+            ddl.script().notice("view \"%s\" will be a temporary view".formatted(name));
         }
         return ddl.nameFor(head, head.temporary() || readsTemporary);
     }

@@ -13,6 +13,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -40,8 +41,16 @@ public record DdlContext(
         return new DdlContext(context, context.typing().environment().catalog(), alias, new ScriptBuilder(), evaluator);
     }
 
+    Typing typing() {
+        return context.typing();
+    }
+
     Environment environment() {
-        return context.typing().environment();
+        return typing().environment();
+    }
+
+    Sequences sequences() {
+        return Sequences.of(catalog);
     }
 
     ColumnDefinitions columns() {
@@ -50,7 +59,7 @@ public record DdlContext(
 
     /** Adds a stage, which is translated once this one's statements and earlier stages have run. */
     void then(Consumer<DdlContext> stage) {
-        then(context.source(), stage);
+        script.then(() -> translated(context.source(), stage));
     }
 
     /** The stage gets the relation that is then under this name. */
@@ -64,13 +73,8 @@ public record DdlContext(
     }
 
     void thenDefine(Source source) {
-        then(
-                source,
-                next -> new Definitions(next)
-                        .translate(DefinitionParser.parse(source).orElseThrow()));
-    }
-
-    private void then(Source source, Consumer<DdlContext> stage) {
+        Consumer<DdlContext> stage = next ->
+                new Definitions(next).translate(DefinitionParser.parse(source).orElseThrow());
         script.then(() -> translated(source, stage));
     }
 
@@ -78,12 +82,12 @@ public record DdlContext(
     Script translated(Source source, Consumer<DdlContext> stage) {
         DdlContext next = of(new Context(source, context.typing()), alias, evaluator);
         stage.accept(next);
-        return next.script().script();
+        return next.script().whole();
     }
 
     /** Whether the query, which is DuckDB's, has a row. Only a later stage may ask, as the first may be cached. */
-    boolean finds(Sql query) {
-        return evaluator.apply(Sql.of("EXISTS ($1)", query)).equals("true");
+    boolean finds(@CompileTimeConstant String query, Fragment... fillings) {
+        return evaluator.apply(Sql.of("EXISTS ($1)", Sql.of(query, fillings))).equals("true");
     }
 
     /** A type of DuckDB's, as a {@link Layout} has it. */
@@ -97,9 +101,7 @@ public record DdlContext(
 
     QualifiedName nameFor(Head head, boolean temporary) {
         QualifiedName target = findName(head, temporary);
-        context.typing()
-                .findings()
-                .write(new Write(new RelationName(target.schema(), target.name()), Write.Mode.CREATE));
+        typing().findings().write(new Write(new RelationName(target.schema(), target.name()), Write.Mode.CREATE));
         return target;
     }
 
@@ -112,10 +114,8 @@ public record DdlContext(
         Namespace namespace = catalog.namespace(schema)
                 .orElseThrow(() -> context.error(SqlState.INVALID_SCHEMA_NAME, noSchema(schema), name.at()));
         if (temporary) {
-            throw context.error(
-                    SqlState.INVALID_TABLE_DEFINITION,
-                    "cannot create temporary relation in non-temporary schema",
-                    name.at());
+            String message = "cannot create temporary relation in non-temporary schema";
+            throw context.error(SqlState.INVALID_TABLE_DEFINITION, message, name.at());
         }
         requireOwn(namespace);
         return new QualifiedName(alias, schema, name.last());
@@ -139,10 +139,8 @@ public record DdlContext(
     private Optional<String> schemaOf(Name name) {
         List<String> parts = name.parts();
         if (parts.size() > 3) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR,
-                    "improper qualified name (too many dotted names): " + name.spelling(),
-                    name.at());
+            String message = "improper qualified name (too many dotted names): " + name.spelling();
+            throw context.error(SqlState.SYNTAX_ERROR, message, name.at());
         }
         // DuckDB's own name for the temporary schema is temp.main, or temp.
         if (parts.size() > 1
@@ -152,10 +150,8 @@ public record DdlContext(
             return Optional.of("pg_temp");
         }
         if (parts.size() == 3 && !List.of(catalog.database(), alias).contains(parts.getFirst())) {
-            throw context.error(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "cross-database references are not implemented: \"%s\"".formatted(name.spelling()),
-                    name.at());
+            String message = "cross-database references are not implemented: \"%s\"".formatted(name.spelling());
+            throw context.error(SqlState.FEATURE_NOT_SUPPORTED, message, name.at());
         }
         return parts.size() == 1 ? Optional.empty() : Optional.of(parts.get(parts.size() - 2));
     }
@@ -187,6 +183,11 @@ public record DdlContext(
         });
     }
 
+    /** Whether a relation or an index of this schema has the name. */
+    boolean isTaken(String schema, String name) {
+        return catalog.relation(List.of(schema, name)).isPresent();
+    }
+
     /** DuckDB would take the one for the other, and might replace it. */
     static void requireNoTwin(String name, Collection<String> others) {
         for (String other : others) {
@@ -205,15 +206,12 @@ public record DdlContext(
      * @param noun what the message calls it if it is missing
      */
     Optional<Relation> existing(Name name, String noun, boolean ifExists) {
-        Optional<String> schema = schemaOf(name);
-        if (schema.isPresent()
-                && !isTemporary(schema.get())
-                && catalog.namespace(schema.get()).isEmpty()) {
-            script.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema.get()));
+        String schema = schemaOf(name).orElse(null);
+        if (schema != null && !isTemporary(schema) && catalog.namespace(schema).isEmpty()) {
+            script.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema));
             return Optional.empty();
         }
-        Optional<Relation> found = catalog.relation(
-                schema.map(known -> List.of(known, name.last())).orElse(name.parts()));
+        Optional<Relation> found = catalog.relation(schema == null ? name.parts() : List.of(schema, name.last()));
         if (found.isEmpty()) {
             String shown = noun.equals("relation") && !ifExists ? name.spelling() : name.last();
             script.skip(ifExists, SqlState.UNDEFINED_TABLE, "%s \"%s\" does not exist".formatted(noun, shown));
@@ -242,6 +240,11 @@ public record DdlContext(
             throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(relation.name(), object));
         }
         return relation;
+    }
+
+    /** The relations that a view reads, as its record lists them. */
+    List<Declarations.Name> uses(Relation view) {
+        return Relation.namesOf(catalog.dependencies(view));
     }
 
     /** As messages call it, with its schema if the search path would not find it. */
@@ -273,6 +276,11 @@ public record DdlContext(
         return relation.declared().retaining(column -> relation.column(column).isPresent());
     }
 
+    /** Adds a statement of DuckDB's to this stage. */
+    void add(@CompileTimeConstant String template, Fragment... fillings) {
+        script.add(Sql.of(template, fillings));
+    }
+
     /** Writes the relation's record. */
     void keep(Relation relation, Declarations declared) {
         script.keep(qualify(relation).record(), declared);
@@ -284,12 +292,12 @@ public record DdlContext(
 
     /** Drops the relation and its record, whatever depends on it. */
     void drop(Relation relation) {
-        script.add("DROP $1 $2", engineKind(relation), qualify(relation));
+        add("DROP $1 $2", engineKind(relation), qualify(relation));
         keep(relation, Declarations.NONE);
     }
 
     void comment(Relation relation, QualifiedName name, @Nullable String text) {
-        script.add("COMMENT ON $1 $2 IS $3", engineKind(relation), name, Sql.literalOrNull(text));
+        add("COMMENT ON $1 $2 IS $3", engineKind(relation), name, Sql.literalOrNull(text));
     }
 
     /** DuckDB does not carry a comment over to what replaces a relation. */
@@ -300,6 +308,6 @@ public record DdlContext(
     }
 
     void commentOnColumn(QualifiedName table, String column, @Nullable String text) {
-        script.add("COMMENT ON COLUMN $1.$2 IS $3", table, Sql.name(column), Sql.literalOrNull(text));
+        add("COMMENT ON COLUMN $1.$2 IS $3", table, Sql.name(column), Sql.literalOrNull(text));
     }
 }

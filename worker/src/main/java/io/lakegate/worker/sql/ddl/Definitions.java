@@ -12,27 +12,16 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Turns a definition into DuckDB's statements. Schemas, DROP, COMMENT and TRUNCATE are done here. */
-public final class Definitions {
+public record Definitions(DdlContext ddl) {
     private static final Set<String> OWN_ROLE = Set.of("current_user", "session_user", "current_role");
 
-    private final ScriptBuilder script;
-    private final Catalog catalog;
-    private final DdlContext ddl;
-
-    public Definitions(DdlContext ddl) {
-        this.ddl = ddl;
-        script = ddl.script();
-        catalog = ddl.catalog();
-    }
-
     public ScriptBuilder translate(Definition definition) {
-        MisnamedRecords.moveAround(ddl, definition, () -> add(definition));
-        return script;
+        new MisnamedRecords(ddl).moveAround(definition, () -> add(definition));
+        return ddl.script();
     }
 
     private void add(Definition definition) {
@@ -55,22 +44,22 @@ public final class Definitions {
             case Definition.Truncate truncate -> truncate(truncate);
             case Definition.CreateRecursiveView create -> new Creations(ddl).recursiveView(create);
             case Definition.CreateLike create -> CreateTableLike.create(ddl, create);
-            case Definition.Refresh refresh -> Views.refresh(ddl, refresh);
+            case Definition.Refresh refresh -> new Views(ddl).refresh(refresh);
             case Definition.RenameSchema rename ->
-                Renames.renameSchema(
-                        ddl, namespace(schemaName(rename.name()), false).orElseThrow(), rename.to());
+                Renames.renameSchema(ddl, existingSchema(rename.name()), rename.to());
             case Definition.NoOp noOp -> {
                 noOp.subjects().forEach(this::requireExists);
-                script.notice(noOp.notice());
+                ddl.script().notice(noOp.notice());
             }
         }
     }
 
     private void requireExists(Definition.Subject subject) {
         Name name = subject.name();
+        Catalog catalog = ddl.catalog();
         if (subject.object().equals("relation")) {
             Relation relation = catalog.relation(name.parts()).orElseGet(() -> ddl.existing(name));
-            subject.columns().forEach(column -> relation.requireColumn(column));
+            subject.columns().forEach(relation::requireColumn);
         } else if (subject.object().equals("schema")
                 && catalog.namespace(name.last()).isEmpty()) {
             throw SqlException.missing(SqlState.INVALID_SCHEMA_NAME, "schema", name.last());
@@ -79,22 +68,20 @@ public final class Definitions {
         }
     }
 
-    private Sql schema(String name) {
-        return Sql.of("$1.$2", Sql.name(ddl.alias()), Sql.name(name));
-    }
-
     private QualifiedName schemaRecord(String name) {
         return new QualifiedName(ddl.alias(), Declarations.SCHEMA, Declarations.viewName(name));
     }
 
     private String schemaName(Name name) {
-        if (name.parts().size() > 1 && !name.parts().equals(List.of(catalog.database(), name.last()))) {
+        if (name.parts().size() > 1
+                && !name.parts().equals(List.of(ddl.catalog().database(), name.last()))) {
             throw ddl.context().error(SqlState.SYNTAX_ERROR, "a schema's name has no dots", name.at());
         }
         return name.last();
     }
 
     private void createSchema(Definition.CreateSchema create) {
+        Catalog catalog = ddl.catalog();
         Name owner = create.owner();
         if (owner != null && !OWN_ROLE.contains(owner.last()) && !owner.last().equals(catalog.user())) {
             throw SqlException.unsupported("a schema for another role");
@@ -107,16 +94,15 @@ public final class Definitions {
         Optional<Namespace> existing = catalog.namespace(name);
         if (existing.isPresent()) {
             if (catalog.isListed(existing.get())) {
-                script.skip(
-                        create.ifNotExists(),
-                        SqlState.DUPLICATE_SCHEMA,
-                        "schema \"%s\" already exists".formatted(name));
+                String message = "schema \"%s\" already exists".formatted(name);
+                ddl.script().skip(create.ifNotExists(), SqlState.DUPLICATE_SCHEMA, message);
             }
             return;
         }
         DdlContext.requireNoTwin(
                 name, catalog.namespaces().stream().map(Namespace::name).toList());
-        script.add("CREATE SCHEMA $1$2", Sql.of(create.ifNotExists() ? "IF NOT EXISTS " : ""), schema(name));
+        Sql schema = Sql.name(List.of(ddl.alias(), name));
+        ddl.add("CREATE SCHEMA $1$2", Sql.of(create.ifNotExists() ? "IF NOT EXISTS " : ""), schema);
     }
 
     private void dropSchemas(Definition.Drop drop) {
@@ -133,16 +119,22 @@ public final class Definitions {
         for (Namespace schema : schemas) {
             // DuckDB needs its default schema. Once that is empty it is no longer listed.
             if (!schema.name().equals("main")) {
-                script.add("DROP SCHEMA $1$2", schema(schema.name()), Sql.of(drop.cascade() ? " CASCADE" : ""));
+                Sql name = Sql.name(List.of(ddl.alias(), schema.name()));
+                ddl.add("DROP SCHEMA $1$2", name, Sql.of(drop.cascade() ? " CASCADE" : ""));
             }
-            script.keep(schemaRecord(schema.name()), Declarations.NONE);
+            ddl.script().keep(schemaRecord(schema.name()), Declarations.NONE);
         }
     }
 
+    private Namespace existingSchema(Name name) {
+        return namespace(schemaName(name), false).orElseThrow();
+    }
+
     private Optional<Namespace> namespace(String name, boolean ifExists) {
-        Optional<Namespace> found = catalog.namespace(name).filter(_ -> !name.startsWith("pg_temp"));
+        Optional<Namespace> found = ddl.catalog().namespace(name).filter(_ -> !name.startsWith("pg_temp"));
         found.ifPresentOrElse(
-                ddl::requireOwn, () -> script.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(name)));
+                ddl::requireOwn,
+                () -> ddl.script().skip(ifExists, SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(name)));
         return found;
     }
 
@@ -160,7 +152,7 @@ public final class Definitions {
                 .distinct()
                 .toList();
         for (Relation table : new ForeignKeys(ddl).truncated(named, truncate.cascade())) {
-            script.add("TRUNCATE $1", ddl.qualify(table));
+            ddl.add("TRUNCATE $1", ddl.qualify(table));
             if (truncate.restart()) {
                 new OwnedSequences(ddl).restart(table);
             }
@@ -172,9 +164,7 @@ public final class Definitions {
         Name name = comment.name();
         switch (comment.object()) {
             case "schema" ->
-                namespace(schemaName(comment.name()), false)
-                        .ifPresent(schema -> script.keep(
-                                schemaRecord(schema.name()), new Declarations(Map.of(), null, List.of(), text)));
+                ddl.script().keep(schemaRecord(existingSchema(name).name()), Declarations.NONE.withComment(text));
             case "column" -> {
                 if (name.parts().size() == 1) {
                     throw new SqlException(SqlState.SYNTAX_ERROR, "column name must be qualified");

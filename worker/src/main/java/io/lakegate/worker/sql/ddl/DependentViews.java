@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.ddl;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.QueryText;
@@ -37,13 +38,11 @@ final class DependentViews {
 
     /** Where a view's record names no relations, they are guessed from its words. */
     private static boolean definesCommonTable(Relation view, String name) {
-        TokenCursor in = words(view);
+        TokenCursor in = TokenCursor.of(view.viewSql().orElseThrow());
         while (!in.atEnd()) {
             if (in.next().value().equals(name) && !in.at(".")) {
                 int after = in.index();
-                if (in.at("(")) {
-                    in.skip();
-                }
+                in.skipParentheses();
                 if (in.at("as", "(") || in.at("as", "materialized") || in.at("as", "not")) {
                     return true;
                 }
@@ -51,10 +50,6 @@ final class DependentViews {
             }
         }
         return false;
-    }
-
-    private static TokenCursor words(Relation view) {
-        return TokenCursor.of(view.viewSql().orElseThrow());
     }
 
     List<Relation> of(Relation relation) {
@@ -71,7 +66,7 @@ final class DependentViews {
     }
 
     private static boolean mentions(Relation view, Attribute column) {
-        return words(view).source().tokens().stream()
+        return Lexer.statement(view.viewSql().orElseThrow()).tokens().stream()
                 .anyMatch(token -> token.isName() && token.value().equalsIgnoreCase(column.name()));
     }
 
@@ -102,15 +97,13 @@ final class DependentViews {
     void followRename(Relation relation, Attribute column) {
         int index = relation.columns().indexOf(column);
         for (Relation view : ofColumn(relation, column)) {
-            follow(
-                    view,
-                    relation,
-                    ddl.qualify(relation),
-                    use -> use.range().columns().stream()
-                            .limit(Math.max(
-                                    index + 1, use.mention().alias().columns().size()))
-                            .map(Output::name)
-                            .toList());
+            follow(view, relation, ddl.qualify(relation), use -> {
+                int count = Math.max(index + 1, use.mention().alias().columns().size());
+                return use.range().columns().stream()
+                        .limit(count)
+                        .map(Output::name)
+                        .toList();
+            });
         }
     }
 
@@ -138,11 +131,8 @@ final class DependentViews {
             Relation view, Relation relation, QualifiedName to, Function<ViewDependencies.Use, List<String>> aliases) {
         StoredQuery query = traced(view, relation).orElse(null);
         if (query == null) {
-            ddl.script()
-                    .notice(
-                            SqlState.WARNING,
-                            "%s cannot follow this change, because only DuckDB can read its query: create it again"
-                                    .formatted(ddl.describe(view)));
+            String why = " cannot follow this change, because only DuckDB can read its query: create it again";
+            ddl.script().notice(SqlState.WARNING, ddl.describe(view) + why);
             return;
         }
         QueryText text = query.pinned();
@@ -152,6 +142,6 @@ final class DependentViews {
                 .map(target -> new Declarations.Name(target.schema(), target.name()))
                 .toList();
         List<String> names = view.columnNames();
-        ddl.then(next -> Views.redefine(next, view, next.qualify(view), text.text(), uses, names));
+        ddl.then(next -> new Views(next).redefine(view, next.qualify(view), text.text(), uses, names));
     }
 }

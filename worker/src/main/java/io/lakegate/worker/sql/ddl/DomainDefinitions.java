@@ -37,18 +37,15 @@ record DomainDefinitions(DdlContext ddl) {
                 .withType(base.type())
                 .withDefault(text(value.fallback(), base.type(), target))
                 .withNotNull(value.notNull());
-        new TypeDefinitions(ddl)
-                .put(
-                        target,
-                        base.type(),
-                        Declarations.NONE.with(VALUE, column).withUserType(TypeDefinitions.newType(true)));
+        Declarations declared = Declarations.NONE.with(VALUE, column).withUserType(TypeDefinitions.newType(true));
+        new TypeDefinitions(ddl).put(target, base.type(), declared);
         value.constraints()
                 .forEach(check -> ddl.then(target, (next, domain) -> new DomainDefinitions(next).add(domain, check)));
     }
 
     private @Nullable String text(Definition.@Nullable Default fallback, SqlType type, QualifiedName target) {
         return ddl.columns()
-                .fallback(fallback, new SqlType.Field(VALUE, type), target)
+                .fallback(fallback, VALUE, type, target)
                 .map(ColumnDefinitions.Default::text)
                 .orElse(null);
     }
@@ -66,12 +63,9 @@ record DomainDefinitions(DdlContext ddl) {
             case TypeStatement.SetNotNull set -> {
                 ddl.keep(domain, declared.with(VALUE, value.withNotNull(set.notNull())));
                 if (set.notNull()) {
+                    Function<Value, Sql> isNull = stored -> Sql.of("$1 IS NULL", stored);
                     ddl.then(next -> new DomainDefinitions(next)
-                            .requireNone(
-                                    domain,
-                                    stored -> Sql.of("$1 IS NULL", stored),
-                                    SqlState.NOT_NULL_VIOLATION,
-                                    "null values"));
+                            .requireNone(domain, isNull, SqlState.NOT_NULL_VIOLATION, "null values"));
                 }
             }
             default -> throw new IllegalStateException("not particular to a domain: " + statement);
@@ -97,11 +91,8 @@ record DomainDefinitions(DdlContext ddl) {
         Constraint check = new Constraints(ddl, domain).define(parsed).identified(Oids.anyDeclared(), name);
         checks.add(check);
         if (check.status().validated()) {
-            requireNone(
-                    domain,
-                    stored -> new DomainRules(ddl.context(), domain).breaks(check, stored),
-                    SqlState.CHECK_VIOLATION,
-                    "values that violate the new constraint");
+            Function<Value, Sql> breaks = stored -> new DomainRules(ddl.context(), domain).breaks(check, stored);
+            requireNone(domain, breaks, SqlState.CHECK_VIOLATION, "values that violate the new constraint");
         }
         ddl.keep(domain, domain.declared().withConstraints(checks));
     }
@@ -117,20 +108,20 @@ record DomainDefinitions(DdlContext ddl) {
     }
 
     private void requireNone(Relation domain, Function<Value, Sql> isBad, SqlState state, String what) {
-        for (TypeUses.Use use : new TypeUses(ddl, domain).all()) {
+        TypeUses uses = new TypeUses(ddl, domain);
+        for (TypeUses.Use use : uses.all()) {
             Relation table = use.relation();
             Value stored = Value.of(Sql.name(use.column().name()), use.column().type());
-            if (ddl.finds(Sql.of("FROM $1 WHERE $2", ddl.qualify(table), isBad.apply(stored)))) {
+            if (ddl.finds("FROM $1 WHERE $2", ddl.qualify(table), isBad.apply(stored))) {
                 throw new SqlException(
                         state,
                         "column \"%s\" of table \"%s\" contains %s"
                                 .formatted(use.column().name(), table.name(), what));
             }
         }
-        new TypeUses(ddl, domain)
-                .all().stream().map(TypeUses.Use::relation).distinct().forEach(table -> {
-                    TableRewrites.requireNoWriters(ddl, table);
-                    ddl.keep(table, ddl.declarations(table));
-                });
+        for (Relation table : uses.relations()) {
+            TableRewrites.requireNoWriters(ddl, table);
+            ddl.keep(table, ddl.declarations(table));
+        }
     }
 }

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,17 +86,21 @@ final class Drops {
         }
     }
 
-    DependentViews dependents() {
-        return dependents;
+    /** Gathers the views and generated columns that read a column which is dropped, and drops them. */
+    void dropReaders(Relation table, Attribute column, boolean cascade) {
+        String subject = "column %s of %s".formatted(Keywords.quoteIfNeeded(column.name()), ddl.describe(table));
+        dependents.ofColumn(table, column).forEach(view -> dependent(view, subject));
+        new GeneratedColumns(ddl, table).readers(column.name()).forEach(reader -> column(table, reader, subject));
+        carryOut(List.of(subject), cascade);
     }
 
-    Collection<Relation> doomed() {
-        return doomed.values();
+    /** The views that stay follow the column's drop. */
+    void followDrop(Relation table, Attribute column) {
+        dependents.followDrop(table, column, doomed.values());
     }
 
     /** @param subjects what the statement names, as messages call it */
     void carryOut(List<String> subjects, boolean cascade) {
-        ScriptBuilder script = ddl.script();
         // Only now is it known which tables go whole.
         while (!types.isEmpty()) {
             new TypeUses(ddl, types.remove()).drop(this, doomed.values());
@@ -107,12 +111,10 @@ final class Drops {
         new ForeignKeys(ddl).release(doomed.values(), cascade);
         new SequenceDrops(ddl).along(doomed.values(), cascade);
         if (cascades.size() == 1) {
-            script.notice(cascades.getFirst());
+            ddl.script().notice(cascades.getFirst());
         } else if (!cascades.isEmpty()) {
-            script.notice(new SqlException(
-                            SqlState.SUCCESSFUL_COMPLETION,
-                            "drop cascades to %d other objects".formatted(cascades.size()))
-                    .withDetail(listed(cascades)));
+            String message = "drop cascades to %d other objects".formatted(cascades.size());
+            ddl.script().notice(new SqlException(SqlState.SUCCESSFUL_COMPLETION, message).withDetail(listed(cascades)));
         }
         doomed.values().forEach(ddl::drop);
     }

@@ -1,8 +1,10 @@
 package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.ddl.TableRewrites.Replacement;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.remedy.ParquetValues;
@@ -49,9 +51,8 @@ public final class DuckDbDefinitions {
 
     /** False if the statement needs nothing of this. */
     public boolean translate() {
-        return head.verb().equals("create")
-                ? create()
-                : table(ddl).filter(this::alter).isPresent();
+        boolean creates = head.verb().equals("create");
+        return creates ? create() : table(ddl).filter(this::alter).isPresent();
     }
 
     /** DuckDB finds a name in any letter case. */
@@ -75,39 +76,33 @@ public final class DuckDbDefinitions {
         if (lenient && table(ddl).isPresent()) {
             return false;
         }
-        if (in.at("(")) {
-            in.skip();
-        }
+        in.skipParentheses();
         int columnsEnd = in.index();
         List<Span> layout = DefinitionParser.layout(in);
         Sql start = context.copy(new Span(0, head.end()));
         Span columns = new Span(head.end(), columnsEnd);
         if (in.accept("as")) {
             int from = in.index();
-            int to = Stream.of(2, 3)
-                    .filter(words -> end - words > from
-                            && context.source().tokens().get(end - 1).is("data"))
-                    .filter(words -> context.source().tokens().get(end - words).is("with"))
-                    .mapToInt(words -> end - words)
-                    .findFirst()
-                    .orElse(end);
+            int to = queryEnd(from);
             Sql query = context.copy(new Span(from, to));
-            ddl.script()
-                    .add(
-                            "$1$2 AS $3$4",
-                            start,
-                            context.clause(columns),
-                            ParquetValues.ofQuery(context.typing(), query, context.withNulls(query)),
-                            context.clause(new Span(to, end)));
+            Sql exact = ParquetValues.ofQuery(ddl.typing(), query, context.withNulls(query));
+            ddl.add("$1$2 AS $3$4", start, context.clause(columns), exact, context.clause(new Span(to, end)));
         } else if (columns.isEmpty()) {
             return false;
         } else {
-            ddl.script().add("$1 $2$3", start, exactTypes(columns), context.clause(new Span(in.index(), end)));
+            ddl.add("$1 $2$3", start, exactTypes(columns), context.clause(new Span(in.index(), end)));
         }
         if (!layout.isEmpty()) {
             ddl.then(next -> Partitions.created(next, next.qualify(table(next).orElseThrow()), layout));
         }
         return true;
+    }
+
+    /** Before any WITH DATA or WITH NO DATA. */
+    private int queryEnd(int from) {
+        List<Token> tokens = context.source().tokens();
+        int with = tokens.get(end - 2).is("with") ? end - 2 : end - 3;
+        return with > from && tokens.get(with).is("with") && tokens.get(end - 1).is("data") ? with : end;
     }
 
     private Sql exactTypes(Span definitions) {
@@ -121,9 +116,8 @@ public final class DuckDbDefinitions {
             return false;
         }
         if (Partitions.isAction(context.copy(action).text())) {
-            ddl.then(
-                    target,
-                    (next, current) -> new Alterations(next, current).alter(new Definition.Action.Other(action)));
+            Definition.Action other = new Definition.Action.Other(action);
+            ddl.then(target, (next, current) -> new Alterations(next, current).alter(other));
             return true;
         }
         boolean adds = in.at("add");
@@ -137,24 +131,20 @@ public final class DuckDbDefinitions {
         } else if (!adds && !drops) {
             return false;
         }
+        in.accept("column");
+        in.accept("if", "exists");
+        String column = in.peek().value();
         ddl.then(target, (next, current) -> {
-            next.script().add("ALTER TABLE $1 $2", target, words);
+            next.add("ALTER TABLE $1 $2", target, words);
             TableRewrites.afterAdding(next, target, words.text());
             if (adds) {
                 TableRewrites.renewInlinedRows(next, target);
             }
             if (drops) {
-                Partitions.afterDrop(next, current, dropped(action));
+                Partitions.afterDrop(next, current, column);
             }
         });
         return true;
-    }
-
-    private String dropped(Span action) {
-        in.moveTo(action.from() + 1);
-        in.accept("column");
-        in.accept("if", "exists");
-        return in.peek().value();
     }
 
     private boolean retypes(QualifiedName target) {
@@ -186,8 +176,7 @@ public final class DuckDbDefinitions {
                 .orElseGet(() -> layout.column(table.requireColumn(parsed).name()));
         Sql type = exactTypes(typeWords);
         Sql value = Sql.of("CAST($1 AS $2)", using.isEmpty() ? Sql.name(column.name()) : context.copy(using), type);
-        TableRewrites.Replacement replacement =
-                new TableRewrites.Replacement(type, column.fallback(), Value.of(value, SqlType.OPAQUE));
+        Replacement replacement = new Replacement(type, column.fallback(), Value.of(value, SqlType.OPAQUE));
         QualifiedName target = stage.qualify(table);
         TableRewrites.copy(stage, table, target, Map.of(column.name(), replacement), layout);
         stage.redeclare(

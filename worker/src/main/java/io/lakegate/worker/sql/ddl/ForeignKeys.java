@@ -19,15 +19,17 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Foreign keys. No row is checked against one, but what it refers to must exist, and cannot simply be dropped. */
-final class ForeignKeys {
+record ForeignKeys(DdlContext ddl, ConstraintList all) {
     private static final Set<String> MOMENTS = Set.of("date", "timestamp", "timestamptz");
 
-    private final DdlContext ddl;
-    private final ConstraintList all;
-
     ForeignKeys(DdlContext ddl) {
-        this.ddl = ddl;
-        all = ddl.catalog().constraints();
+        this(ddl, ddl.catalog().constraints());
+    }
+
+    /** As messages call it. */
+    String describe(Constraint constraint, Relation table) {
+        return "constraint %s on table %s"
+                .formatted(constraint.name(), ddl.catalog().nameOf(table));
     }
 
     /** @param own the table's constraints, with those that the statement has added so far */
@@ -60,9 +62,7 @@ final class ForeignKeys {
                     SqlState.INVALID_FOREIGN_KEY,
                     "number of referencing and referenced columns for foreign key disagree");
         }
-        for (int i = 0; i < referenced.size(); i++) {
-            requireComparable(column(table, parsed.columns().get(i)), column(parent, referenced.get(i)));
-        }
+        requireComparable(table, parsed.columns(), parent, referenced);
         List<Constraint.Part> parts =
                 parsed.columns().stream().map(Constraint.Part::of).toList();
         List<String> columns = parsed.columns().stream().distinct().toList();
@@ -84,10 +84,8 @@ final class ForeignKeys {
         List<Constraint> fitting = constraints.stream()
                 .filter(key -> columns.isEmpty()
                         ? key.kind() == Constraint.Kind.PRIMARY_KEY
-                        : key.kind().isKey()
-                                && key.condition() == null
+                        : key.keysPlainColumns()
                                 && key.parts().size() == columns.size()
-                                && key.keyColumns().size() == columns.size()
                                 && Set.copyOf(key.keyColumns()).equals(Set.copyOf(columns)))
                 .toList();
         String table = " for referenced table \"%s\"".formatted(parent.name());
@@ -113,15 +111,16 @@ final class ForeignKeys {
             for (Entry entry : foreign) {
                 Constraint.Reference reference =
                         Objects.requireNonNull(entry.constraint().reference());
-                List<String> referenced = all.referencedColumns(reference);
-                for (int i = 0; i < referenced.size(); i++) {
-                    requireComparable(
-                            column(
-                                    entry.table(),
-                                    entry.constraint().keyColumns().get(i)),
-                            column(all.referenced(reference).table(), referenced.get(i)));
-                }
+                Relation parent = all.referenced(reference).table();
+                requireComparable(
+                        entry.table(), entry.constraint().keyColumns(), parent, all.referencedColumns(reference));
             }
+        }
+    }
+
+    private static void requireComparable(Relation table, List<String> columns, Relation parent, List<String> keys) {
+        for (int i = 0; i < keys.size(); i++) {
+            requireComparable(column(table, columns.get(i)), column(parent, keys.get(i)));
         }
     }
 
@@ -144,11 +143,9 @@ final class ForeignKeys {
     void release(Collection<Relation> tables, boolean cascade) {
         Set<Long> oids = tables.stream().map(Relation::oid).collect(Collectors.toSet());
         for (Relation table : tables) {
-            release(
-                    table.kind().noun() + " " + ddl.catalog().nameOf(table),
-                    table.constraints(),
-                    referrer -> oids.contains(referrer.table().oid()),
-                    cascade);
+            Predicate<Entry> goesAnyway =
+                    referrer -> oids.contains(referrer.table().oid());
+            release(ddl.describe(table), table.constraints(), goesAnyway, cascade);
         }
     }
 
@@ -162,15 +159,11 @@ final class ForeignKeys {
         List<String> referrers = dropped.stream()
                 .flatMap(key -> all.referrers(key).stream())
                 .filter(goesAnyway.negate())
-                .map(entry -> "constraint %s on table %s"
-                        .formatted(entry.constraint().name(), ddl.catalog().nameOf(entry.table())))
+                .map(entry -> describe(entry.constraint(), entry.table()))
                 .toList();
         if (!referrers.isEmpty() && !cascade) {
-            throw Drops.refusal(
-                    object,
-                    referrers.stream()
-                            .map(referrer -> referrer + " depends on " + object)
-                            .collect(Collectors.joining("\n")));
+            String why = " depends on " + object;
+            throw Drops.refusal(object, String.join(why + "\n", referrers) + why);
         }
         referrers.forEach(referrer -> ddl.script().notice("drop cascades to " + referrer));
     }

@@ -18,16 +18,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Declares generated columns. DuckLake has them as ordinary ones, which each write computes. */
-public record GeneratedColumns(DdlContext ddl, Relation table) {
+record GeneratedColumns(DdlContext ddl, Relation table) {
     /** An expression can be checked only once the table has its columns. */
     static void declareLater(DdlContext ddl, QualifiedName target, List<Definition.Column> columns) {
         for (Definition.Column column : columns) {
             Expression.Part expression = column.generation();
             if (expression != null) {
-                ddl.then(
-                        target,
-                        (next, table) -> new GeneratedColumns(next, table)
-                                .declare(column.name().last(), expression, columns));
+                String name = column.name().last();
+                ddl.then(target, (next, table) -> new GeneratedColumns(next, table).declare(name, expression, columns));
             }
         }
     }
@@ -53,18 +51,9 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
 
     /** Computes the column for the rows that are there. */
     void fill(Attribute column) {
-        Sql value = new RuleTranslator(ddl.context(), table)
-                .generated(
-                        column,
-                        Objects.requireNonNull(
-                                table.declared().column(column.name()).generation()));
-        ddl.script()
-                .add(
-                        "UPDATE $1 AS $2 SET $3 = $4",
-                        ddl.qualify(table),
-                        ChangedTable.ROW,
-                        Sql.name(column.name()),
-                        value);
+        Generation generation = table.declared().column(column.name()).generation();
+        Sql value = new RuleTranslator(ddl.context(), table).generated(column, Objects.requireNonNull(generation));
+        ddl.add("UPDATE $1 AS $2 SET $3 = $4", ddl.qualify(table), ChangedTable.ROW, Sql.name(column.name()), value);
     }
 
     /** The generated columns that read this one. */

@@ -5,14 +5,13 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.SequenceSyntax.IdentityChange;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 
 /** Identity columns: their values, and what ALTER TABLE does to them. */
-public record Identities(DdlContext ddl, Relation table) {
-
+record Identities(DdlContext ddl, Relation table) {
     void change(Action.ChangeIdentity action) {
         Attribute column = table.requireColumn(action.column());
         String described = table.describeColumn(column.name());
@@ -27,16 +26,14 @@ public record Identities(DdlContext ddl, Relation table) {
             ddl.script()
                     .skip(lenient, SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, described + " is not an identity column");
         } else if (action.change() instanceof IdentityChange.Alter alter) {
-            new SequenceDefinitions(ddl)
-                    .alter(
-                            Sequences.of(ddl.catalog()).requireIdentityOf(table, column.name()),
-                            new SequenceOptions(ddl.context(), alter.options(), column.type()));
+            Relation sequence = ddl.sequences().requireIdentityOf(table, column.name());
+            new SequenceDefinitions(ddl).alter(sequence, alter.options(), column.type());
             if (alter.identity() != Identity.NONE) {
                 ddl.redeclare(table, column.name(), was -> was.withIdentity(alter.identity()));
             }
         } else {
-            List<Relation> owned = Sequences.of(ddl.catalog()).identityOf(table, column.name()).stream()
-                    .toList();
+            List<Relation> owned =
+                    ddl.sequences().identityOf(table, column.name()).stream().toList();
             new SequenceDrops(ddl).drop(owned, table, column.name(), false);
             ddl.redeclare(table, column.name(), was -> was.withIdentity(Identity.NONE));
         }
@@ -53,16 +50,16 @@ public record Identities(DdlContext ddl, Relation table) {
         switch (action) {
             case Action.RenameColumn rename ->
                 new OwnedSequences(ddl).renamedColumn(table, rename.column(), rename.to());
-            case Action.DropColumn drop -> new SequenceDrops(ddl).alongColumn(table, drop.column(), drop.cascade());
+            case Action.DropColumn drop -> {
+                List<Relation> owned = ddl.sequences().ownedBy(table, drop.column());
+                new SequenceDrops(ddl).drop(owned, table, drop.column(), drop.cascade());
+            }
             case Action.SetDefault set -> requireNone(set.column());
             case Action.SetNotNull set when !set.notNull() -> requireNone(set.column());
             case Action.SetType set ->
-                Sequences.of(ddl.catalog()).identityOf(table, set.column()).ifPresent(sequence -> {
-                    SequenceOptions retyped = new SequenceOptions(
-                            ddl.context(),
-                            List.of(),
-                            ddl.columns().type(set.type()).type());
-                    new SequenceDefinitions(ddl).alter(sequence, retyped);
+                ddl.sequences().identityOf(table, set.column()).ifPresent(sequence -> {
+                    SqlType type = ddl.columns().type(set.type()).type();
+                    new SequenceDefinitions(ddl).alter(sequence, List.of(), type);
                 });
             default -> {}
         }

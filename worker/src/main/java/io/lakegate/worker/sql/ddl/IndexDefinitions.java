@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** Makes a table's keys and indexes from what was written. They have no name and no OID yet. */
 record IndexDefinitions(Context context, Relation table, RowExpressions expressions) {
     private static final int MOST_COLUMNS = 32;
-    private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
     private static final Set<BaseType> COLLATED =
             Set.of(BaseType.TEXT, BaseType.VARCHAR, BaseType.BPCHAR, BaseType.NAME);
     private static final Map<String, Set<String>> OPTIONS = Map.of(
@@ -42,14 +41,16 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
             "brin", Set.of("pages_per_range", "autosummarize"));
 
     Constraint key(ConstraintSyntax.Key key, Status status) {
+        if (key.adopted() != null) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED, "cannot use an existing index in CREATE TABLE", key.at());
+        }
         Set<String> seen = new HashSet<>();
         for (String name : key.columns()) {
             if (!seen.add(name)) {
-                throw context.error(
-                        SqlState.DUPLICATE_COLUMN,
-                        "column \"%s\" appears twice in %s constraint"
-                                .formatted(name, key.primary() ? "primary key" : "unique"),
-                        key.at());
+                String kind = key.primary() ? "primary key" : "unique";
+                String message = "column \"%s\" appears twice in %s constraint".formatted(name, kind);
+                throw context.error(SqlState.DUPLICATE_COLUMN, message, key.at());
             }
             requireClass("btree", null, column(name, " named in key").type());
         }
@@ -114,7 +115,7 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
         Checked checked = expressions.check(element.expression(), Use.INDEXED);
         columns.addAll(checked.columns());
         String collation = element.collation();
-        if (collation != null && !COLLATIONS.contains(collation)) {
+        if (collation != null && !ConstraintSyntax.COLLATIONS.contains(collation)) {
             throw SqlException.unsupported("collation \"%s\" in an index".formatted(collation));
         }
         if (collation != null && !COLLATED.contains(checked.type().base())) {
@@ -126,16 +127,15 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
         String label = ConstraintNames.firstFree(
                 number -> label(value) + number,
                 name -> before.stream().anyMatch(part -> part.label().equals(name)));
-        return new Part(
-                column == null ? checked.text() : Sql.name(column).text(),
-                column,
-                label,
-                column == null ? computed(checked) : null,
-                new Constraint.Order(
-                        "default".equals(collation) ? null : collation,
-                        requireClass(method, element.operatorClass(), checked.type()),
-                        element.descending(),
-                        element.nullsFirst()));
+        String operatorClass = requireClass(method, element.operatorClass(), checked.type());
+        Constraint.Order order = new Constraint.Order(
+                "default".equals(collation) ? null : collation,
+                operatorClass,
+                element.descending(),
+                element.nullsFirst());
+        return column == null
+                ? new Part(checked.text(), null, label, computed(checked), order)
+                : new Part(Sql.name(column).text(), column, label, null, order);
     }
 
     static Constraint.Computed computed(Checked checked) {

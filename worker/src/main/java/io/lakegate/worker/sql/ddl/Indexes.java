@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 
 /** Statements about indexes. An index is only a part of its table's record: nothing is built. */
 record Indexes(DdlContext ddl) {
-
     void translate(IndexStatement statement) {
         switch (statement) {
             case IndexStatement.Create create -> create(create);
@@ -58,8 +57,7 @@ record Indexes(DdlContext ddl) {
         Constraints constraints = new Constraints(ddl, table);
         Constraint index = constraints.indexes().index(create);
         String name = create.name();
-        if (name != null
-                && ddl.catalog().relation(List.of(table.schema(), name)).isPresent()) {
+        if (name != null && ddl.isTaken(table.schema(), name)) {
             ddl.script().skip(create.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(name));
             return;
         }
@@ -72,9 +70,7 @@ record Indexes(DdlContext ddl) {
         Constraint index = entry.constraint();
         ForeignKeys foreign = new ForeignKeys(ddl);
         if (index.kind().isConstraint()) {
-            String owner = "constraint %s on table %s"
-                    .formatted(index.name(), ddl.catalog().nameOf(entry.table()));
-            throw Drops.requiredBy("index " + index.name(), owner);
+            throw Drops.requiredBy("index " + index.name(), foreign.describe(index, entry.table()));
         }
         foreign.release("index " + index.name(), List.of(index), _ -> false, cascade);
         Constraints.change(ddl, entry.table(), constraints -> constraints.remove(index));
@@ -96,11 +92,7 @@ record Indexes(DdlContext ddl) {
 
     private void comment(IndexStatement.ConstraintComment comment) {
         Relation table = ddl.existing(comment.table());
-        Constraint constraint = new Constraints(ddl, table)
-                .find(comment.name())
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_OBJECT,
-                        "constraint \"%s\" for table \"%s\" does not exist".formatted(comment.name(), table.name())));
+        Constraint constraint = new ConstraintChanges(ddl, table).existing(comment.name(), "for table");
         replace(table, constraint.withComment(comment.text()));
     }
 

@@ -9,10 +9,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** Moves the records of tables that a plain DuckDB has renamed, before a definition can use their names for others. */
-final class MisnamedRecords {
-    private MisnamedRecords() {}
-
-    static void moveAround(DdlContext ddl, Definition definition, Runnable translation) {
+record MisnamedRecords(DdlContext ddl) {
+    void moveAround(Definition definition, Runnable translation) {
         Map<Relation, QualifiedName> displaced = new LinkedHashMap<>();
         for (Relation table : ddl.catalog().relations()) {
             if (table.content() instanceof ExternallyRenamed content) {
@@ -20,7 +18,7 @@ final class MisnamedRecords {
             }
         }
         if (displaced.isEmpty() || !(definition instanceof Definition.CreateFromQuery create)) {
-            move(ddl, displaced, _ -> true);
+            move(displaced, _ -> true);
             translation.run();
             return;
         }
@@ -28,12 +26,11 @@ final class MisnamedRecords {
         translation.run();
         QualifiedName created = ddl.nameFor(create.head(), create.head().temporary());
         boolean writes = create.head().orReplace() || ddl.occupant(created).isEmpty();
-        move(ddl, displaced, record -> !writes || !record.equals(created.record()));
+        move(displaced, record -> !writes || !record.equals(created.record()));
     }
 
     /** Two tables may have swapped names. */
-    private static void move(
-            DdlContext ddl, Map<Relation, QualifiedName> displaced, Predicate<QualifiedName> mayWrite) {
+    private void move(Map<Relation, QualifiedName> displaced, Predicate<QualifiedName> mayWrite) {
         displaced.values().stream()
                 .filter(mayWrite)
                 .forEach(former -> ddl.script().keep(former, Declarations.NONE));

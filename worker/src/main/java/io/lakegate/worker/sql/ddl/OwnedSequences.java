@@ -14,10 +14,10 @@ import io.lakegate.worker.sql.syntax.SequenceSyntax.Generated;
 import io.lakegate.worker.sql.syntax.SequenceSyntax.Word;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** Gives columns their sequences, and keeps those with their table. */
 record OwnedSequences(DdlContext ddl) {
-
     /** For a new table. A plain DuckDB, or OR REPLACE, may have dropped one of its name and left the sequences. */
     void created(QualifiedName table, List<Definition.Column> columns) {
         new SequenceDrops(ddl).orphaned(of(table), table);
@@ -53,39 +53,33 @@ record OwnedSequences(DdlContext ddl) {
         Identity identity = generated.identity();
         new SequenceDefinitions(ddl)
                 .create(target, given, new Owner(table.name(), column.name(), identity != Identity.NONE));
-        ddl.redeclare(
-                table,
-                column.name(),
-                was -> identity == Identity.NONE
-                        ? was.withDefault(SequenceNames.serialDefault(target.schema(), target.name()))
-                        : was.withIdentity(identity));
+        if (identity == Identity.NONE) {
+            String next = SequenceNames.serialDefault(target.schema(), target.name());
+            ddl.redeclare(table, column.name(), was -> was.withDefault(next));
+        } else {
+            ddl.redeclare(table, column.name(), was -> was.withIdentity(identity));
+        }
     }
 
     /** LIKE ... INCLUDING IDENTITY. Adds a stage for each identity column of the model. */
     void copyIdentities(Relation model, QualifiedName target) {
         for (Attribute column : model.columns()) {
-            Sequences.of(ddl.catalog())
-                    .identityOf(model, column.name())
-                    .map(sequence -> Sequences.definition(sequence).options())
-                    .ifPresent(options -> ddl.then(target, (next, table) -> {
-                        new SequenceDefinitions(next)
-                                .create(
-                                        new OwnedSequences(next).freeName(table, column.name()),
-                                        options,
-                                        options.start(),
-                                        new Owner(table.name(), column.name(), true));
-                        next.redeclare(table, column.name(), was -> was.withIdentity(column.identity()));
-                    }));
+            ddl.sequences().identityOf(model, column.name()).ifPresent(sequence -> {
+                Sequence.Options options = Sequences.definition(sequence).options();
+                ddl.then(target, (next, table) -> {
+                    QualifiedName name = new OwnedSequences(next).freeName(table, column.name());
+                    Owner owner = new Owner(table.name(), column.name(), true);
+                    new SequenceDefinitions(next).create(name, options, options.start(), owner);
+                    next.redeclare(table, column.name(), was -> was.withIdentity(column.identity()));
+                });
+            });
         }
     }
 
     private QualifiedName beside(Relation table, Definition.Name name) {
-        List<String> parts = name.parts();
-        if (parts.size() > 1
-                && ddl.catalog()
-                        .namespace(parts.get(parts.size() - 2))
-                        .filter(schema -> schema.name().equals(table.schema()))
-                        .isEmpty()) {
+        if (name.parts().size() > 1
+                && ddl.catalog().namespace(name.parent().last()).stream()
+                        .noneMatch(schema -> schema.name().equals(table.schema()))) {
             throw SequenceDefinitions.inOtherSchema();
         }
         return ddl.qualify(table).named(name.last());
@@ -93,15 +87,12 @@ record OwnedSequences(DdlContext ddl) {
 
     private QualifiedName freeName(Relation table, String column) {
         QualifiedName target = ddl.qualify(table);
-        return target.named(ConstraintNames.choose(
-                table.name(),
-                List.of(column),
-                "seq",
-                name -> ddl.occupant(target.named(name)).isPresent()));
+        Predicate<String> taken = name -> ddl.occupant(target.named(name)).isPresent();
+        return target.named(ConstraintNames.choose(table.name(), List.of(column), "seq", taken));
     }
 
     private List<Relation> of(QualifiedName table) {
-        return Sequences.of(ddl.catalog()).ownedBy(table.schema(), table.name());
+        return ddl.sequences().ownedBy(table.schema(), table.name());
     }
 
     /** The table has got another name or schema. Call it after adding the steps and stages that do that. */
@@ -119,7 +110,7 @@ record OwnedSequences(DdlContext ddl) {
     }
 
     void renamedColumn(Relation table, String from, String to) {
-        for (Relation owned : Sequences.of(ddl.catalog()).ownedBy(table, from)) {
+        for (Relation owned : ddl.sequences().ownedBy(table, from)) {
             Sequence sequence = Sequences.definition(owned);
             new SequenceDefinitions(ddl)
                     .keep(owned, sequence.ownedBy(new Owner(table.name(), to, sequence.isIdentity())));

@@ -53,7 +53,7 @@ final class Partitions {
                 ddl.layout(table).columns().forEach(column -> requireHashable(action, column.name(), column.type()));
                 TableRewrites.requireNoWriters(ddl, table);
             }
-            ddl.script().add("ALTER TABLE $1 $2", target, change);
+            ddl.add("ALTER TABLE $1 $2", target, change);
         } else {
             copy(ddl, table, List.of(action));
         }
@@ -72,7 +72,7 @@ final class Partitions {
                 .toList();
         List<String> actions = changes.stream().map(Sql::text).toList();
         ddl.then(target, (next, table) -> {
-            if (hasRows(next, table)) {
+            if (next.finds("FROM $1", target)) {
                 actions.forEach(action -> requireTextualKeys(table, action));
                 copy(next, table, actions);
             } else {
@@ -91,10 +91,10 @@ final class Partitions {
                         || ddl.layout(table).clauses().stream()
                                 .noneMatch(clause -> kind(clause).equals(PARTITIONED));
             }
-            return bucketed(action).isEmpty() || !hasRows(ddl, table);
+            return bucketed(action).isEmpty() || !ddl.finds("FROM $1", ddl.qualify(table));
         }
-        boolean reshaped =
-                table.changes().stream().anyMatch(change -> words(change).atWord(RESHAPING));
+        boolean reshaped = table.changes().stream()
+                .anyMatch(change -> TokenCursor.of(change).atWord(RESHAPING));
         return isReset(action)
                 || !(reshaped || names(action, ddl.layout(table).moved().get()));
     }
@@ -128,10 +128,6 @@ final class Partitions {
         TableRewrites.copy(ddl, table, ddl.qualify(table), Map.of(), new Layout(layout.columns(), clauses, List::of));
     }
 
-    private static boolean hasRows(DdlContext ddl, Relation table) {
-        return ddl.finds(Sql.of("FROM $1", ddl.qualify(table)));
-    }
-
     /** DuckDB takes the bytes of a partition's value for UTF-8, and fails the write if they are not. */
     private static void requireTextualKeys(Relation table, String action) {
         for (Attribute column : table.columns()) {
@@ -162,7 +158,7 @@ final class Partitions {
     /** The names of the columns in bucket(n, column), in lower case. */
     private static List<String> bucketed(String action) {
         List<String> columns = new ArrayList<>();
-        for (TokenCursor in = words(action); !in.atEnd(); ) {
+        for (TokenCursor in = TokenCursor.of(action); !in.atEnd(); ) {
             if (in.next().value().equalsIgnoreCase("bucket") && in.accept("(")) {
                 while (!in.atEnd() && !in.accept(",")) {
                     in.next();
@@ -175,19 +171,12 @@ final class Partitions {
 
     /** Empty for any other action. */
     private static String kind(String action) {
-        TokenCursor in = words(action);
-        return in.acceptWord(Set.of("set", "reset"))
-                        && in.atWord(KINDS)
-                        && in.peek(1).is("by")
-                ? in.peek().value()
-                : "";
+        TokenCursor in = TokenCursor.of(action);
+        boolean changes = in.accept("set") || in.accept("reset");
+        return changes && in.atWord(KINDS) && in.peek(1).is("by") ? in.peek().value() : "";
     }
 
     private static boolean isReset(String action) {
-        return words(action).at("reset");
-    }
-
-    private static TokenCursor words(String action) {
-        return TokenCursor.of(action);
+        return TokenCursor.of(action).at("reset");
     }
 }

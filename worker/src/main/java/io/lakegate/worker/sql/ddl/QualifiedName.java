@@ -20,9 +20,7 @@ record QualifiedName(String alias, String schema, String name) implements Fragme
     /** Always three parts, because DuckDB cannot tell a schema from a database of the same name. */
     @Override
     public Sql sql() {
-        return isTemporary()
-                ? Sql.of("temp.main.$1", Sql.name(name))
-                : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(schema), Sql.name(name));
+        return isTemporary() ? Sql.of("temp.main.$1", Sql.name(name)) : Sql.name(List.of(alias, schema, name));
     }
 
     /** Its name in PostgreSQL's SQL. */
@@ -32,9 +30,8 @@ record QualifiedName(String alias, String schema, String name) implements Fragme
 
     /** What follows CREATE. */
     Sql created(@CompileTimeConstant String object) {
-        return isTemporary()
-                ? Sql.of("TEMP $1 $2", Sql.of(object), Sql.name(name))
-                : Sql.of("$1 $2", Sql.of(object), sql());
+        Sql kind = Sql.of(object);
+        return isTemporary() ? Sql.of("TEMP $1 $2", kind, Sql.name(name)) : Sql.of("$1 $2", kind, sql());
     }
 
     /** The view that keeps its declarations. */

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.ddl;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
@@ -39,13 +40,21 @@ public final class Renames {
             return;
         }
         QualifiedName to = new QualifiedName(ddl.alias(), schema, relation.name());
-        if (ddl.occupant(to).isPresent()) {
+        requireRoom(ddl.occupant(to).isPresent(), to.name(), schema);
+        // A table's indexes move with it, and need their names in the other schema.
+        for (Constraint constraint : relation.constraints()) {
+            requireRoom(
+                    constraint.index() != null && ddl.isTaken(schema, constraint.name()), constraint.name(), schema);
+        }
+        move(ddl, relation, to);
+    }
+
+    private static void requireRoom(boolean taken, String name, String schema) {
+        if (taken) {
             throw new SqlException(
                     SqlState.DUPLICATE_TABLE,
-                    "relation \"%s\" already exists in schema \"%s\"".formatted(to.name(), schema));
+                    "relation \"%s\" already exists in schema \"%s\"".formatted(name, schema));
         }
-        ConstraintChanges.requireRoomIn(ddl, relation, schema);
-        move(ddl, relation, to);
     }
 
     private static void move(DdlContext ddl, Relation relation, QualifiedName to) {
@@ -57,13 +66,13 @@ public final class Renames {
         QualifiedName from = ddl.qualify(relation);
         script.keep(from.record(), Declarations.NONE);
         if (from.schema().equals(to.schema()) && isSafeToRename(relation)) {
-            script.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from, Sql.name(to.name()));
+            ddl.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from, Sql.name(to.name()));
             script.keep(to.record(), ddl.declarations(relation));
         } else if (relation.kind().isStored()) {
             TableRewrites.copy(ddl, relation, to, Map.of());
             script.keep(to.record(), ddl.declarations(relation));
         } else {
-            Views.move(ddl, relation, to);
+            new Views(ddl).move(relation, to);
         }
         new OwnedSequences(ddl).moved(from, to);
         new DependentViews(ddl).followMove(relation, to);
@@ -99,17 +108,16 @@ public final class Renames {
         StatementHead head = StatementHead.of(source);
         TokenCursor in = new TokenCursor(source);
         in.moveTo(head.end());
-        if (head.verb().equals("alter") && !head.target().isEmpty() && in.at("rename", "to")) {
-            boolean unsafe = environment.catalog().relations().stream()
-                    .anyMatch(relation ->
-                            relation.name().equalsIgnoreCase(head.target().getLast()) && !isSafeToRename(relation));
-            if (unsafe) {
-                throw new SqlException(
-                                SqlState.FEATURE_NOT_SUPPORTED,
-                                "DuckLake cannot rename \"%s\" in the transaction that has altered it"
-                                        .formatted(head.target().getLast()))
-                        .withHint("Commit first, or rename it with lakegate.dialect = postgres.");
-            }
+        if (!head.verb().equals("alter") || head.target().isEmpty() || !in.at("rename", "to")) {
+            return;
+        }
+        String name = head.target().getLast();
+        if (environment.catalog().relations().stream()
+                .anyMatch(relation -> relation.name().equalsIgnoreCase(name) && !isSafeToRename(relation))) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "DuckLake cannot rename \"%s\" in the transaction that has altered it".formatted(name))
+                    .withHint("Commit first, or rename it with lakegate.dialect = postgres.");
         }
     }
 }

@@ -1,10 +1,8 @@
 package io.lakegate.worker.sql.ddl;
 
-import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
-import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.syntax.Definition;
 import java.util.ArrayList;
@@ -18,8 +16,8 @@ public final class ScriptBuilder {
     private final List<Supplier<Script>> stages = new ArrayList<>();
     private boolean counts = true;
 
-    void add(@CompileTimeConstant String template, Fragment... fillings) {
-        statements.add(Sql.of(template, fillings));
+    void add(Sql statement) {
+        statements.add(statement);
     }
 
     void notice(String message) {
@@ -51,11 +49,6 @@ public final class ScriptBuilder {
         stages.add(stage);
     }
 
-    /** These steps as a later stage. */
-    Script script() {
-        return new Script(statements, notices, false, stages);
-    }
-
     void runsNoQuery() {
         counts = false;
     }
@@ -63,16 +56,16 @@ public final class ScriptBuilder {
     /** With nothing to keep, it still drops the record of an earlier object of this name, which DuckDB may have left. */
     void keep(QualifiedName record, Declarations declarations) {
         if (declarations.isEmpty()) {
-            add("DROP VIEW IF EXISTS $1", record);
+            add(Sql.of("DROP VIEW IF EXISTS $1", record));
             return;
         }
         if (!record.isTemporary()) {
-            add("CREATE SCHEMA IF NOT EXISTS $1.$2", Sql.name(record.alias()), Sql.name(record.schema()));
+            add(Sql.of("CREATE SCHEMA IF NOT EXISTS $1.$2", Sql.name(record.alias()), Sql.name(record.schema())));
         }
-        add("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), declarations.toSql());
+        add(Sql.of("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), declarations.toSql()));
     }
 
-    /** These steps as the whole of a definition. */
+    /** What has been added. Only the first stage's script says whether the tag has a count. */
     public Script whole() {
         return new Script(statements, notices, counts && !statements.isEmpty(), stages);
     }

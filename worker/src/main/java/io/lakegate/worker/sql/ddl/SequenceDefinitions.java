@@ -16,7 +16,9 @@ import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.syntax.SequenceSyntax.Option;
 import io.lakegate.worker.sql.syntax.SequenceSyntax.Word;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -25,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** CREATE and ALTER SEQUENCE. A sequence is a view with no rows, which holds its name, and a record of its options. */
 record SequenceDefinitions(DdlContext ddl) {
-    private static final String COLUMNS = """
-            SELECT NULL::BIGINT AS last_value, NULL::BIGINT AS log_cnt, NULL::BOOLEAN AS is_called WHERE false""";
+    private static final Sql COLUMNS = Sql.of(
+            "SELECT NULL::BIGINT AS last_value, NULL::BIGINT AS log_cnt, NULL::BOOLEAN AS is_called WHERE false");
 
     private static final Declarations NOT_NULL = Declarations.NONE
             .with("last_value", Declarations.Column.NONE.withNotNull(true))
@@ -65,8 +67,7 @@ record SequenceDefinitions(DdlContext ddl) {
         if (ddl.occupant(target).isPresent()) {
             throw new SqlException(SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
         }
-        ddl.script().add("CREATE $1 AS $2", target.created("VIEW"), Sql.of(COLUMNS));
-
+        ddl.add("CREATE $1 AS $2", target.created("VIEW"), COLUMNS);
         ddl.script().keep(target.record(), NOT_NULL.withSequence(sequence));
     }
 
@@ -79,10 +80,12 @@ record SequenceDefinitions(DdlContext ddl) {
 
     void alter(Definition.AlterSequence alter) {
         ddl.existing(alter.name(), "relation", alter.ifExists())
-                .ifPresent(relation -> alter(relation, new SequenceOptions(ddl.context(), alter.options(), null)));
+                .ifPresent(relation -> alter(relation, alter.options(), null));
     }
 
-    void alter(Relation relation, SequenceOptions given) {
+    /** @param columnType of the column whose identity it is */
+    void alter(Relation relation, List<Option> parsed, @Nullable SqlType columnType) {
+        SequenceOptions given = new SequenceOptions(ddl.context(), parsed, columnType);
         Sequence before = Sequences.definition(relation);
         Options options = unnamed(given).over(before.options());
         Series series = given.restart(options)
@@ -96,16 +99,12 @@ record SequenceDefinitions(DdlContext ddl) {
         Owner owner = before.owner();
         Optional<Name> ownedBy = given.name(Word.OWNED_BY);
         if (ownedBy.isPresent()) {
-            requireNoIdentity(relation, "cannot change ownership of identity sequence");
+            if (owner != null && owner.identity()) {
+                throw linked(relation, owner, "cannot change ownership of identity sequence");
+            }
             owner = owner(ownedBy.get(), ddl.qualify(relation)).orElse(null);
         }
         keep(relation, new Sequence(before.id(), options, series, owner));
-    }
-
-    private static void requireNoIdentity(Relation sequence, String refusal) {
-        if (Sequences.definition(sequence).isIdentity()) {
-            throw linked(sequence, refusal);
-        }
     }
 
     static SqlException inOtherSchema() {
@@ -113,12 +112,9 @@ record SequenceDefinitions(DdlContext ddl) {
                 SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "sequence must be in same schema as table it is linked to");
     }
 
-    private static SqlException linked(Relation sequence, String refusal) {
-        String table = Optional.ofNullable(Sequences.definition(sequence).owner())
-                .map(Owner::table)
-                .orElseThrow();
+    private static SqlException linked(Relation sequence, Owner owner, String refusal) {
         return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, refusal)
-                .withDetail("Sequence \"%s\" is linked to table \"%s\".".formatted(sequence.name(), table));
+                .withDetail("Sequence \"%s\" is linked to table \"%s\".".formatted(sequence.name(), owner.table()));
     }
 
     void keep(Relation relation, Sequence changed) {
@@ -150,7 +146,7 @@ record SequenceDefinitions(DdlContext ddl) {
     void move(Relation relation, QualifiedName to) {
         Sequence sequence = Sequences.definition(relation);
         if (sequence.owner() != null && !to.schema().equals(relation.schema())) {
-            throw linked(relation, "cannot move an owned sequence into another schema");
+            throw linked(relation, sequence.owner(), "cannot move an owned sequence into another schema");
         }
         move(relation, to, sequence);
     }

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 /** What a drop means for sequences: those that are owned go too, and the defaults that use one stand in its way. */
 record SequenceDrops(DdlContext ddl) {
     private record Use(Relation table, String column, Relation sequence) {
+
         String dependency() {
             return described() + " depends on sequence " + sequence.name();
         }
@@ -30,51 +31,41 @@ record SequenceDrops(DdlContext ddl) {
     /** The caller drops these relations, of which some may be sequences. Call it before it adds its steps. */
     void along(Collection<Relation> dropped, boolean cascade) {
         Set<Long> oids = dropped.stream().map(Relation::oid).collect(toSet());
-        Sequences sequences = Sequences.of(ddl.catalog());
         List<Relation> named = dropped.stream()
                 .filter(relation -> relation.kind() == Relation.Kind.SEQUENCE)
                 .toList();
         named.forEach(sequence -> requireUnneeded(sequence, oids));
         List<Relation> owned = dropped.stream()
-                .flatMap(table -> sequences.ownedBy(table.schema(), table.name()).stream())
+                .flatMap(table -> ddl.sequences().ownedBy(table.schema(), table.name()).stream())
                 .filter(sequence -> !oids.contains(sequence.oid()))
                 .toList();
         if (!named.isEmpty() || !owned.isEmpty()) {
             Relation first = dropped.iterator().next();
+            List<Relation> all = Stream.concat(named.stream(), owned.stream()).toList();
             dropDefaults(
-                    Stream.concat(named.stream(), owned.stream()).toList(),
-                    (table, _) -> oids.contains(table.oid()),
-                    first.kind().noun() + " " + first.name(),
-                    cascade);
+                    all, (table, _) -> oids.contains(table.oid()), first.kind().noun() + " " + first.name(), cascade);
             owned.forEach(ddl::drop);
         }
     }
 
     /** Their table was dropped without them. One that another table uses stays, and has no owner. */
     void orphaned(List<Relation> sequences, QualifiedName former) {
-        SequenceDefinitions definitions = new SequenceDefinitions(ddl);
         for (Relation sequence : sequences) {
             if (uses(List.of(sequence)).stream()
                     .allMatch(use -> ddl.qualify(use.table()).equals(former))) {
                 ddl.drop(sequence);
             } else {
-                definitions.keep(sequence, Sequences.definition(sequence).ownedBy(null));
+                new SequenceDefinitions(ddl)
+                        .keep(sequence, Sequences.definition(sequence).ownedBy(null));
             }
         }
-    }
-
-    void alongColumn(Relation table, String column, boolean cascade) {
-        drop(Sequences.of(ddl.catalog()).ownedBy(table, column), table, column, cascade);
     }
 
     /** Sequences of a column, whose own default is no obstacle. */
     void drop(List<Relation> owned, Relation table, String column, boolean cascade) {
         if (!owned.isEmpty()) {
-            dropDefaults(
-                    owned,
-                    (user, name) -> user.oid() == table.oid() && name.equals(column),
-                    "column %s of table %s".formatted(column, table.name()),
-                    cascade);
+            String what = "column %s of table %s".formatted(column, table.name());
+            dropDefaults(owned, (user, name) -> user.oid() == table.oid() && name.equals(column), what, cascade);
             owned.forEach(ddl::drop);
         }
     }
@@ -83,10 +74,8 @@ record SequenceDrops(DdlContext ddl) {
         Sequence.Owner owner = Sequences.definition(sequence).owner();
         if (owner != null
                 && owner.identity()
-                && ddl.catalog()
-                        .relation(List.of(sequence.schema(), owner.table()))
-                        .filter(table -> !dropped.contains(table.oid()))
-                        .isPresent()) {
+                && ddl.catalog().relation(List.of(sequence.schema(), owner.table())).stream()
+                        .anyMatch(table -> !dropped.contains(table.oid()))) {
             throw Drops.requiredBy(
                     "sequence " + sequence.name(), "column %s of table %s".formatted(owner.column(), owner.table()));
         }

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** The translated query of a view, a materialized view or CREATE TABLE AS, and what it reads. */
-public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlContext ddl) {
+record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlContext ddl) {
     static StoredQuery of(DdlContext ddl, Source source, UnaryOperator<List<String>> meaning) {
         Context context = new Context(source, ddl.context().typing(), ViewDependencies.tracing(meaning));
         QueryRows rows = Parsing.storedQuery(source)
@@ -37,10 +37,7 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
     }
 
     static StoredQuery of(DdlContext ddl, Relation view) {
-        return of(
-                ddl,
-                view.viewSql().orElseThrow(),
-                Relation.namesOf(ddl.catalog().dependencies(view)));
+        return of(ddl, view.viewSql().orElseThrow(), ddl.uses(view));
     }
 
     /** The lake's alias may stand for the database. */
@@ -69,6 +66,10 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
         return reads.used().stream().anyMatch(column -> column.index() == index && isOf(column.use(), relation));
     }
 
+    List<String> names() {
+        return rows.outputs().stream().map(Output::name).toList();
+    }
+
     QueryText pinned() {
         return reads.pinned(source, ddl.catalog());
     }
@@ -87,17 +88,15 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
 
     /** For the types that {@link #values} cannot see into. */
     Sql forParquet(Sql query) {
-        Context context = ddl.context();
-        return rows.values().stream()
-                        .anyMatch(value -> value.type().base() == BaseType.RECORD
-                                || value.type().isOpaque())
-                ? ParquetValues.ofQuery(context.typing(), query, context.withNulls(query))
-                : query;
+        boolean hidden = rows.values().stream()
+                .map(Value::type)
+                .anyMatch(type -> type.base() == BaseType.RECORD || type.isOpaque());
+        return hidden ? ParquetValues.ofQuery(ddl.typing(), query, ddl.context().withNulls(query)) : query;
     }
 
     /** The query of a relation that exists, which must still give that relation's columns. */
     Sql sqlFor(Relation relation) {
-        List<String> names = rows.outputs().stream().map(Output::name).toList();
+        List<String> names = names();
         if ((!rows.isOpen() && names.size() != relation.columns().size())
                 || (reads.isShapedByData() && !names.equals(relation.columnNames()))) {
             throw new SqlException(

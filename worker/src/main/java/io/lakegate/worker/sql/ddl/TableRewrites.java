@@ -32,7 +32,6 @@ final class TableRewrites {
 
     static void copy(
             DdlContext ddl, Relation table, QualifiedName to, Map<String, Replacement> replaced, Layout layout) {
-        ScriptBuilder script = ddl.script();
         QualifiedName from = ddl.qualify(table);
         requireUnchanged(ddl, table);
         QualifiedName made = to;
@@ -40,7 +39,7 @@ final class TableRewrites {
             QualifiedName aside = from.named(ASIDE + from.name());
             // The old one steps aside if it can, because a table's folder keeps the name that it was created with.
             if (Renames.isSafeToRename(table)) {
-                script.add("ALTER TABLE $1 RENAME TO $2", from, Sql.name(aside.name()));
+                ddl.add("ALTER TABLE $1 RENAME TO $2", from, Sql.name(aside.name()));
                 from = aside;
             } else {
                 made = aside;
@@ -55,37 +54,31 @@ final class TableRewrites {
                 gaps.add(Sql.name(ASIDE + definitions.size()));
                 definitions.add(Sql.of("$1 BOOLEAN", gaps.getLast()));
             }
-            Replacement replacement = replaced.getOrDefault(
-                    column.name(),
-                    new Replacement(
-                            column.typeSql(), column.fallback(), Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
-            layout.clauses()
-                    .forEach(clause -> Partitions.requireHashable(
-                            clause, column.name(), replacement.type().text()));
-            definitions.add(Sql.of(
-                    "$1 $2$3$4",
-                    Sql.name(column.name()),
-                    replacement.type(),
-                    replacement.fallback() == null ? Sql.empty() : Sql.of(" DEFAULT $1", replacement.fallback()),
-                    Sql.of(table.requireColumn(column.name()).notNull() ? " NOT NULL" : "")));
+            Sql name = Sql.name(column.name());
+            Replacement kept = new Replacement(column.typeSql(), column.fallback(), Value.of(name, SqlType.OPAQUE));
+            Replacement replacement = replaced.getOrDefault(column.name(), kept);
+            Sql type = replacement.type();
+            layout.clauses().forEach(clause -> Partitions.requireHashable(clause, column.name(), type.text()));
+            Sql fallback = replacement.fallback() == null ? Sql.empty() : Sql.of(" DEFAULT $1", replacement.fallback());
+            Sql notNull = Sql.of(table.requireColumn(column.name()).notNull() ? " NOT NULL" : "");
+            definitions.add(Sql.of("$1 $2$3$4", name, type, fallback, notNull));
             Value value = replacement.value();
+            boolean unchecked =
+                    replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary();
             values.add(
-                    replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary()
-                            ? ParquetValues.ofColumn(
-                                    ddl.context().typing(), value.sql(), ddl.spelledOut(replacement.type()))
-                            : value.sql());
+                    unchecked ? ParquetValues.ofColumn(ddl.typing(), value.sql(), ddl.spelledOut(type)) : value.sql());
         }
-        script.add("CREATE $1 ($2)", made.created("TABLE"), Sql.list(definitions));
+        ddl.add("CREATE $1 ($2)", made.created("TABLE"), Sql.list(definitions));
         for (Sql gap : gaps) {
-            script.add("ALTER TABLE $1 DROP COLUMN $2", made, gap);
+            ddl.add("ALTER TABLE $1 DROP COLUMN $2", made, gap);
         }
         for (String clause : layout.clauses()) {
-            script.add("ALTER TABLE $1 $2", made, Sql.verbatim(clause));
+            ddl.add("ALTER TABLE $1 $2", made, Sql.verbatim(clause));
         }
-        script.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", made, Sql.list(values), from, Sql.name(table.name()));
-        script.add("DROP TABLE $1", from);
+        ddl.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", made, Sql.list(values), from, Sql.name(table.name()));
+        ddl.add("DROP TABLE $1", from);
         if (!made.equals(to)) {
-            script.add("ALTER TABLE $1 RENAME TO $2", made, Sql.name(to.name()));
+            ddl.add("ALTER TABLE $1 RENAME TO $2", made, Sql.name(to.name()));
         }
         ddl.copyComment(table, to);
         table.columns().stream()
@@ -112,9 +105,9 @@ final class TableRewrites {
         ddl.then(target, (next, table) -> {
             SqlType added = table.columns().getLast().type();
             if ((added.isArray() || added.isOpaque())
-                    && next.finds(Sql.of(
+                    && next.finds(
                             "FROM $1 WHERE CAST(filename AS VARCHAR) = '__ducklake_inlined_transaction_local_data'",
-                            target))) {
+                            target)) {
                 copyLater(next, target);
             }
         });

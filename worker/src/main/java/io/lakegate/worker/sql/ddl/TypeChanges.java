@@ -7,7 +7,6 @@ import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Scope;
-import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -30,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class TypeChanges {
     private final DdlContext ddl;
-    private final ColumnDefinitions definitions;
     private final Relation table;
     private final QualifiedName target;
     private final Map<String, TableRewrites.Replacement> replacements = new HashMap<>();
@@ -41,7 +39,6 @@ final class TypeChanges {
     TypeChanges(DdlContext ddl, Relation table) {
         this.ddl = ddl;
         this.table = DdlContext.requireKind(table, "table");
-        definitions = ddl.columns();
         target = ddl.qualify(table);
         declared = ddl.declarations(table);
     }
@@ -52,7 +49,7 @@ final class TypeChanges {
             TableRewrites.copy(ddl, table, target, replacements);
         } else {
             TableRewrites.requireNoWriters(ddl, table);
-            inPlace.forEach(statement -> ddl.script().add("$1", statement));
+            inPlace.forEach(ddl.script()::add);
         }
         ddl.script().keep(target.record(), declared);
         for (Action.SetType set : actions) {
@@ -64,7 +61,7 @@ final class TypeChanges {
 
     private void plan(Action.SetType set) {
         Attribute column = table.requireColumn(set.column());
-        ColumnDefinitions.Type newType = definitions.type(set.type(), target);
+        ColumnDefinitions.Type newType = ddl.columns().type(set.type(), target);
         SqlType to = newType.type();
         Value value = converted(set, column, newType);
         requireNoReaders(column);
@@ -72,20 +69,16 @@ final class TypeChanges {
         Sql name = Sql.name(column.name());
         Sql fallback = fallback(column, to);
         replacements.put(column.name(), new TableRewrites.Replacement(newType.sql(), fallback, value));
+        String text = column.generated() ? null : column.defaultText();
         declared = declared.changing(
                 column.name(),
-                was -> was.withType(to)
-                        .withDomain(newType.domain())
-                        .withDefault(column.generated() ? null : column.defaultText()));
+                was -> was.withType(to).withDomain(newType.domain()).withDefault(text));
         boolean plain = onlyCasts(set, to) && !target.isTemporary();
         if (plain && ddl.layout(table).column(column.name()).type().equals(ddl.spelledOut(newType.sql()))) {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
-            inPlace.add(Sql.of(
-                    "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
-                    target,
-                    name,
-                    value,
-                    newType.sql()));
+            Sql differs = Sql.of(
+                    "CAST($1 AS VARCHAR) IS DISTINCT FROM CAST(CAST($2 AS $3) AS VARCHAR)", name, value, newType.sql());
+            inPlace.add(Sql.of("UPDATE $1 SET $2 = $3 WHERE $4", target, name, value, differs));
         } else {
             copies = true;
         }
@@ -106,7 +99,7 @@ final class TypeChanges {
         if (text == null || column.generated() || to.isOpaque() || column.type().isOpaque()) {
             return null;
         }
-        Value given = definitions.valueOf(text);
+        Value given = ddl.columns().valueOf(text);
         if (!isAssignable(given.type().isUntyped() ? given : Value.of(given.sql(), given.type()), to)) {
             throw new SqlException(
                     SqlState.DATATYPE_MISMATCH,
@@ -116,9 +109,9 @@ final class TypeChanges {
         if (mayFail(given, new SqlType.Field(column.name(), to))) {
             return null;
         }
-        return definitions
+        return ddl.columns()
                 .over(text)
-                .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), target)
+                .fallback(ColumnDefinitions.parsed(text), column.name(), to, target)
                 .map(ColumnDefinitions.Default::sql)
                 .orElse(null);
     }
@@ -127,7 +120,7 @@ final class TypeChanges {
     private boolean mayFail(Value fallback, SqlType.Field column) {
         Value value;
         try {
-            value = ddl.context().typing().assign(fallback, column);
+            value = ddl.typing().assign(fallback, column);
         } catch (SqlException outOfRange) {
             return true;
         }
@@ -142,14 +135,12 @@ final class TypeChanges {
     }
 
     private boolean isAssignable(Value value, SqlType to) {
-        return ddl.context()
-                .typing()
+        return ddl.typing()
                 .tryConvert(value, to, Conversions.Context.ASSIGNMENT)
                 .isPresent();
     }
 
     private Value converted(Action.SetType set, Attribute column, ColumnDefinitions.Type newType) {
-
         Expression parsed = set.using() == null
                 ? new Expression.Name(List.of(set.column()), set.type().at())
                 : set.using();
@@ -172,15 +163,14 @@ final class TypeChanges {
                                                     Keywords.quoteIfNeeded(column.name()), TypeText.format(to.onWire()))
                                     : "You might need to add an explicit cast.");
         }
-        Typing typing = ddl.context().typing();
-        Value assigned = typing.assign(value, new SqlType.Field(set.column(), to));
-        return target.isTemporary() ? assigned : typing.persisted(assigned);
+        Value assigned = ddl.typing().assign(value, new SqlType.Field(set.column(), to));
+        return target.isTemporary() ? assigned : ddl.typing().persisted(assigned);
     }
 
     /** Django and others write USING column::type even where it says nothing. */
     private boolean onlyCasts(Action.SetType set, SqlType to) {
         Expression using = set.using() instanceof Expression.Cast cast
-                        && definitions.type(cast.type()).type().equals(to)
+                        && ddl.columns().type(cast.type()).type().equals(to)
                 ? cast.operand()
                 : set.using();
         return using == null

@@ -28,10 +28,8 @@ record TypeDefinitions(DdlContext ddl) {
             case TypeStatement.CreateEnum create -> {
                 List<String> labels = new ArrayList<>();
                 create.labels().forEach(label -> labels.add(requireNew(labels, label, SqlState.UNIQUE_VIOLATION)));
-                put(
-                        qualify(name),
-                        SqlType.TEXT,
-                        Declarations.NONE.withUserType(newType(false).withLabels(labels)));
+                UserType type = newType(false).withLabels(labels);
+                put(qualify(name), SqlType.TEXT, Declarations.NONE.withUserType(type));
             }
             case TypeStatement.CreateDomain create -> new DomainDefinitions(ddl).create(qualify(name), create.value());
             default -> alter(existing(name, definition.object(), false).orElseThrow(), definition.statement());
@@ -54,12 +52,8 @@ record TypeDefinitions(DdlContext ddl) {
         if (ddl.occupant(target).isPresent()) {
             throw new SqlException(SqlState.DUPLICATE_OBJECT, "type \"%s\" already exists".formatted(target.name()));
         }
-        ddl.script()
-                .add(
-                        "CREATE $1 AS SELECT CAST(NULL AS $2) AS $3 WHERE false",
-                        target.created("VIEW"),
-                        base,
-                        Sql.name(UserType.VALUE));
+        Sql column = Sql.name(UserType.VALUE);
+        ddl.add("CREATE $1 AS SELECT CAST(NULL AS $2) AS $3 WHERE false", target.created("VIEW"), base, column);
         ddl.script().keep(target.record(), declared);
     }
 
@@ -85,18 +79,16 @@ record TypeDefinitions(DdlContext ddl) {
     }
 
     private void alter(Relation type, TypeStatement statement) {
-        QualifiedName target = ddl.qualify(type);
         switch (statement) {
             case TypeStatement.AddLabel add -> addLabel(type, add);
             case TypeStatement.RenameLabel rename -> renameLabel(type, rename.label(), rename.to());
-            case TypeStatement.Rename rename -> move(type, target.named(rename.to()));
+            case TypeStatement.Rename rename -> move(type, ddl.qualify(type).named(rename.to()));
             case TypeStatement.SetSchema set -> {
                 if (!set.to().equals(type.schema())) {
                     move(type, qualify(new Name(List.of(set.to(), type.name()), 0)));
                 }
             }
-            case TypeStatement.Comment comment ->
-                ddl.script().keep(target.record(), type.declared().withComment(comment.text()));
+            case TypeStatement.Comment comment -> ddl.keep(type, type.declared().withComment(comment.text()));
             case TypeStatement.NoEffect noOp -> ddl.script().notice(noOp.notice());
             default -> new DomainDefinitions(ddl).alter(type, statement);
         }

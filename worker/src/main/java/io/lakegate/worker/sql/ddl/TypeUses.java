@@ -26,6 +26,10 @@ record TypeUses(DdlContext ddl, Relation type) {
                 .toList();
     }
 
+    List<Relation> relations() {
+        return all().stream().map(Use::relation).distinct().toList();
+    }
+
     private Stream<Relation> own() {
         return Stream.concat(ddl.catalog().relations().stream(), ddl.catalog().schemas().types().stream())
                 .filter(relation -> relation.origin().isWritable());
@@ -35,13 +39,14 @@ record TypeUses(DdlContext ddl, Relation type) {
     private List<Attribute> columns(Relation relation) {
         long oid = type.userType().oid();
         return relation.declared().columns().entrySet().stream()
-                .filter(entry -> entry.getValue().domain() == oid || isOf(entry.getValue(), oid))
+                .filter(entry -> isOf(entry.getValue(), oid))
                 .flatMap(entry -> relation.column(entry.getKey()).stream())
                 .toList();
     }
 
     private static boolean isOf(Declarations.Column column, long oid) {
-        return column.type() != null && column.type().element().onWire().oid() == oid;
+        return column.domain() == oid
+                || (column.type() != null && column.type().element().onWire().oid() == oid);
     }
 
     /** Tables lose the column. Anything else goes whole. */
@@ -70,48 +75,43 @@ record TypeUses(DdlContext ddl, Relation type) {
     /** Rows hold the label, so those that have it are written again. */
     void followLabel(String from, String to) {
         String old = Sql.literal(from).text();
-        List<Relation> users = all().stream().map(Use::relation).toList();
+        List<Relation> users = relations();
         requireUnmentioned(
                 own().filter(other -> users.contains(other) || other.kind().hasQuery()),
                 token -> token.kind() == Token.Kind.STRING && token.value().equals(from));
         for (Use use : all()) {
-            if (use.column().defaultText() != null
-                    && use.column().type().isArray()
-                    && use.column().defaultText().contains(from)) {
+            String fallback = use.column().defaultText();
+            if (fallback != null && use.column().type().isArray() && fallback.contains(from)) {
                 throw mentioned(use.relation());
             }
             if (use.relation().kind().isStored()) {
                 TableRewrites.requireNoWriters(ddl, use.relation());
                 Sql name = Sql.name(use.column().name());
                 Sql value = relabelled(name, use.column().type().dimensions(), from, to);
-                Sql table = ddl.qualify(use.relation()).sql();
-                ddl.script().add("UPDATE $1 SET $2 = $3 WHERE $2 IS DISTINCT FROM $3", table, name, value);
+                ddl.add("UPDATE $1 SET $2 = $3 WHERE $2 IS DISTINCT FROM $3", ddl.qualify(use.relation()), name, value);
             }
         }
         redeclare(text -> text.startsWith(old + "::") ? Sql.literal(to).text() + text.substring(old.length()) : text);
     }
 
     private static Sql relabelled(Sql value, int dimensions, String from, String to) {
+        if (dimensions == 0) {
+            return Sql.of("CASE $1 WHEN $2 THEN $3 ELSE $1 END", value, Sql.literal(from), Sql.literal(to));
+        }
         Sql element = Sql.of("_label$1", Sql.number(dimensions));
-        return dimensions == 0
-                ? Sql.of("CASE $1 WHEN $2 THEN $3 ELSE $1 END", value, Sql.literal(from), Sql.literal(to))
-                : Sql.of(
-                        "list_transform($1, lambda $2: $3)",
-                        value,
-                        element,
-                        relabelled(element, dimensions - 1, from, to));
+        Sql inner = relabelled(element, dimensions - 1, from, to);
+        return Sql.of("list_transform($1, lambda $2: $3)", value, element, inner);
     }
 
     private void redeclare(UnaryOperator<String> changeDefault) {
-        for (Relation relation : all().stream().map(Use::relation).distinct().toList()) {
+        for (Relation relation : relations()) {
             Declarations declared = ddl.declarations(relation);
             for (Attribute column : columns(relation)) {
                 SqlType renamed = type.asEnum().withDimensions(column.type().dimensions());
-                Declarations.Column old = declared.column(column.name());
-                String text = old.defaultText();
-                declared = declared.with(
-                        column.name(),
-                        old.withType(renamed).withDefault(text == null ? null : changeDefault.apply(text)));
+                String old = declared.column(column.name()).defaultText();
+                String text = old == null ? null : changeDefault.apply(old);
+                declared = declared.changing(
+                        column.name(), was -> was.withType(renamed).withDefault(text));
             }
             ddl.keep(relation, declared);
         }

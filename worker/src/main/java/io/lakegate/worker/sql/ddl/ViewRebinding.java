@@ -27,17 +27,9 @@ import java.util.function.UnaryOperator;
 record ViewRebinding(Declarations.Name from, QualifiedName to) {
     private static final Set<String> BLIND_TO_VIEWS = Set.of("comment", "grant", "revoke", "analyze");
     private static final Set<String> ROW_VERBS = Set.of("select", "with", "insert", "update", "delete", "merge");
-    private static final Set<String> DEFINITIONS = Set.of(
-            "pg_depend",
-            "pg_rewrite",
-            "pg_views",
-            "pg_matviews",
-            "pg_get_viewdef",
-            "pg_get_ruledef",
-            "views",
-            "view_table_usage",
-            "view_column_usage",
-            "duckdb_views");
+    private static final Set<String> DEFINITIONS = Keywords.setOf("""
+            pg_depend pg_rewrite pg_views pg_matviews pg_get_viewdef pg_get_ruledef
+            views view_table_usage view_column_usage duckdb_views""");
 
     static boolean defers(DdlContext ddl, List<Relation> views, QualifiedName from, QualifiedName to) {
         if (views.isEmpty()
@@ -48,15 +40,12 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         }
         ViewRebinding following = new ViewRebinding(new Declarations.Name(from.schema(), from.name()), to);
         Source source = ddl.context().source();
-        return from.schema().equals(to.schema())
-                && ddl.environment()
-                        .defer(new DeferredRebinding(
-                                views.stream()
-                                        .map(view -> Oids.lakeId(view.oid()))
-                                        .toList(),
-                                statement -> following.mayWait(statement, ddl),
-                                engine -> ddl.translated(source, following::follow)
-                                        .run(engine)));
+        List<Long> ids = views.stream().map(view -> Oids.lakeId(view.oid())).toList();
+        DeferredRebinding deferred = new DeferredRebinding(
+                ids,
+                statement -> following.mayWait(statement, ddl),
+                engine -> ddl.translated(source, following::follow).run(engine));
+        return from.schema().equals(to.schema()) && ddl.environment().defer(deferred);
     }
 
     /** It may while no view is looked at, and while a relation that no view reads takes over the old name. */
@@ -75,11 +64,10 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
                 || !alter.actions().equals(List.of(new Action.Rename(from.name())))) {
             return false;
         }
-        return now.catalog()
-                .relation(alter.name().parts())
-                .filter(successor -> !now.qualify(successor).equals(to)
-                        && new DependentViews(now).of(successor).isEmpty())
-                .isPresent();
+        Relation successor = now.catalog().relation(alter.name().parts()).orElse(null);
+        return successor != null
+                && !now.qualify(successor).equals(to)
+                && new DependentViews(now).of(successor).isEmpty();
     }
 
     /** A new index, or a query or write that names no view, no view's definition and nothing that may be a macro. */
@@ -131,7 +119,7 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         query.reads().uses().stream()
                 .filter(use -> use.name().equals(after))
                 .forEach(use -> text.retarget(use.mention(), to.schema(), to.name()));
-        Views.redefine(
-                ddl, view, ddl.qualify(view), text.text(), Relation.namesOf(query.relations()), view.columnNames());
+        List<Declarations.Name> uses = Relation.namesOf(query.relations());
+        new Views(ddl).redefine(view, ddl.qualify(view), text.text(), uses, view.columnNames());
     }
 }

@@ -1,84 +1,67 @@
 package io.lakegate.worker.sql.ddl;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.builtin.system.TypeText;
+import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** What changes a view or a materialized view that exists. */
-public final class Views {
-    private Views() {}
-
+record Views(DdlContext ddl) {
     /** Gives it another text with the same meaning. A materialized view keeps its rows, and a plain DuckDB's view its dialect. */
-    static void redefine(
-            DdlContext ddl,
-            Relation view,
-            QualifiedName target,
-            String text,
-            List<Declarations.Name> uses,
-            List<String> names) {
+    void redefine(Relation view, QualifiedName target, String text, List<Declarations.Name> uses, List<String> names) {
         Declarations declared = view.declared();
         boolean foreign = declared.query() == null;
         if (view.kind() == Relation.Kind.VIEW) {
             Sql query = foreign
                     ? Sql.verbatim(text)
                     : StoredQuery.of(ddl, text, uses).sqlFor(view);
-            ddl.script().add("CREATE OR REPLACE $1 ($2) AS $3", target.created("VIEW"), Sql.names(names), query);
+            ddl.add("CREATE OR REPLACE $1 ($2) AS $3", target.created("VIEW"), Sql.names(names), query);
             ddl.copyComment(view, target);
         }
-        declared = declared.renaming(renames(view.columnNames(), names));
+        List<String> old = view.columnNames();
+        declared = declared.renaming(IntStream.range(0, old.size()).boxed().collect(toMap(old::get, names::get)));
         ddl.script().keep(target.record(), foreign ? declared : declared.withQuery(text, uses));
     }
 
-    private static Map<String, String> renames(List<String> from, List<String> to) {
-        return IntStream.range(0, from.size()).boxed().collect(Collectors.toMap(from::get, to::get));
-    }
-
     /** Makes the view again under another name. */
-    static void move(DdlContext ddl, Relation view, QualifiedName to) {
-        List<Relation> uses = ddl.catalog().dependencies(view);
+    void move(Relation view, QualifiedName to) {
         String text = view.viewSql().orElseThrow();
         if (view.declared().query() == null && !view.schema().equals(to.schema())) {
             // DuckDB would look for the bare names in the new schema.
             StoredQuery query = StoredQuery.of(ddl, view);
             QueryText qualified = new QueryText(query.source());
-            query.reads()
-                    .uses()
-                    .forEach(use -> query.relation(use)
-                            .ifPresent(read -> qualified.retarget(use.mention(), read.schema(), read.name())));
+            for (ViewDependencies.Use use : query.reads().uses()) {
+                query.relation(use).ifPresent(read -> qualified.retarget(use.mention(), read.schema(), read.name()));
+            }
             text = qualified.text();
         }
-        ddl.script().add("DROP VIEW $1", ddl.qualify(view));
-        redefine(ddl, view, to, text, Relation.namesOf(uses), view.columnNames());
+        ddl.add("DROP VIEW $1", ddl.qualify(view));
+        redefine(view, to, text, ddl.uses(view), view.columnNames());
     }
 
-    static void renameColumn(DdlContext ddl, Relation view, String from, String to) {
+    void renameColumn(Relation view, String from, String to) {
         List<String> names = view.columnNames().stream()
                 .map(name -> name.equals(from) ? to : name)
                 .toList();
         String text = view.viewSql().orElseThrow();
         if (view.kind().isStored()) {
-            ddl.script().add("ALTER TABLE $1 RENAME COLUMN $2 TO $3", ddl.qualify(view), Sql.name(from), Sql.name(to));
+            ddl.add("ALTER TABLE $1 RENAME COLUMN $2 TO $3", ddl.qualify(view), Sql.name(from), Sql.name(to));
         }
-        redefine(
-                ddl,
-                view,
-                ddl.qualify(view),
-                QueryText.renamed(text, view.name(), names),
-                Relation.namesOf(ddl.catalog().dependencies(view)),
-                names);
+        redefine(view, ddl.qualify(view), QueryText.renamed(text, view.name(), names), ddl.uses(view), names);
     }
 
     /** CREATE OR REPLACE VIEW may only add columns at the end. */
@@ -119,7 +102,7 @@ public final class Views {
     }
 
     /** Readers never wait for a writer, so CONCURRENTLY only brings its conditions. */
-    static void refresh(DdlContext ddl, Definition.Refresh refresh) {
+    void refresh(Definition.Refresh refresh) {
         Relation view = ddl.existing(refresh.name());
         if (view.kind() != Relation.Kind.MATERIALIZED_VIEW) {
             throw new SqlException(
@@ -129,11 +112,11 @@ public final class Views {
             requireConcurrent(view, refresh);
         }
         QualifiedName target = ddl.qualify(view);
-        ddl.script().add("TRUNCATE $1", target);
+        ddl.add("TRUNCATE $1", target);
         if (refresh.withData()) {
             StoredQuery query = StoredQuery.of(ddl, view);
             query.requirePopulated();
-            ddl.script().add("INSERT INTO $1 SELECT * FROM ($2)", target, query.sqlFor(view));
+            ddl.add("INSERT INTO $1 SELECT * FROM ($2)", target, query.sqlFor(view));
             ddl.then(target, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
         // Two refreshes meet at the record, even if neither has a row to delete.
@@ -150,10 +133,7 @@ public final class Views {
             throw new SqlException(
                     SqlState.SYNTAX_ERROR, "CONCURRENTLY and WITH NO DATA options cannot be used together");
         }
-        if (view.constraints().stream()
-                .noneMatch(index -> index.kind().isKey()
-                        && index.condition() == null
-                        && index.parts().stream().allMatch(part -> part.column() != null))) {
+        if (view.constraints().stream().noneMatch(Constraint::keysPlainColumns)) {
             throw new SqlException(
                             SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                             "cannot refresh materialized view \"%s.%s\" concurrently"

@@ -38,15 +38,11 @@ record ColumnRenaming(Map<String, String> names) {
     }
 
     private Constraint.Part part(Constraint.Part old) {
-        Constraint.Computed computed = old.computed();
-        return new Constraint.Part(
-                expression(old.expression()),
-                old.column() == null ? null : name(old.column()),
-                old.label(),
-                computed == null
-                        ? null
-                        : new Constraint.Computed(computed.type(), shown(computed.shown()), computed.call()),
-                old.order());
+        Constraint.Computed was = old.computed();
+        Constraint.Computed computed =
+                was == null ? null : new Constraint.Computed(was.type(), shown(was.shown()), was.call());
+        String column = old.column() == null ? null : name(old.column());
+        return new Constraint.Part(expression(old.expression()), column, old.label(), computed, old.order());
     }
 
     private Constraint.Shown shown(Constraint.Shown old) {

@@ -146,6 +146,11 @@ public record Constraint(
         return index != null && index.nullsNotDistinct();
     }
 
+    /** Whether it is a key over all rows, with no expressions. A name that began with "is" would be stored as JSON. */
+    public boolean keysPlainColumns() {
+        return kind.isKey() && condition == null && keyColumns().size() == parts.size();
+    }
+
     /** The parts that are columns. */
     public List<String> keyColumns() {
         return parts.stream().flatMap(part -> Stream.ofNullable(part.column())).toList();

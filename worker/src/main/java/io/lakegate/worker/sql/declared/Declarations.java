@@ -45,12 +45,7 @@ public record Declarations(
         @Nullable String fault) {
     public static final String SCHEMA = "_lakegate";
     public static final String TEMPORARY_PREFIX = SCHEMA + ".";
-    public static final Declarations NONE = new Declarations(Map.of(), null, List.of(), null);
-
-    public Declarations(
-            Map<String, Column> columns, @Nullable String query, List<Name> uses, @Nullable String comment) {
-        this(columns, query, uses, comment, List.of(), Traits.PLAIN, null, null, null);
-    }
+    public static final Declarations NONE = empty(null);
 
     /**
      * @param materialized whether the table holds the rows of {@link #query}
@@ -145,7 +140,8 @@ public record Declarations(
         return viewName(schema) + "." + relation;
     }
 
-    static Declarations unreadable(String fault) {
+    /** One that declares nothing, which is all that a record with a fault can do. */
+    static Declarations empty(@Nullable String fault) {
         return new Declarations(Map.of(), null, List.of(), null, List.of(), Traits.PLAIN, null, null, fault);
     }
 

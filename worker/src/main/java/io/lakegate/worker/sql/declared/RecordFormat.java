@@ -36,7 +36,7 @@ final class RecordFormat {
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .build();
 
-    private static final Declarations DAMAGED = Declarations.unreadable("is damaged");
+    private static final Declarations DAMAGED = Declarations.empty("is damaged");
 
     private RecordFormat() {}
 
@@ -51,14 +51,11 @@ final class RecordFormat {
                     .readTree(viewSql.substring(start + 2, end + 1).replace("''", "'"));
             int version = root.path("version").asInt(0);
             if (version > VERSION) {
-                return Declarations.unreadable(
-                        "has version %d, and this Lakegate reads %d".formatted(version, VERSION));
+                return Declarations.empty("has version %d, and this Lakegate reads %d".formatted(version, VERSION));
             }
-            return version == VERSION
-                            && root.path("columns").isArray()
-                            && !root.path("constraints").isValueNode()
-                    ? read(root)
-                    : DAMAGED;
+            boolean shaped =
+                    root.path("columns").isArray() && !root.path("constraints").isValueNode();
+            return version == VERSION && shaped ? read(root) : DAMAGED;
         } catch (JacksonException | IllegalArgumentException e) {
             return DAMAGED;
         }
@@ -67,30 +64,13 @@ final class RecordFormat {
     private static Declarations read(JsonNode root) {
         Map<String, Column> columns = new LinkedHashMap<>();
         for (JsonNode column : root.path("columns")) {
-            Optional<SqlType> scalar = column.has("enum")
-                    ? Optional.of(SqlType.of(PARTS.treeToValue(column.get("enum"), PgType.Enumeration.class)))
-                    : SqlType.named(column.path("type").asString(""));
-            SqlType type = scalar.map(
-                            named -> named.withModifier(column.path("modifier").asInt(-1))
-                                    .withDimensions(column.path("dimensions").asInt(0)))
-                    .orElse(null);
-            columns.put(
-                    column.path("name").asString(""),
-                    new Column(
-                            type,
-                            text(column, "default"),
-                            text(column, "comment"),
-                            Identity.valueOf(column.path("identity").asString("NONE")),
-                            column.path("notNull").asBoolean(false),
-                            column.has("generation")
-                                    ? PARTS.treeToValue(column.get("generation"), Generation.class)
-                                    : null,
-                            column.path("domain").asLong(0)));
+            columns.put(column.path("name").asString(""), column(column));
         }
         List<Name> uses = new ArrayList<>();
-        root.path("uses")
-                .forEach(used -> uses.add(new Name(
-                        used.path("schema").asString(""), used.path("name").asString(""))));
+        for (JsonNode used : root.path("uses")) {
+            uses.add(
+                    new Name(used.path("schema").asString(""), used.path("name").asString("")));
+        }
         List<Constraint> constraints = new ArrayList<>();
         for (JsonNode entry : root.path("constraints")) {
             if (!Stream.of("name", "kind", "parts", "columns", "status").allMatch(entry::hasNonNull)) {
@@ -105,9 +85,37 @@ final class RecordFormat {
                 text(root, "comment"),
                 constraints,
                 root.has("traits") ? PARTS.treeToValue(root.get("traits"), Traits.class) : Traits.PLAIN,
-                root.has("sequence") ? PARTS.treeToValue(root.get("sequence"), Sequence.class) : null,
-                root.has("userType") ? PARTS.treeToValue(root.get("userType"), UserType.class) : null,
+                part(root, "sequence", Sequence.class),
+                part(root, "userType", UserType.class),
                 null);
+    }
+
+    private static Column column(JsonNode column) {
+        Optional<SqlType> scalar = column.has("enum")
+                ? Optional.of(SqlType.of(PARTS.treeToValue(column.get("enum"), PgType.Enumeration.class)))
+                : SqlType.named(column.path("type").asString(""));
+        return new Column(
+                scalar.map(type -> type.withModifier(column.path("modifier").asInt(-1)))
+                        .map(type ->
+                                type.withDimensions(column.path("dimensions").asInt(0)))
+                        .orElse(null),
+                text(column, "default"),
+                text(column, "comment"),
+                Identity.valueOf(column.path("identity").asString("NONE")),
+                column.path("notNull").asBoolean(false),
+                part(column, "generation", Generation.class),
+                column.path("domain").asLong(0));
+    }
+
+    private static <T> @Nullable T part(JsonNode object, String key, Class<T> type) {
+        return object.has(key) ? PARTS.treeToValue(object.get(key), type) : null;
+    }
+
+    /** Null is left out. */
+    private static void put(ObjectNode object, String key, @Nullable Object value) {
+        if (value != null) {
+            object.set(key, PARTS.valueToTree(value));
+        }
     }
 
     private static @Nullable String text(JsonNode object, String key) {
@@ -119,35 +127,26 @@ final class RecordFormat {
         ArrayNode list = root.putArray("columns");
         declared.columns().forEach((name, column) -> {
             ObjectNode entry = list.addObject().put("name", name);
-            Optional.ofNullable(column.type())
-                    .ifPresent(type -> entry.put("type", type.element().name())
-                            .put("modifier", type.modifier())
-                            .put("dimensions", type.dimensions()));
-            Optional.ofNullable(column.defaultText()).ifPresent(text -> entry.put("default", text));
-            Optional.ofNullable(column.comment()).ifPresent(text -> entry.put("comment", text));
-            if (column.identity() != Identity.NONE) {
-                entry.put("identity", column.identity().name());
+            SqlType type = column.type();
+            if (type != null) {
+                entry.put("type", type.element().name());
+                entry.put("modifier", type.modifier()).put("dimensions", type.dimensions());
             }
-            Optional.ofNullable(column.type())
-                    .map(type -> type.onWire().enumeration())
-                    .ifPresent(type -> entry.set("enum", PARTS.valueToTree(type)));
-            Optional.ofNullable(column.generation()).ifPresent(how -> entry.set("generation", PARTS.valueToTree(how)));
-            if (column.domain() != 0) {
-                entry.put("domain", column.domain());
-            }
-            if (column.notNull()) {
-                entry.put("notNull", true);
-            }
+            put(entry, "default", column.defaultText());
+            put(entry, "comment", column.comment());
+            put(entry, "identity", column.identity() == Identity.NONE ? null : column.identity());
+            put(entry, "enum", type == null ? null : type.onWire().enumeration());
+            put(entry, "generation", column.generation());
+            put(entry, "domain", column.domain() == 0 ? null : column.domain());
+            put(entry, "notNull", column.notNull() ? true : null);
         });
-        Optional.ofNullable(declared.query()).ifPresent(text -> root.put("query", text));
-        Optional.ofNullable(declared.comment()).ifPresent(text -> root.put("comment", text));
+        put(root, "query", declared.query());
+        put(root, "comment", declared.comment());
         declared.uses().forEach(used -> root.withArray("uses").add(PARTS.<JsonNode>valueToTree(used)));
         declared.constraints().forEach(entry -> root.withArray("constraints").add(PARTS.<JsonNode>valueToTree(entry)));
-        if (!declared.traits().equals(Traits.PLAIN)) {
-            root.set("traits", PARTS.valueToTree(declared.traits()));
-        }
-        Optional.ofNullable(declared.sequence()).ifPresent(options -> root.set("sequence", PARTS.valueToTree(options)));
-        Optional.ofNullable(declared.userType()).ifPresent(type -> root.set("userType", PARTS.valueToTree(type)));
+        put(root, "traits", declared.traits().equals(Traits.PLAIN) ? null : declared.traits());
+        put(root, "sequence", declared.sequence());
+        put(root, "userType", declared.userType());
         String json = REPLACED.matcher(root.toString())
                 .replaceAll(found -> found.group().equals(".") ? "\\\\u002e" : "\\\\u007b");
         return Sql.of("SELECT $1 AS declarations", Sql.literal(json));

@@ -6,24 +6,20 @@ import io.lakegate.worker.sql.lex.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Splits text into statements and tokens as PostgreSQL does, and also takes DuckDB's braces and digit groups. */
 public final class Lexer {
     private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`?";
     private static final String NON_SQL_OPERATOR_CHARACTERS = "~!@#%^&|`?";
-    private static final String[] SINGLE_CHARACTERS = new String[128];
+    private static final String[] SINGLE_CHARACTERS =
+            IntStream.range(0, 128).mapToObj(Character::toString).toArray(String[]::new);
 
     /** These two also hold for text that only DuckDB parses. They leave room for what a translation adds. */
     private static final int DEEPEST_BRACKETS = 2000;
 
     private static final int LONGEST_CHAIN = 5000;
     private static final Set<String> CHAIN_WORDS = Set.of("union", "intersect", "except", "join");
-
-    static {
-        for (char c = 0; c < SINGLE_CHARACTERS.length; c++) {
-            SINGLE_CHARACTERS[c] = String.valueOf(c);
-        }
-    }
 
     private final String text;
     private final Quoting quoting;
@@ -47,7 +43,7 @@ public final class Lexer {
             if (depth > DEEPEST_BRACKETS) {
                 throw lexer.tooComplex("is nested more than %d brackets deep".formatted(DEEPEST_BRACKETS), token);
             }
-            if (token.kind() == Kind.WORD && CHAIN_WORDS.contains(token.value()) && ++links > LONGEST_CHAIN) {
+            if (token.isWord(CHAIN_WORDS) && ++links > LONGEST_CHAIN) {
                 throw lexer.tooComplex("has more than %d joins and set operations".formatted(LONGEST_CHAIN), token);
             }
             if (token.kind() != Kind.END && !(token.is(";") && depth <= 0)) {
@@ -111,9 +107,8 @@ public final class Lexer {
         char second = charAt(at + 1);
         if (second == '\'' && "enbx".indexOf(letter) >= 0) {
             Token string = letter == 'e' ? quoting.escapeString(at) : quoting.string(at, at + 1);
-            return letter == 'b' || letter == 'x'
-                    ? new Token(Kind.BIT_STRING, at, string.end(), letter + string.value())
-                    : string;
+            boolean bits = letter == 'b' || letter == 'x';
+            return bits ? new Token(Kind.BIT_STRING, at, string.end(), letter + string.value()) : string;
         }
         if (letter == 'u' && second == '&' && (charAt(at + 2) == '\'' || charAt(at + 2) == '"')) {
             return unicode();
@@ -144,10 +139,7 @@ public final class Lexer {
     private Token dollar() {
         int end = at + 1;
         if (isDigit(charAt(end))) {
-            while (isDigit(charAt(end))) {
-                end++;
-            }
-            return parameter(end);
+            return parameter();
         }
         while (isWordStart(charAt(end)) || isDigit(charAt(end))) {
             end++;
@@ -156,10 +148,14 @@ public final class Lexer {
     }
 
     /** Whoever reads the token can take its value for an int. */
-    private Token parameter(int end) {
+    private Token parameter() {
         int first = at + 1;
-        while (first < end - 1 && text.charAt(first) == '0') {
+        while (charAt(first) == '0' && isDigit(charAt(first + 1))) {
             first++;
+        }
+        int end = first;
+        while (isDigit(charAt(end))) {
+            end++;
         }
         String number = text.substring(first, end);
         if (number.length() > 9) {

@@ -5,27 +5,9 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /** The text that DuckDB gets. It maps back to the client's text, so that an error points at what the client wrote. */
-public final class MappedSql {
+public record MappedSql(String clientText, String text, List<Piece> pieces) {
     /** From {@code at} on, the text is a copy of the client's from {@code origin} on, or stands for what is there. */
-    private record Piece(int at, int origin, boolean copied) {}
-
-    private final String clientText;
-    private final String text;
-    private final List<Piece> pieces;
-
-    private MappedSql(String clientText, String text, List<Piece> pieces) {
-        this.clientText = clientText;
-        this.text = text;
-        this.pieces = pieces;
-    }
-
-    public String text() {
-        return text;
-    }
-
-    public String clientText() {
-        return clientText;
-    }
+    record Piece(int at, int origin, boolean copied) {}
 
     /** The index in the client's text for an index in DuckDB's. */
     public OptionalInt origin(int index) {
@@ -54,9 +36,8 @@ public final class MappedSql {
 
         /** Adds text of our own, which stands for the client's text at {@code origin}, unless that is negative. */
         public Builder add(String own, int origin) {
-            if (pieces.isEmpty()
-                    || pieces.getLast().copied()
-                    || pieces.getLast().origin() != origin) {
+            Piece last = pieces.isEmpty() ? null : pieces.getLast();
+            if (last == null || last.copied() || last.origin() != origin) {
                 pieces.add(new Piece(text.length(), origin, false));
             }
             text.append(own);

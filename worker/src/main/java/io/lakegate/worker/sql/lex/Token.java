@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.lex;
 
+import java.util.Set;
+
 /**
  * One token of a client's text.
  *
@@ -23,6 +25,11 @@ public record Token(Kind kind, int start, int end, String value) {
     /** Whether this is the given keyword, operator or punctuation, rather than a string or quoted name like it. */
     public boolean is(String text) {
         return value.equals(text) && (kind == Kind.WORD || kind == Kind.PUNCTUATION || kind == Kind.OPERATOR);
+    }
+
+    /** Whether this is one of these keywords. */
+    public boolean isWord(Set<String> words) {
+        return kind == Kind.WORD && words.contains(value);
     }
 
     public boolean isName() {

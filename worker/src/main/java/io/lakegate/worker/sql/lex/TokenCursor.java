@@ -78,7 +78,7 @@ public final class TokenCursor {
     }
 
     public boolean atWord(Set<String> words) {
-        return peek().kind() == Kind.WORD && words.contains(peek().value());
+        return peek().isWord(words);
     }
 
     public boolean accept(String... sequence) {
@@ -99,6 +99,16 @@ public final class TokenCursor {
                 throw syntaxError();
             }
         }
+    }
+
+    public void expectEither(String one, String other) {
+        expect(at(one) ? one : other);
+    }
+
+    /** Returns what has just been read, after passing the token that must follow it. */
+    public <T> T followedBy(T read, String text) {
+        expect(text);
+        return read;
     }
 
     public Token expect(Kind kind) {
@@ -150,9 +160,7 @@ public final class TokenCursor {
     /** One item or more between parentheses, with commas between them. */
     public <T> List<T> enclosed(Supplier<T> item) {
         expect("(");
-        List<T> items = separated(",", item);
-        expect(")");
-        return items;
+        return followedBy(separated(",", item), ")");
     }
 
     public <T> List<T> separated(String separator, Supplier<T> item) {
@@ -168,6 +176,13 @@ public final class TokenCursor {
         int depth = next().nesting();
         while (depth > 0) {
             depth += next().nesting();
+        }
+    }
+
+    /** Passes what is in parentheses, if one opens here. */
+    public void skipParentheses() {
+        if (at("(")) {
+            skip();
         }
     }
 

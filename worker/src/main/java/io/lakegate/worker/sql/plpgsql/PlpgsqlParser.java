@@ -39,7 +39,7 @@ public final class PlpgsqlParser {
     /** From after the word DO. */
     public static Step.Scope parse(TokenCursor statement) {
         language(statement);
-        String body = statement.expect(Kind.STRING).value();
+        String body = statement.string();
         language(statement);
         try {
             PlpgsqlParser parser = new PlpgsqlParser(body);
@@ -64,12 +64,7 @@ public final class PlpgsqlParser {
     }
 
     private String label() {
-        if (!in.accept("<<")) {
-            return "";
-        }
-        String label = in.name();
-        in.expect(">>");
-        return label;
+        return in.accept("<<") ? in.followedBy(in.name(), ">>") : "";
     }
 
     private Step.Scope scope(String label) {
@@ -85,8 +80,7 @@ public final class PlpgsqlParser {
         if (in.accept("exception")) {
             do {
                 in.expect("when");
-                List<String> conditions = in.separated("or", this::condition);
-                in.expect("then");
+                List<String> conditions = in.followedBy(in.separated("or", this::condition), "then");
                 handlers.add(new Step.Handler(conditions, steps()));
             } while (in.at("when"));
         }
@@ -177,8 +171,7 @@ public final class PlpgsqlParser {
     }
 
     private Step conditional() {
-        String condition = until("then");
-        in.expect("then");
+        String condition = in.followedBy(until("then"), "then");
         List<Step> then = steps();
         if (in.accept("elsif") || in.accept("elseif")) {
             return new Step.If(condition, then, List.of(conditional()));
@@ -198,8 +191,7 @@ public final class PlpgsqlParser {
 
     private Step forLoop(String label) {
         boolean ofArray = in.previous().is("foreach");
-        List<String> targets = in.separated(",", in::name);
-        in.expect("in");
+        List<String> targets = in.followedBy(in.separated(",", in::name), "in");
         if (ofArray) {
             in.expect("array");
             return new Step.ForRows(label, targets, Step.Sql.of("SELECT unnest(" + until("loop") + ")"), loop(label));
@@ -244,10 +236,7 @@ public final class PlpgsqlParser {
         int start = in.index();
         do {
             in.skip();
-        } while (!in.at(";")
-                && (!in.at("into")
-                        || in.previous().is("insert")
-                        || in.previous().is("merge")));
+        } while (!in.at(";") && (!in.at("into") || in.previous().isWord(Set.of("insert", "merge"))));
         String before = since(start);
         boolean strict = in.at("into", "strict");
         List<String> targets = into();
@@ -278,7 +267,7 @@ public final class PlpgsqlParser {
         }
         for (boolean more = in.accept("using"); more; more = in.accept(",")) {
             String option = among(OPTIONS, in.name());
-            assignment();
+            in.expectEither(":=", "=");
             options.put(option, until(","));
         }
         return new Step.Raise(level, format, arguments, options);
@@ -297,16 +286,10 @@ public final class PlpgsqlParser {
         Map<String, String> items = new LinkedHashMap<>();
         do {
             String variable = in.name();
-            assignment();
+            in.expectEither(":=", "=");
             items.put(variable, among(ITEMS, in.name()));
         } while (in.accept(","));
         return new Step.Diagnose(items);
-    }
-
-    private void assignment() {
-        if (!in.accept(":=")) {
-            in.expect("=");
-        }
     }
 
     private static String among(Set<String> known, String word) {

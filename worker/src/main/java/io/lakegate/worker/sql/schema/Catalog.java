@@ -133,10 +133,8 @@ public record Catalog(
         if (name.size() == 1) {
             return relation(List.of(view.schema(), name.getFirst())).or(() -> relation(name));
         }
-        return relation(
-                name.getFirst().equals("temp")
-                        ? List.of(TEMPORARY_SCHEMA, name.getLast())
-                        : name.subList(name.size() - 2, name.size()));
+        String schema = name.getFirst().equals("temp") ? TEMPORARY_SCHEMA : name.get(name.size() - 2);
+        return relation(List.of(schema, name.getLast()));
     }
 
     public Size size(Relation relation) {

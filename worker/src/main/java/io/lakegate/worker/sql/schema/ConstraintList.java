@@ -27,9 +27,9 @@ public final class ConstraintList {
                                 .orElse(SqlType.TEXT);
                 columns.add(Attribute.of(columns.size() + 1, part.label(), type, false));
             }
-            constraint
-                    .included()
-                    .forEach(name -> columns.add(Attribute.of(columns.size() + 1, name, typeOf(name), false)));
+            for (String name : constraint.included()) {
+                columns.add(Attribute.of(columns.size() + 1, name, typeOf(name), false));
+            }
             return columns;
         }
 

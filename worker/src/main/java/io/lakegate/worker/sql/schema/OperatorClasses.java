@@ -65,9 +65,8 @@ public final class OperatorClasses {
     /** The OID of the operator that compares a key's column with another, or 0. */
     public static long equality(SqlType key, SqlType other) {
         long left = comparedAs(key);
-        return EQUALITIES
-                .get()
-                .getOrDefault(left + " " + comparedAs(other), EQUALITIES.get().getOrDefault(left + " " + left, 0L));
+        Map<String, Long> operators = EQUALITIES.get();
+        return operators.getOrDefault(left + " " + comparedAs(other), operators.getOrDefault(left + " " + left, 0L));
     }
 
     private static long comparedAs(SqlType type) {

@@ -111,9 +111,7 @@ public record Relation(
     }
 
     public Declarations declared() {
-        return origin == Origin.SYSTEM || origin == Origin.DELTA
-                ? Declarations.NONE
-                : content.get().declared();
+        return origin.isWritable() ? content.get().declared() : Declarations.NONE;
     }
 
     /** Only for the kind {@link Kind#TYPE}. */

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.schema;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toMap;
 
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,32 +11,27 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One state of all the namespaces. Sessions that see the same state share it, and what has been worked out from it. */
 public final class Schemas {
     private final List<Namespace> namespaces;
     private final Map<String, Namespace> byName = new HashMap<>();
     private final Map<Object, Lazy<Object>> derived = new ConcurrentHashMap<>();
-    private final Lazy<List<Relation>> relations;
-    private final Lazy<Map<Long, Relation>> byOid;
-
+    private final Lazy<List<Relation>> relations = new Lazy<>(() -> members()
+            .filter(relation -> relation.kind() != Relation.Kind.TYPE)
+            .sorted(comparingLong(Relation::oid))
+            .toList());
+    private final Lazy<Map<Long, Relation>> byOid =
+            new Lazy<>(() -> relations().stream().collect(toMap(Relation::oid, each -> each, (_, later) -> later)));
     private final Lazy<ConstraintList> constraints = new Lazy<>(() -> new ConstraintList(relations()));
-
-    private final Lazy<Map<Long, Relation>> types = new Lazy<>(this::findTypes);
+    private final Lazy<Map<Long, Relation>> types = new Lazy<>(() -> members()
+            .filter(relation -> relation.kind() == Relation.Kind.TYPE)
+            .collect(toMap(type -> type.userType().oid(), type -> type, (_, later) -> later, TreeMap::new)));
 
     public Schemas(Collection<Namespace> namespaces) {
         this.namespaces = List.copyOf(namespaces);
         namespaces.forEach(namespace -> byName.putIfAbsent(namespace.name(), namespace));
-        relations = new Lazy<>(() -> this.namespaces.stream()
-                .flatMap(namespace -> namespace.relations().values().stream())
-                .filter(relation -> relation.kind() != Relation.Kind.TYPE)
-                .sorted(comparingLong(Relation::oid))
-                .toList());
-        byOid = new Lazy<>(() -> {
-            Map<Long, Relation> index = new HashMap<>();
-            relations.get().forEach(relation -> index.put(relation.oid(), relation));
-            return index;
-        });
     }
 
     public List<Namespace> namespaces() {
@@ -64,13 +60,8 @@ public final class Schemas {
         return Optional.ofNullable(types.get().get(oid));
     }
 
-    private Map<Long, Relation> findTypes() {
-        Map<Long, Relation> found = new TreeMap<>();
-        namespaces.stream()
-                .flatMap(namespace -> namespace.relations().values().stream())
-                .filter(relation -> relation.kind() == Relation.Kind.TYPE)
-                .forEach(type -> found.put(type.userType().oid(), type));
-        return found;
+    private Stream<Relation> members() {
+        return namespaces.stream().flatMap(namespace -> namespace.relations().values().stream());
     }
 
     public ConstraintList constraints() {

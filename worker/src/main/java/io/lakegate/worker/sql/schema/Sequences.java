@@ -69,9 +69,8 @@ public final class Sequences {
 
     public List<Relation> ownedBy(Relation table, String column) {
         return ownedBy(table.schema(), table.name()).stream()
-                .filter(relation -> owningColumn(table, relation)
-                        .filter(owner -> owner.name().equals(column))
-                        .isPresent())
+                .filter(relation ->
+                        owningColumn(table, relation).map(Attribute::name).equals(Optional.of(column)))
                 .toList();
     }
 

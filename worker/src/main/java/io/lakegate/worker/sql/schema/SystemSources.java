@@ -37,15 +37,11 @@ public final class SystemSources {
      */
     public void rows(
             String relation, String columns, Lifetime lifetime, Function<Catalog, List<@Nullable Object[]>> source) {
-        rows.computeIfAbsent(qualified(relation), _ -> new ArrayList<>())
+        rows.computeIfAbsent(relation.contains(".") ? relation : "pg_catalog." + relation, _ -> new ArrayList<>())
                 .add(new Rows(List.of(columns.strip().split("\\s+")), lifetime, source));
     }
 
     public List<Rows> rowsOf(Relation relation) {
         return rows.getOrDefault(relation.schema() + "." + relation.name(), List.of());
-    }
-
-    private static String qualified(String relation) {
-        return relation.contains(".") ? relation : "pg_catalog." + relation;
     }
 }

@@ -14,7 +14,7 @@ import io.lakegate.worker.sql.types.Signature;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A view each of whose rows is one row of one table, so that a write to it can be made to that table.
@@ -33,10 +33,9 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
             return Optional.empty();
         }
         if (relation.kind() == Relation.Kind.TABLE) {
-            return Optional.of(new UpdatableView(
-                    relation,
-                    List.of(),
-                    relation.columns().stream().map(Optional::of).toList()));
+            List<Optional<Attribute>> all =
+                    relation.columns().stream().map(Optional::of).toList();
+            return Optional.of(new UpdatableView(relation, List.of(), all));
         }
         // The query of a plain DuckDB's view is in another dialect.
         if (relation.kind() != Relation.Kind.VIEW || relation.declared().query() == null) {
@@ -68,10 +67,9 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
             }
             Token token = in.next();
             afterFrom = token.is("from") || (afterFrom && token.is("("));
-            if (in.at("(") && Signature.named(token.value()).stream().anyMatch(Signature::returnsSet)) {
-                return true;
-            }
-            if (token.is(")") && in.atWord(Set.of("over"))) {
+            boolean returnsSet =
+                    in.at("(") && Signature.named(token.value()).stream().anyMatch(Signature::returnsSet);
+            if (returnsSet || (token.is(")") && in.at("over"))) {
                 return true;
             }
         }
@@ -117,11 +115,10 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
     }
 
     private static Optional<Relation> meant(List<String> name, List<Relation> uses, Catalog catalog) {
+        Predicate<Relation> named = used -> used.name().equals(name.getFirst());
         return name.size() > 1
                 ? catalog.relation(name)
-                : uses.stream()
-                        .filter(used -> used.name().equals(name.getFirst()))
-                        .findFirst();
+                : uses.stream().filter(named).findFirst();
     }
 
     private static List<String> renamed(List<String> names, From.Alias alias) {

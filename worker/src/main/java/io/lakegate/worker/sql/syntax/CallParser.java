@@ -24,10 +24,8 @@ record CallParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
 
     Expression call(List<String> name, Token first) {
         in.expect("(");
-        if (name.size() == 1 && first.kind() == Token.Kind.WORD && SPECIAL.contains(first.value())) {
-            Expression call = special(first.value(), first.start());
-            in.expect(")");
-            return call;
+        if (name.size() == 1 && first.isWord(SPECIAL)) {
+            return in.followedBy(special(first.value(), first.start()), ")");
         }
         return plain(name, first, name.size() > 1 && !name.contains("main"));
     }
@@ -35,8 +33,7 @@ record CallParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
     /** From the name on, after the dot that follows the receiver. */
     Expression method(Expression receiver) {
         Token first = in.peek();
-        List<String> name = List.of(in.name());
-        in.expect("(");
+        List<String> name = List.of(in.followedBy(in.name(), "("));
         return plain(name, first, true).on(receiver);
     }
 
@@ -59,23 +56,17 @@ record CallParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
                     .error(SqlState.SYNTAX_ERROR, "cannot use multiple ORDER BY clauses with WITHIN GROUP", first);
         }
         if (withinGroup) {
-            order = queries.orderBy();
-            in.expect(")");
+            order = in.followedBy(queries.orderBy(), ")");
         }
         Expression filter = null;
         if (in.accept("filter", "(")) {
             in.accept("where");
-            filter = expressions.expression();
-            in.expect(")");
+            filter = in.followedBy(expressions.expression(), ")");
         }
         Window over =
                 !in.accept("over") ? null : in.at("(") ? window() : new Window(in.name(), List.of(), List.of(), null);
-        return new Call(
-                name,
-                arguments,
-                new Expression.Aggregation(star, distinct, order, withinGroup, filter, nulls),
-                over,
-                first.start());
+        Expression.Aggregation how = new Expression.Aggregation(star, distinct, order, withinGroup, filter, nulls);
+        return new Call(name, arguments, how, over, first.start());
     }
 
     private Argument argument(boolean mayBeLambda) {
@@ -98,8 +89,7 @@ record CallParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
                 yield Call.of(word, at, List.of(field, expressions.expression()));
             }
             case "position" -> {
-                Expression sought = expressions.restricted();
-                in.expect("in");
+                Expression sought = in.followedBy(expressions.restricted(), "in");
                 yield Call.of(word, at, List.of(expressions.restricted(), sought));
             }
             case "substring" -> Call.of(word, at, substring(at));
@@ -117,10 +107,8 @@ record CallParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
         Expression text = expressions.expression();
         if (in.accept("for")) {
             Expression length = expressions.expression();
-            return List.of(
-                    text,
-                    in.accept("from") ? expressions.expression() : new Literal(LiteralKind.NUMBER, "1", at),
-                    length);
+            Expression start = in.accept("from") ? expressions.expression() : new Literal(LiteralKind.NUMBER, "1", at);
+            return List.of(text, start, length);
         }
         if (!in.accept(",") && !in.accept("similar")) {
             in.expect("from");
@@ -161,12 +149,8 @@ record CallParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
     private Expression.Frame frame() {
         String unit = in.next().value();
         boolean between = in.accept("between");
-        Bound start = bound();
-        Bound end = new Bound(null, "current row");
-        if (between) {
-            in.expect("and");
-            end = bound();
-        }
+        Bound start = between ? in.followedBy(bound(), "and") : bound();
+        Bound end = between ? bound() : new Bound(null, "current row");
         int from = in.index();
         while (!in.at(")") && (in.index() > from || in.at("exclude"))) {
             in.expect(Token.Kind.WORD);

@@ -13,18 +13,11 @@ import java.util.Set;
 /** Reads a table's columns and constraints, and the actions of ALTER TABLE. */
 record ColumnParser(TokenCursor in) {
 
-    /** Text sorts by its bytes, as under these. */
-    private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
-
     private static final Set<String> LACKING_ACTIONS = Set.of("inherit", "attach", "detach", "no", "of", "not");
 
     Name name() {
         Keywords.requireColumnName(in);
-        return new Name(List.of(in.name()), in.previous().start());
-    }
-
-    Definition.Column column() {
-        return column(name());
+        return Name.simple(in);
     }
 
     Definition.Column column(Name name) {
@@ -37,7 +30,7 @@ record ColumnParser(TokenCursor in) {
         Expression.Part generation = null;
         Definition.Default fallback = null;
         List<ConstraintSyntax> constraints = new ArrayList<>();
-        while (!atElementEnd()) {
+        while (!in.atEnd() && !in.at(",") && !in.at(")")) {
             if (in.accept("not", "null")) {
                 notNull = true;
             } else if (fallback == null && in.accept("default")) {
@@ -45,8 +38,7 @@ record ColumnParser(TokenCursor in) {
             } else if (in.at("collate")) {
                 collation();
             } else if (generation == null && in.accept("generated", "always", "as", "(")) {
-                generation = new Parser(in).part();
-                in.expect(")");
+                generation = in.followedBy(new Parser(in).part(), ")");
                 if (!in.accept("stored")) {
                     throw in.unsupported("a generated column that is not STORED");
                 }
@@ -54,7 +46,7 @@ record ColumnParser(TokenCursor in) {
                 Generated identity = new SequenceParser(in).generated();
                 generated = generated == null ? identity : generated.conflicting("more than one identity or default");
             } else if (new ConstraintParser(in).atColumnConstraint()) {
-                constraints.add(new ConstraintParser(in).ofColumn(name.last()));
+                constraints.add(new ConstraintParser(in).constraint(name.last()));
             } else if (in.accept("constraint")) {
                 in.name();
             } else {
@@ -66,7 +58,6 @@ record ColumnParser(TokenCursor in) {
             generated = generated.conflicting("conflicting NULL/NOT NULL declarations");
         }
         if (generation != null && (fallback != null || generated != null)) {
-
             throw in.unsupported("a default or an identity for a generated column");
         }
         return new Definition.Column(
@@ -83,14 +74,10 @@ record ColumnParser(TokenCursor in) {
     private void collation() {
         if (in.accept("collate")) {
             String name = in.qualifiedName().getLast();
-            if (!COLLATIONS.contains(name)) {
+            if (!ConstraintSyntax.COLLATIONS.contains(name)) {
                 throw in.unsupported("collation \"%s\" on a column".formatted(name));
             }
         }
-    }
-
-    private boolean atElementEnd() {
-        return in.atEnd() || in.at(",") || in.at(")");
     }
 
     Action action() {
@@ -116,25 +103,20 @@ record ColumnParser(TokenCursor in) {
             return new Action.Rename(name().last());
         }
         if (in.at("set") || in.at("reset")) {
-            return new Action.Other(rest());
+            return rest(start);
         }
         String verb = in.expectWord(Set.of("rename", "add", "drop", "alter"));
         in.accept("column");
         boolean lenient = in.accept("if", "not", "exists") || in.accept("if", "exists");
         if (in.peek(1).is(".")) {
             // A field of one of DuckDB's structs.
-            in.moveTo(start);
-            return new Action.Other(rest());
+            return rest(start);
         }
         return switch (verb) {
-            case "add" -> new Action.AddColumn(column(), lenient);
+            case "add" -> new Action.AddColumn(column(name()), lenient);
             case "drop" -> new Action.DropColumn(name().last(), lenient, DefinitionParser.cascade(in));
             case "alter" -> change(name().last());
-            default -> {
-                String column = name().last();
-                in.expect("to");
-                yield new Action.RenameColumn(column, name().last());
-            }
+            default -> new Action.RenameColumn(in.followedBy(name().last(), "to"), name().last());
         };
     }
 
@@ -152,13 +134,10 @@ record ColumnParser(TokenCursor in) {
             collation();
             return new Action.SetType(column, type, in.accept("using") ? new Parser(in).expression() : null);
         }
-        if (in.accept("set", "default")) {
-            return new Action.SetDefault(column, fallback());
-        }
-        if (in.accept("drop", "default")) {
-            return new Action.SetDefault(column, null);
-        }
         boolean sets = in.at("set");
+        if (in.accept("set", "default") || in.accept("drop", "default")) {
+            return new Action.SetDefault(column, sets ? fallback() : null);
+        }
         if (in.accept("set", "not", "null") || in.accept("drop", "not", "null")) {
             return new Action.SetNotNull(column, sets);
         }
@@ -167,10 +146,9 @@ record ColumnParser(TokenCursor in) {
                 : in.syntaxError();
     }
 
-    /** Passes all that is left. */
-    Span rest() {
-        Span rest = new Span(in.index(), in.source().tokens().size() - 1);
-        in.moveTo(rest.to());
-        return rest;
+    /** All from this token on is left to DuckDB. */
+    private Action rest(int start) {
+        in.moveTo(Span.of(in.source()).to());
+        return new Action.Other(new Span(start, in.index()));
     }
 }

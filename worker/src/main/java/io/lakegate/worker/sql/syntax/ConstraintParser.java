@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.syntax;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax.Change;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax.IndexClauses;
@@ -21,6 +20,8 @@ record ConstraintParser(TokenCursor in) {
     private static final Set<String> OF_COLUMN = Set.of("primary", "unique", "check", "references");
     private static final Set<String> OF_TABLE = Set.of("constraint", "primary", "unique", "check", "foreign");
     private static final List<String> ACTIONS = List.of("no action", "restrict", "cascade", "set null", "set default");
+    private static final List<String> MARKS = List.of(
+            "deferrable", "not deferrable", "initially deferred", "initially immediate", "not valid", "no inherit");
 
     /** A column may be named exclude. */
     boolean atTableConstraint() {
@@ -29,27 +30,18 @@ record ConstraintParser(TokenCursor in) {
 
     /** CONSTRAINT and a name may also come before NOT NULL or DEFAULT, where they mean nothing. */
     boolean atColumnConstraint() {
-        Token first = in.peek(in.at("constraint") ? 2 : 0);
-        return first.kind() == Token.Kind.WORD && OF_COLUMN.contains(first.value());
+        return in.peek(in.at("constraint") ? 2 : 0).isWord(OF_COLUMN);
     }
 
-    ConstraintSyntax ofTable() {
-        return constraint(null);
-    }
-
-    ConstraintSyntax ofColumn(String column) {
-        return constraint(column);
-    }
-
-    private ConstraintSyntax constraint(@Nullable String column) {
+    /** @param column the one that it is written after, or null for a table's constraint */
+    ConstraintSyntax constraint(@Nullable String column) {
         int at = in.peek().start();
         String name = in.accept("constraint") ? in.name() : null;
         if (in.at("exclude")) {
             throw refusal("EXCLUDE constraints are not supported");
         }
         if (in.accept("check", "(")) {
-            Expression.Part condition = new Parser(in).part();
-            in.expect(")");
+            Expression.Part condition = in.followedBy(new Parser(in).part(), ")");
             return new ConstraintSyntax.Check(name, condition, marks("CHECK"), at);
         }
         if (in.at("primary") || in.at("unique")) {
@@ -58,8 +50,7 @@ record ConstraintParser(TokenCursor in) {
         if (column == null) {
             in.expect("foreign", "key");
         }
-        List<String> columns = column == null ? in.nameList() : List.of(column);
-        in.expect("references");
+        List<String> columns = in.followedBy(column == null ? in.nameList() : List.of(column), "references");
         Name table = Name.read(in);
         List<String> referenced = in.optionalNameList();
         return new ConstraintSyntax.Foreign(name, columns, table, referenced, rules(), marks("FOREIGN KEY"), at);
@@ -91,10 +82,11 @@ record ConstraintParser(TokenCursor in) {
 
     /** Storage parameters after this word, each as name=value. */
     List<String> options(String word) {
-        return in.at(word, "(") && in.accept(word)
-                ? in.enclosed(
-                        () -> in.name() + "=" + (in.accept("=") ? in.next().value() : "true"))
-                : List.of();
+        return in.at(word, "(") && in.accept(word) ? in.enclosed(this::option) : List.of();
+    }
+
+    private String option() {
+        return in.name() + "=" + (in.accept("=") ? in.next().value() : "true");
     }
 
     void tablespace() {
@@ -111,7 +103,7 @@ record ConstraintParser(TokenCursor in) {
         boolean matchFull = !in.accept("match", "simple") && in.accept("match", "full");
         String onUpdate = in.accept("on", "update") ? action() : null;
         String onDelete = in.accept("on", "delete") ? action() : "NO ACTION";
-        List<String> cleared = onDelete.startsWith("SET") && in.at("(") ? in.nameList() : List.of();
+        List<String> cleared = onDelete.startsWith("SET") ? in.optionalNameList() : List.of();
         if (onUpdate == null) {
             onUpdate = in.accept("on", "update") ? action() : "NO ACTION";
         }
@@ -119,28 +111,20 @@ record ConstraintParser(TokenCursor in) {
     }
 
     private String action() {
-        for (String action : ACTIONS) {
-            if (in.accept(action.split(" ", -1))) {
-                return action.toUpperCase(Locale.ROOT);
-            }
-        }
-        throw in.syntaxError();
+        return accept(ACTIONS).orElseThrow(in::syntaxError).toUpperCase(Locale.ROOT);
     }
 
     private Marks marks(String kind) {
         Set<String> seen = new HashSet<>();
-        for (String mark = mark(); mark != null; mark = mark()) {
-            seen.add(mark);
+        for (Optional<String> mark = accept(MARKS); mark.isPresent(); mark = accept(MARKS)) {
+            seen.add(mark.get());
         }
         boolean deferred = seen.contains("initially deferred");
-        if (seen.contains("not deferrable") && (deferred || seen.contains("deferrable"))) {
+        boolean deferrable = deferred || seen.contains("deferrable");
+        if (deferrable && seen.contains("not deferrable")) {
             throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "conflicting constraint properties");
         }
-        Marks marks = new Marks(
-                deferred || seen.contains("deferrable"),
-                deferred,
-                seen.contains("not valid"),
-                seen.contains("no inherit"));
+        Marks marks = new Marks(deferrable, deferred, seen.contains("not valid"), seen.contains("no inherit"));
         boolean isCheck = kind.equals("CHECK");
         boolean isKey = !isCheck && !kind.equals("FOREIGN KEY");
         refuseIf(isCheck && marks.deferrable(), kind, "DEFERRABLE");
@@ -153,19 +137,11 @@ record ConstraintParser(TokenCursor in) {
         return marks;
     }
 
-    private @Nullable String mark() {
-        for (String mark : List.of(
-                "deferrable",
-                "not deferrable",
-                "initially deferred",
-                "initially immediate",
-                "not valid",
-                "no inherit")) {
-            if (in.accept(mark.split(" ", -1))) {
-                return mark;
-            }
-        }
-        return null;
+    /** Passes whichever of these phrases comes next. */
+    private Optional<String> accept(List<String> phrases) {
+        return phrases.stream()
+                .filter(phrase -> in.accept(phrase.split(" ", -1)))
+                .findFirst();
     }
 
     private void refuseIf(boolean marked, String kind, String mark) {
@@ -178,7 +154,7 @@ record ConstraintParser(TokenCursor in) {
     Optional<Change> change() {
         int start = in.index();
         if (in.accept("add") && atTableConstraint()) {
-            return Optional.of(new Change.Add(ofTable()));
+            return Optional.of(new Change.Add(constraint(null)));
         }
         in.moveTo(start);
         if (in.accept("drop", "constraint")) {
@@ -186,9 +162,7 @@ record ConstraintParser(TokenCursor in) {
             return Optional.of(new Change.Drop(in.name(), ifExists, DefinitionParser.cascade(in)));
         }
         if (in.accept("rename", "constraint")) {
-            String name = in.name();
-            in.expect("to");
-            return Optional.of(new Change.Rename(name, in.name()));
+            return Optional.of(new Change.Rename(in.followedBy(in.name(), "to"), in.name()));
         }
         if (in.accept("alter", "constraint")) {
             return Optional.of(new Change.Retime(in.name(), marks("FOREIGN KEY")));

@@ -2,10 +2,13 @@ package io.lakegate.worker.sql.syntax;
 
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A constraint as written. That of a column has been made into the same constraint of the table. */
 public sealed interface ConstraintSyntax {
+    /** The collations that a column or an index may name. Text sorts by its bytes, as under these. */
+    Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
     /** Null if one is to be made up. */
     @Nullable
     String name();

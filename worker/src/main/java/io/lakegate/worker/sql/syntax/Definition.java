@@ -17,6 +17,11 @@ public sealed interface Definition {
             return new Name(in.qualifiedName(), at);
         }
 
+        /** One of a single part. */
+        static Name simple(TokenCursor in) {
+            return new Name(List.of(in.name()), in.previous().start());
+        }
+
         /** The name of what this one is a part of, such as a column's table. */
         public Name parent() {
             return new Name(parts.subList(0, parts.size() - 1), at);

@@ -16,23 +16,17 @@ import org.jspecify.annotations.Nullable;
 /** Reads statements about tables, views and schemas, and refuses the clauses of theirs that Lakegate lacks. */
 public final class DefinitionParser {
     private static final Set<String> TABLE_CLAUSES = Set.of("inherits", "partition", "of");
-    private static final Set<String> LIKE_OPTIONS = Set.of(
-            "comments",
-            "compression",
-            "constraints",
-            "defaults",
-            "generated",
-            "identity",
-            "indexes",
-            "statistics",
-            "storage");
+    private static final Set<String> LIKE_OPTIONS =
+            Keywords.setOf("comments compression constraints defaults generated identity indexes statistics storage");
 
     private final TokenCursor in;
     private final ColumnParser columns;
+    private final ConstraintParser constraints;
 
     private DefinitionParser(Source source) {
         in = new TokenCursor(source);
         columns = new ColumnParser(in);
+        constraints = new ConstraintParser(in);
     }
 
     /** Empty for any other statement. */
@@ -56,19 +50,18 @@ public final class DefinitionParser {
     }
 
     private Optional<Definition> statement() {
-        Optional<Definition> noOp = new UserTypeParser(in).statement().or(new NoOpParser(in)::statement);
-        if (noOp.isPresent()) {
-            return noOp;
+        Optional<Definition> other = new UserTypeParser(in, columns)
+                .statement()
+                .or(new NoOpParser(in)::statement)
+                .or(() -> new IndexParser(in, constraints).statement().map(Definition.OfIndex::new));
+        if (other.isPresent()) {
+            return other;
         }
         if (in.accept("refresh", "materialized", "view")) {
             boolean concurrently = in.accept("concurrently");
             Name name = name();
             in.accept("with", "data");
             return Optional.of(new Definition.Refresh(name, concurrently, !in.accept("with", "no", "data")));
-        }
-        Optional<IndexStatement> ofIndex = new IndexParser(in).statement();
-        if (ofIndex.isPresent()) {
-            return Optional.of(new Definition.OfIndex(ofIndex.get()));
         }
         if (in.accept("create")) {
             return in.accept("schema") ? Optional.of(schema()) : create();
@@ -93,9 +86,7 @@ public final class DefinitionParser {
         if (in.accept("materialized", "view")) {
             return Optional.of("materialized view");
         }
-        return in.acceptWord(Set.of("table", "view", "schema", "sequence"))
-                ? Optional.of(in.previous().value())
-                : Optional.empty();
+        return in.atWord(Set.of("table", "view", "schema", "sequence")) ? Optional.of(in.name()) : Optional.empty();
     }
 
     private Name name() {
@@ -114,9 +105,7 @@ public final class DefinitionParser {
     private Definition schema() {
         boolean ifNotExists = in.accept("if", "not", "exists");
         Name name = in.at("authorization") ? null : name();
-        Name owner = in.accept("authorization")
-                ? new Name(List.of(in.name()), in.previous().start())
-                : null;
+        Name owner = in.accept("authorization") ? Name.simple(in) : null;
         if (in.at("create") || in.at("grant")) {
             throw in.unsupported("CREATE SCHEMA with statements inside it");
         }
@@ -155,27 +144,24 @@ public final class DefinitionParser {
         List<Definition.Like> likes = new ArrayList<>();
         in.expect("(");
         List<Definition.Column> list = new ArrayList<>();
-        List<ConstraintSyntax> constraints = new ArrayList<>();
+        List<ConstraintSyntax> rules = new ArrayList<>();
         if (in.at(")")) {
             throw in.unsupported("a table with no columns");
         }
         do {
             if (in.at("like")) {
                 likes.add(like());
-            } else if (new ConstraintParser(in).atTableConstraint()) {
-                constraints.add(new ConstraintParser(in).ofTable());
+            } else if (constraints.atTableConstraint()) {
+                rules.add(constraints.constraint(null));
             } else {
-                list.add(columns.column());
-                constraints.addAll(list.getLast().constraints());
+                list.add(columns.column(columns.name()));
+                rules.addAll(list.getLast().constraints());
             }
         } while (in.accept(",") && !in.at(")"));
         in.expect(")");
         refuseClauses();
         Head head = bare.with(new NoOpParser(in).options());
-        if (!likes.isEmpty()) {
-            return new Definition.CreateLike(head, likes);
-        }
-        return new Definition.CreateTable(head, list, constraints);
+        return likes.isEmpty() ? new Definition.CreateTable(head, list, rules) : new Definition.CreateLike(head, likes);
     }
 
     private Definition.Like like() {
@@ -238,9 +224,8 @@ public final class DefinitionParser {
         if (object.equals("sequence") && new SequenceParser(in).atOption()) {
             return new Definition.AlterSequence(name, ifExists, new SequenceParser(in).options());
         }
-        List<Definition.Action> actions = in.at("rename") || in.at("set", "schema")
-                ? List.of(columns.action())
-                : in.separated(",", columns::action);
+        boolean alone = in.at("rename") || in.at("set", "schema");
+        List<Definition.Action> actions = alone ? List.of(columns.action()) : in.separated(",", columns::action);
         return new Definition.Alter(object, name, ifExists, actions);
     }
 

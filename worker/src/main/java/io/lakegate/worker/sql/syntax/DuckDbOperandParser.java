@@ -14,11 +14,9 @@ import java.util.function.Supplier;
 
 /** Reads the operands that only DuckDB has. The expressions inside them are read like any other. */
 record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
-    private static final Set<String> UNITS = Set.of("year", "month", "day", "hour", "minute", "second");
-    private static final Set<String> OWN_UNITS = Set.of(
-            ("years months days hours minutes seconds millisecond milliseconds microsecond microseconds week weeks"
-                            + " quarter quarters decade decades century centuries millennium millennia")
-                    .split(" "));
+    private static final Set<String> OWN_UNITS = Keywords.setOf("""
+            years months days hours minutes seconds millisecond milliseconds microsecond microseconds week weeks
+            quarter quarters decade decades century centuries millennium millennia""");
 
     /** A list, or a list comprehension. */
     Expression list() {
@@ -38,8 +36,7 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
     }
 
     private Expression comprehension(Expression result, int at) {
-        List<String> names = in.separated(",", in::name);
-        in.expect("in");
+        List<String> names = in.followedBy(in.separated(",", in::name), "in");
         Expression list = expressions.expression();
         Expression condition = in.accept("if") ? expressions.expression() : null;
         in.expect("]");
@@ -89,26 +86,20 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
     /** INTERVAL 3 DAY, INTERVAL (n) DAY or INTERVAL '3' DAYS. */
     boolean atInterval() {
         Token count = in.peek(1);
+        Token unit = in.peek(2);
+        // PostgreSQL takes the other units for the column's name.
+        boolean ownUnit = unit.isWord(OWN_UNITS) && (unit.value().endsWith("s") || unit.is("week"));
         return in.at("interval")
                 && (count.kind() == Token.Kind.NUMBER
                         || count.is("(")
-                        || (count.kind() == Token.Kind.STRING
-                                && in.peek(2).kind() == Token.Kind.WORD
-                                && OWN_UNITS.contains(in.peek(2).value())
-                                // PostgreSQL takes these for the column's name.
-                                && (in.peek(2).value().endsWith("s")
-                                        || in.peek(2).is("week"))));
+                        || (count.kind() == Token.Kind.STRING && ownUnit));
     }
 
     Expression interval() {
         int from = in.index();
         int at = in.next().start();
-        List<Part> parts = List.of();
-        if (in.next().is("(")) {
-            parts = List.of(expressions.part());
-            in.expect(")");
-        }
-        boolean _ = in.acceptWord(UNITS) || in.acceptWord(OWN_UNITS);
+        List<Part> parts = in.next().is("(") ? List.of(in.followedBy(expressions.part(), ")")) : List.of();
+        boolean _ = in.acceptWord(TypeParser.INTERVAL_FIELDS) || in.acceptWord(OWN_UNITS);
         return new Opaque(new Span(from, in.index()), parts, at);
     }
 
@@ -117,8 +108,7 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
         int at = in.peek().start();
         boolean outer = in.accept("unpack", "(");
         in.expect("columns", "(");
-        Expression selector = byPattern(argument(true));
-        in.expect(")");
+        Expression selector = in.followedBy(byPattern(argument(true)), ")");
         if (outer) {
             in.expect(")");
         }
@@ -151,18 +141,15 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
             return lambda();
         }
         if (in.accept("(") && atLambda(byArrow)) {
-            Expression lambda = lambda();
-            in.expect(")");
-            return lambda;
+            return in.followedBy(lambda(), ")");
         }
         in.moveTo(start);
         return expressions.expression();
     }
 
     private boolean atLambda(boolean byArrow) {
-        if (in.at("lambda")
-                && in.peek(1).isName()
-                && (in.peek(2).is(":") || in.peek(2).is(","))) {
+        Token third = in.peek(2);
+        if (in.at("lambda") && in.peek(1).isName() && (third.is(":") || third.is(","))) {
             return true;
         }
         int last = 0;
@@ -171,9 +158,8 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
                 last += 2;
             } while (in.peek(last - 1).isName() && in.peek(last).is(","));
         }
-        return byArrow
-                && (last == 0 ? in.peek().isName() : in.peek(last).is(")"))
-                && in.peek(last + 1).is("->");
+        boolean hasNames = last == 0 ? in.peek().isName() : in.peek(last).is(")");
+        return byArrow && hasNames && in.peek(last + 1).is("->");
     }
 
     private Expression lambda() {

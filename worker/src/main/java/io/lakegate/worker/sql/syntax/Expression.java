@@ -191,6 +191,10 @@ public sealed interface Expression {
         return nodes;
     }
 
+    private static Stream<Expression> present(@Nullable Expression... nodes) {
+        return Stream.of(nodes).flatMap(Stream::ofNullable);
+    }
+
     private static Stream<Expression> children(Expression node) {
         return switch (node) {
             case Operator operator -> operator.operands().stream();
@@ -202,17 +206,14 @@ public sealed interface Expression {
             case Quantified test -> Stream.of(test.left(), test.right());
             case Case choice ->
                 Stream.concat(
-                        Stream.concat(Stream.ofNullable(choice.operand()), Stream.ofNullable(choice.otherwise())),
+                        present(choice.operand(), choice.otherwise()),
                         choice.branches().stream().flatMap(branch -> Stream.of(branch.condition(), branch.result())));
             case Cast cast -> Stream.of(cast.operand());
             case Collate collate -> Stream.of(collate.operand());
             case ArrayOf array -> array.elements().stream();
             case Row row -> row.fields().stream();
             case Subscript part -> Stream.of(part.operand(), part.index());
-            case Slice part ->
-                Stream.concat(
-                        Stream.of(part.operand()),
-                        Stream.concat(Stream.ofNullable(part.lower()), Stream.ofNullable(part.upper())));
+            case Slice part -> present(part.operand(), part.lower(), part.upper());
             case Enclosed enclosed -> Stream.of(enclosed.part());
             case Field field -> Stream.of(field.operand());
             case Call call -> call.values().stream();

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Reads operators, by PostgreSQL's precedence. */
 final class ExpressionParser {
@@ -42,11 +41,13 @@ final class ExpressionParser {
             Set.of("from", "where", "group", "having", "order", "limit", "using");
 
     private final TokenCursor in;
-    private final OperandParser operands;
+    private final QueryParser queries;
+    final OperandParser operands;
     private int depth;
 
     ExpressionParser(TokenCursor in, QueryParser queries) {
         this.in = in;
+        this.queries = queries;
         operands = new OperandParser(in, this, queries);
     }
 
@@ -77,9 +78,7 @@ final class ExpressionParser {
     /** The same between parentheses. */
     <T> List<T> enclosedList(Supplier<T> item) {
         in.expect("(");
-        List<T> items = commaList(item);
-        in.expect(")");
-        return items;
+        return in.followedBy(commaList(item), ")");
     }
 
     /** An expression with one comparison allowed, as in the key of a PIVOT. */
@@ -87,14 +86,6 @@ final class ExpressionParser {
         Expression left = restricted();
         int at = in.peek().start();
         return level() == COMPARISON ? new Operator(symbol(), List.of(left, restricted()), at) : left;
-    }
-
-    Expression operand() {
-        return operands.operand();
-    }
-
-    CallParser calls() {
-        return operands.calls();
     }
 
     /** Expressions up to the closing bracket, which is passed. DuckDB allows a comma before it. */
@@ -191,14 +182,9 @@ final class ExpressionParser {
             case "or" -> OR;
             case "and" -> AND;
             case "is", "isnull", "notnull" -> IS;
-            case "not" ->
-                in.peek(1).kind() == Kind.WORD
-                                && MEMBERSHIPS.contains(in.peek(1).value())
-                        ? MEMBERSHIP
-                        : 0;
-            case "between", "in", "like", "ilike" -> MEMBERSHIP;
+            case "not" -> in.peek(1).isWord(MEMBERSHIPS) ? MEMBERSHIP : 0;
+            case "between", "in", "like", "ilike", "overlaps" -> MEMBERSHIP;
             case "similar" -> in.peek(1).is("to") ? MEMBERSHIP : 0;
-            case "overlaps" -> MEMBERSHIP;
             case "glob" -> in.peek(1).kind() == Kind.STRING ? MEMBERSHIP : 0;
             case "operator" -> in.peek(1).is("(") ? OTHER : 0;
             case "at" -> in.at("at", "time", "zone") ? ZONE : 0;
@@ -266,8 +252,7 @@ final class ExpressionParser {
         if (in.acceptWord(Set.of("null", "true", "false", "unknown"))) {
             return new Expression.Is(left, negated, in.previous().value().toUpperCase(Locale.ROOT), at);
         }
-        String form = in.at("normalized") ? "nfc" : in.name();
-        in.expect("normalized");
+        String form = in.followedBy(in.at("normalized") ? "nfc" : in.name(), "normalized");
         Expression named = new Literal(LiteralKind.STRING, form.toUpperCase(Locale.ROOT), at);
         return negate(Call.of("is_normalized", at, List.of(left, named)), negated);
     }
@@ -313,8 +298,7 @@ final class ExpressionParser {
     private Expression between(Expression value, int at) {
         in.accept("asymmetric");
         boolean symmetric = in.accept("symmetric");
-        Expression low = restricted();
-        in.expect("and");
+        Expression low = in.followedBy(restricted(), "and");
         Expression high = restricted();
         return symmetric
                 ? new Junction("OR", List.of(range(value, low, high, at), range(value, high, low, at)), at)
@@ -322,16 +306,14 @@ final class ExpressionParser {
     }
 
     private static Expression range(Expression value, Expression low, Expression high, int at) {
-        return new Junction(
-                "AND",
-                List.of(new Operator(">=", List.of(value, low), at), new Operator("<=", List.of(value, high), at)),
-                at);
+        Expression atLeast = new Operator(">=", List.of(value, low), at);
+        return new Junction("AND", List.of(atLeast, new Operator("<=", List.of(value, high), at)), at);
     }
 
     private Expression among(Expression left, int at) {
-        @Nullable Query query = operands.queryInParentheses();
-        if (query != null) {
-            return new Expression.Quantified("=", false, left, new Expression.Subquery(query, at), at);
+        if (queries.atQueryInParentheses()) {
+            return new Expression.Quantified(
+                    "=", false, left, new Expression.Subquery(queries.inParentheses(), at), at);
         }
         if (in.at("[") || Keywords.namesColumn(in.peek())) {
             // DuckDB's IN with a list.

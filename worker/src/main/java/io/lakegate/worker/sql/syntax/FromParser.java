@@ -33,8 +33,7 @@ record FromParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
     /** DuckDB's join words are ordinary names to PostgreSQL, so they count only if JOIN follows. */
     private boolean atJoin() {
         int ahead = 0;
-        while (in.peek(ahead).kind() == Token.Kind.WORD
-                && JOIN_WORDS.contains(in.peek(ahead).value())) {
+        while (in.peek(ahead).isWord(JOIN_WORDS)) {
             ahead++;
         }
         return in.peek(ahead).is("join");
@@ -93,9 +92,7 @@ record FromParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
     }
 
     private boolean atPivot() {
-        return in.at("pivot", "(")
-                || in.at("unpivot", "(")
-                || (in.at("unpivot") && in.peek(2).is("nulls"));
+        return (in.at("unpivot") && in.peek(2).is("nulls")) || in.at("unpivot", "(") || in.at("pivot", "(");
     }
 
     private From source() {
@@ -105,8 +102,7 @@ record FromParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
             return new From.Derived(queries.inParentheses(), lateral, alias());
         }
         if (in.accept("(")) {
-            From join = item();
-            in.expect(")");
+            From join = in.followedBy(item(), ")");
             Alias alias = alias();
             return alias.name().isEmpty() ? join : new From.Named(join, alias);
         }
@@ -129,7 +125,7 @@ record FromParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
                 in.peek().kind() == Token.Kind.WORD && in.peek().value().matches("current_\\w+|session_user|user");
         boolean called = in.peek(afterName).is("(") && !in.at("only");
         return called || (keyword && !Keywords.namesColumn(in.peek()))
-                ? functions(List.of(expressions.operand()), start)
+                ? functions(List.of(expressions.operands.operand()), start)
                 : table();
     }
 
@@ -162,9 +158,7 @@ record FromParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
             } else if (!in.at("(")) {
                 throw in.syntaxError();
             }
-            if (in.at("(")) {
-                in.skip();
-            }
+            in.skipParentheses();
             if (in.accept("repeatable")) {
                 in.skip();
             }
@@ -195,8 +189,7 @@ record FromParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
         int start = in.index();
         int at = in.peek().start();
         in.moveTo(start + 4);
-        Expression.Part point = expressions.part();
-        in.expect(")");
+        Expression.Part point = in.followedBy(expressions.part(), ")");
         return new Expression.Opaque(new Span(start, in.index()), List.of(point), at);
     }
 
@@ -204,10 +197,8 @@ record FromParser(TokenCursor in, ExpressionParser expressions, QueryParser quer
     private Alias alias() {
         Alias alias = typedAlias();
         if (!alias.types().isEmpty()) {
-            throw in.source()
-                    .syntaxError(in.source()
-                            .tokens()
-                            .get(alias.types().getFirst().span().from()));
+            in.moveTo(alias.types().getFirst().span().from());
+            throw in.syntaxError();
         }
         return alias;
     }

@@ -8,16 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads statements about indexes. An index is never built, so CONCURRENTLY has nothing to change. */
-final class IndexParser {
-    private static final Set<String> AFTER_CLASS = Set.of("asc", "desc");
-
-    private final TokenCursor in;
-    private final ConstraintParser constraints;
-
-    IndexParser(TokenCursor in) {
-        this.in = in;
-        constraints = new ConstraintParser(in);
-    }
+record IndexParser(TokenCursor in, ConstraintParser constraints) {
 
     /** Empty, with nothing read, for any other statement. */
     Optional<IndexStatement> statement() {
@@ -37,8 +28,7 @@ final class IndexParser {
             return Optional.of(new IndexStatement.Comment(Name.read(in), DefinitionParser.commentText(in)));
         }
         if (in.accept("comment", "on", "constraint")) {
-            String name = in.name();
-            in.expect("on");
+            String name = in.followedBy(in.name(), "on");
             return Optional.of(
                     new IndexStatement.ConstraintComment(Name.read(in), name, DefinitionParser.commentText(in)));
         }
@@ -68,7 +58,7 @@ final class IndexParser {
             parsed = new Expression.Part(outer.operand(), parsed.span());
             collation = collation == null ? outer.collation() : collation;
         }
-        boolean hasClass = in.peek().isName() && !in.atWord(AFTER_CLASS) && !in.at("nulls");
+        boolean hasClass = in.peek().isName() && !in.atWord(Set.of("asc", "desc", "nulls"));
         String operatorClass = hasClass ? in.qualifiedName().getLast() : null;
         if (hasClass && in.at("(")) {
             throw constraints.refusal("options of an operator class are not supported");
@@ -84,9 +74,7 @@ final class IndexParser {
         if (!in.at("(")) {
             in.qualifiedName();
         }
-        if (in.at("(")) {
-            in.skip();
-        }
+        in.skipParentheses();
         return new Expression.Part(
                 Parser.expression(in.source().slice(start, in.index())), new Span(start, in.index()));
     }

@@ -32,15 +32,19 @@ public final class Keywords {
 
     private Keywords() {}
 
+    /** The words of a text, which has blanks between them. */
+    public static Set<String> setOf(String words) {
+        return Set.of(words.split("\\s+"));
+    }
+
     public static boolean isKeyword(String word) {
         return CATEGORIES.containsKey(word);
     }
 
     /** A name as PostgreSQL prints it: in quotes only if it needs them. */
     public static String quoteIfNeeded(String name) {
-        return PLAIN.matcher(name).matches() && CATEGORIES.getOrDefault(name, 'U') == 'U'
-                ? name
-                : SqlText.identifier(name);
+        boolean plain = PLAIN.matcher(name).matches() && CATEGORIES.getOrDefault(name, 'U') == 'U';
+        return plain ? name : SqlText.identifier(name);
     }
 
     public static String qualified(String first, String second) {

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.syntax;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.Definition.Name;
@@ -22,18 +23,10 @@ record NoOpParser(TokenCursor in) {
     static final NoOpNotice OWNER = NoOpNotice.noEffect("OWNER TO", ROLES);
     private static final NoOpNotice TABLESPACE = NoOpNotice.noEffect("TABLESPACE", FILES);
     private static final NoOpNotice CLUSTER = NoOpNotice.noEffect("CLUSTER", "use ALTER TABLE ... SET SORTED BY");
+    private static final Set<String> BEFORE_GRANTEES = Set.of("to", "from");
     private static final Set<String> FLAGS = Set.of("full", "freeze", "verbose", "analyze", "analyse");
-    private static final Set<String> UNLISTED_OBJECTS = Set.of(
-            "function",
-            "procedure",
-            "routine",
-            "type",
-            "domain",
-            "language",
-            "tablespace",
-            "parameter",
-            "foreign",
-            "large");
+    private static final Set<String> UNLISTED_OBJECTS =
+            Keywords.setOf("function procedure routine type domain language tablespace parameter foreign large");
 
     Optional<Definition> statement() {
         if (in.accept("vacuum")) {
@@ -106,9 +99,8 @@ record NoOpParser(TokenCursor in) {
         int start = in.index();
         int end = in.source().tokens().size() - 1;
         if (in.accept("alter") && in.acceptWord(Set.of("schema", "database", "sequence", "index"))) {
-            String object = in.previous().is("schema") || in.previous().is("database")
-                    ? in.previous().value()
-                    : "relation";
+            Token kind = in.previous();
+            String object = kind.is("schema") || kind.is("database") ? kind.value() : "relation";
             boolean lenient = in.accept("if", "exists");
             Subject subject = subject(object);
             if (in.accept("owner", "to") && in.index() == end - 1) {
@@ -132,7 +124,7 @@ record NoOpParser(TokenCursor in) {
             }
         }
         boolean grants = in.next().is("grant");
-        in.skipTo(Set.of("to", "from"));
+        in.skipTo(BEFORE_GRANTEES);
         return grantees(grants, schemas);
     }
 
@@ -142,7 +134,7 @@ record NoOpParser(TokenCursor in) {
         int start = in.index();
         boolean allPrivileges = in.at("all");
         while (!in.accept("on")) {
-            if (in.at("to") || in.at("from")) {
+            if (in.atWord(BEFORE_GRANTEES)) {
                 if (allPrivileges || in.index() == start) {
                     throw in.syntaxError();
                 }
@@ -155,10 +147,9 @@ record NoOpParser(TokenCursor in) {
                 in.next();
             }
         }
-        boolean hasKind =
-                in.peek(1).isName() && !in.peek(1).is("to") && !in.peek(1).is("from");
+        boolean hasKind = in.peek(1).isName() && !in.peek(1).isWord(BEFORE_GRANTEES);
         if (hasKind && in.atWord(UNLISTED_OBJECTS)) {
-            in.skipTo(Set.of("to", "from"));
+            in.skipTo(BEFORE_GRANTEES);
             return grantees(grants, List.of());
         }
         if (in.accept("all")) {
@@ -166,16 +157,13 @@ record NoOpParser(TokenCursor in) {
             in.expect("in");
         }
         String kind = hasKind ? in.next().value() : "table";
-        return grantees(
-                grants,
-                switch (kind) {
-                    case "schema", "database" -> subjects(kind);
-                    case "table", "sequence" ->
-                        subjects("relation").stream()
-                                .map(relation -> new Subject("relation", relation.name(), columns))
-                                .toList();
-                    default -> throw in.source().syntaxError(in.previous());
-                });
+        List<Subject> subjects = switch (kind) {
+            case "schema", "database" -> subjects(kind);
+            case "table", "sequence" ->
+                in.separated(",", () -> new Subject("relation", subject(kind).name(), columns));
+            default -> throw in.source().syntaxError(in.previous());
+        };
+        return grantees(grants, subjects);
     }
 
     /** A session knows no user but its own, so any name passes. */
@@ -190,11 +178,8 @@ record NoOpParser(TokenCursor in) {
             in.name();
         }
         in.acceptWord(Set.of("cascade", "restrict"));
-        return noOp(
-                grants
-                        ? NoOpNotice.noEffect("GRANT", ROLES)
-                        : new NoOpNotice(SqlState.PRIVILEGE_NOT_REVOKED, "no privileges were revoked: " + ROLES),
-                subjects);
+        NoOpNotice kept = new NoOpNotice(SqlState.PRIVILEGE_NOT_REVOKED, "no privileges were revoked: " + ROLES);
+        return noOp(grants ? NoOpNotice.noEffect("GRANT", ROLES) : kept, subjects);
     }
 
     /** The clauses that follow a new relation's columns. */

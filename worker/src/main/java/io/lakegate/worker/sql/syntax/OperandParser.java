@@ -8,43 +8,22 @@ import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Reads what stands between operators, with the casts, subscripts and fields that follow it. */
 final class OperandParser {
-    private static final Set<String> VALUE_KEYWORDS = Set.of(
-            "current_date",
-            "current_time",
-            "current_timestamp",
-            "localtime",
-            "localtimestamp",
-            "current_user",
-            "current_role",
-            "session_user",
-            "user",
-            "current_catalog",
-            "current_schema");
-    private static final Set<String> LONG_TYPE_NAMES = Set.of(
-            "timestamp",
-            "timestamptz",
-            "time",
-            "interval",
-            "double",
-            "character",
-            "char",
-            "national",
-            "bit",
-            "varchar",
-            "numeric",
-            "decimal");
+    private static final Set<String> VALUE_KEYWORDS = Keywords.setOf("""
+            current_date current_time current_timestamp localtime localtimestamp
+            current_user current_role session_user user current_catalog current_schema""");
+    private static final Set<String> LONG_TYPE_NAMES = Keywords.setOf(
+            "timestamp timestamptz time interval double character char national bit varchar numeric decimal");
     private static final Set<String> TYPE_WORDS =
             Set.of("with", "without", "time", "zone", "precision", "varying", "character", "char");
 
     private final TokenCursor in;
     private final ExpressionParser expressions;
     private final QueryParser queries;
-    private final CallParser calls;
     private final DuckDbOperandParser duckDb;
+    final CallParser calls;
 
     OperandParser(TokenCursor in, ExpressionParser expressions, QueryParser queries) {
         this.in = in;
@@ -52,10 +31,6 @@ final class OperandParser {
         this.queries = queries;
         duckDb = new DuckDbOperandParser(in, expressions);
         calls = new CallParser(in, expressions, queries, duckDb);
-    }
-
-    CallParser calls() {
-        return calls;
     }
 
     Expression operand() {
@@ -119,23 +94,16 @@ final class OperandParser {
     /** A subquery, a row, or an expression. */
     Expression parenthesised() {
         int at = in.peek().start();
-        Query query = queryInParentheses();
-        if (query != null) {
-            return new Expression.Subquery(query, at);
+        if (queries.atQueryInParentheses()) {
+            return new Expression.Subquery(queries.inParentheses(), at);
         }
         List<Expression> fields = expressions.row();
         if (fields.size() > 1) {
             return new Expression.Row(fields, at);
         }
         Expression only = fields.getFirst();
-        return only instanceof Expression.Subscript || only instanceof Expression.Slice
-                ? new Expression.Enclosed(only, at)
-                : only;
-    }
-
-    @Nullable
-    Query queryInParentheses() {
-        return queries.atQueryInParentheses() ? queries.inParentheses() : null;
+        boolean indexed = only instanceof Expression.Subscript || only instanceof Expression.Slice;
+        return indexed ? new Expression.Enclosed(only, at) : only;
     }
 
     private Expression word(Token token) {
@@ -166,11 +134,8 @@ final class OperandParser {
             return new Expression.Row(expressions.listUntil(")"), at);
         }
         if (in.accept("cast", "(") || in.accept("try_cast", "(")) {
-            Expression operand = expressions.expression();
-            in.expect("as");
-            Expression cast = new Expression.Cast(operand, TypeParser.parse(in), token.is("try_cast"), at);
-            in.expect(")");
-            return cast;
+            Expression operand = in.followedBy(expressions.expression(), "as");
+            return new Expression.Cast(operand, in.followedBy(TypeParser.parse(in), ")"), token.is("try_cast"), at);
         }
         if (in.at("map", "{")) {
             return duckDb.braces();
@@ -220,8 +185,7 @@ final class OperandParser {
                     || (in.peek(ahead).is("(") && in.peek(ahead + 1).kind() == Kind.NUMBER)
                     || (in.peek(ahead - 1).kind() == Kind.NUMBER
                             && (in.peek(ahead).is(")") || in.peek(ahead).is(",")))
-                    || (in.peek(ahead).kind() == Kind.WORD
-                            && TYPE_WORDS.contains(in.peek(ahead).value()))) {
+                    || in.peek(ahead).isWord(TYPE_WORDS)) {
                 ahead++;
             }
         }
@@ -235,9 +199,7 @@ final class OperandParser {
     }
 
     private List<Expression> innerArrays(int at) {
-        List<Expression> inner = in.separated(",", () -> array(at));
-        in.expect("]");
-        return inner;
+        return in.followedBy(in.separated(",", () -> array(at)), "]");
     }
 
     private Expression choice(int at) {
@@ -245,8 +207,7 @@ final class OperandParser {
         List<Expression.When> branches = new ArrayList<>();
         do {
             in.expect("when");
-            Expression condition = expressions.expression();
-            in.expect("then");
+            Expression condition = in.followedBy(expressions.expression(), "then");
             branches.add(new Expression.When(condition, expressions.expression()));
         } while (in.at("when"));
         Expression otherwise = in.accept("else") ? expressions.expression() : null;

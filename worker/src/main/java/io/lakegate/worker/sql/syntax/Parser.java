@@ -4,6 +4,7 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Statement.Assignment;
 import io.lakegate.worker.sql.syntax.Statement.MergeAction;
+import io.lakegate.worker.sql.syntax.Statement.Overriding;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -11,19 +12,8 @@ import java.util.Set;
 
 /** Reads a statement into a tree. What it cannot read is a syntax error, even if DuckDB would understand it. */
 public final class Parser {
-    private static final Set<String> STARTS = Set.of(
-            "select",
-            "values",
-            "table",
-            "from",
-            "with",
-            "insert",
-            "update",
-            "delete",
-            "merge",
-            "describe",
-            "desc",
-            "summarize");
+    private static final Set<String> STARTS =
+            Keywords.setOf("select values table from with insert update delete merge describe desc summarize");
 
     private final TokenCursor in;
     private final QueryParser queries;
@@ -32,12 +22,18 @@ public final class Parser {
     public Parser(TokenCursor in) {
         this.in = in;
         queries = new QueryParser(in, this::statement);
-        expressions = queries.expressions();
+        expressions = queries.expressions;
     }
 
     /** Empty for a statement that is no query and no write, such as DROP TABLE. */
     public static Optional<Statement> parse(Source source) {
-        return new Parser(new TokenCursor(source)).whole();
+        TokenCursor in = new TokenCursor(source);
+        if (!in.at("(") && !in.atWord(STARTS) && !in.atWord(PivotParser.STARTS)) {
+            return Optional.empty();
+        }
+        Statement statement = new Parser(in).statement();
+        in.expectEnd();
+        return Optional.of(statement);
     }
 
     /** Reads one expression, and leaves the cursor after it. */
@@ -67,9 +63,7 @@ public final class Parser {
         TokenCursor in = new TokenCursor(source);
         if (in.accept("set", "variable")) {
             in.name();
-            if (!in.accept("to")) {
-                in.expect("=");
-            }
+            in.expectEither("to", "=");
         } else if (!in.accept("call")) {
             return Optional.empty();
         }
@@ -78,29 +72,20 @@ public final class Parser {
         return Optional.of(part);
     }
 
-    private Optional<Statement> whole() {
-        if (!in.at("(") && !in.atWord(STARTS) && !in.atWord(PivotParser.STARTS)) {
-            return Optional.empty();
-        }
-        Statement statement = statement();
-        in.expectEnd();
-        return Optional.of(statement);
-    }
-
     private Statement statement() {
         Query.With with = queries.with();
         if (in.accept("insert")) {
             return insert(with);
         }
         if (in.accept("update")) {
-            From.Table target = queries.from().target(true);
+            From.Table target = queries.from.target(true);
             List<Assignment> assignments = assignments();
-            List<From> from = in.accept("from") ? queries.from().list() : List.of();
+            List<From> from = in.accept("from") ? queries.from.list() : List.of();
             return new Statement.Update(with, target, assignments, from, queries.clause("where"), returning());
         }
         if (in.accept("delete", "from")) {
-            From.Table target = queries.from().target(true);
-            List<From> using = in.accept("using") ? queries.from().list() : List.of();
+            From.Table target = queries.from.target(true);
+            List<From> using = in.accept("using") ? queries.from.list() : List.of();
             return new Statement.Delete(with, target, using, queries.clause("where"), returning());
         }
         return in.accept("merge", "into") ? merge(with) : queries.query(with);
@@ -108,23 +93,21 @@ public final class Parser {
 
     private Statement insert(Query.With with) {
         in.expect("into");
-        From.Table target = queries.from().target(false);
+        From.Table target = queries.from.target(false);
         boolean byName = !in.accept("by", "position") && in.accept("by", "name");
         List<Expression.Name> columns =
                 !byName && in.at("(") && !queries.atQueryInParentheses() ? in.enclosed(this::column) : List.of();
-        Statement.Overriding overriding = overriding();
+        Overriding overriding = overriding();
         Query source = in.accept("default", "values") ? null : queries.query(queries.with());
         Statement.Conflict conflict = in.at("on", "conflict") ? conflict() : null;
         return new Statement.Insert(with, target, columns, byName, overriding, source, conflict, returning());
     }
 
-    private Statement.Overriding overriding() {
+    private Overriding overriding() {
         if (in.accept("overriding", "system", "value")) {
-            return Statement.Overriding.SYSTEM_VALUE;
+            return Overriding.SYSTEM_VALUE;
         }
-        return in.accept("overriding", "user", "value")
-                ? Statement.Overriding.USER_VALUE
-                : Statement.Overriding.NOTHING;
+        return in.accept("overriding", "user", "value") ? Overriding.USER_VALUE : Overriding.NOTHING;
     }
 
     private Statement.Conflict conflict() {
@@ -146,10 +129,8 @@ public final class Parser {
     }
 
     private Statement merge(Query.With with) {
-        From.Table target = queries.from().target(true);
-        in.expect("using");
-        From source = queries.from().item();
-        in.expect("on");
+        From.Table target = in.followedBy(queries.from.target(true), "using");
+        From source = in.followedBy(queries.from.item(), "on");
         Expression on = expression();
         List<Statement.MergeWhen> actions = new ArrayList<>();
         do {
@@ -166,8 +147,7 @@ public final class Parser {
         if (in.accept("matched")) {
             return Statement.Match.BOTH;
         }
-        in.expect("not");
-        in.expect("matched");
+        in.expect("not", "matched");
         if (in.accept("by", "source")) {
             return Statement.Match.NO_SOURCE;
         }
@@ -188,7 +168,7 @@ public final class Parser {
         }
         in.expect("insert");
         List<Expression.Name> columns = in.at("(") ? in.enclosed(this::column) : List.of();
-        Statement.Overriding overriding = overriding();
+        Overriding overriding = overriding();
         if (columns.isEmpty() && in.accept("default", "values")) {
             return new MergeAction.Add(columns, overriding, List.of());
         }
@@ -221,8 +201,7 @@ public final class Parser {
     }
 
     private Expression.Name column() {
-        int at = in.peek().start();
-        return new Expression.Name(List.of(in.name()), at);
+        return new Expression.Name(List.of(in.name()), in.previous().start());
     }
 
     private List<Query.Item> returning() {

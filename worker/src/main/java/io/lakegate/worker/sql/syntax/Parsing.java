@@ -37,9 +37,8 @@ public final class Parsing {
         try {
             return parser.get();
         } catch (SqlException e) {
-            throw e.state() == SqlState.SYNTAX_ERROR && !e.fields().containsKey(SqlException.Field.HINT)
-                    ? e.withHint(OTHER_DIALECT)
-                    : e;
+            boolean hinted = e.fields().containsKey(SqlException.Field.HINT);
+            throw e.state() == SqlState.SYNTAX_ERROR && !hinted ? e.withHint(OTHER_DIALECT) : e;
         }
     }
 

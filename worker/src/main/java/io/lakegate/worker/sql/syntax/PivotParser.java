@@ -13,7 +13,7 @@ record PivotParser(TokenCursor in, QueryParser queries) {
 
     Query.Body statement() {
         Token verb = in.next();
-        From source = queries.from().item();
+        From source = queries.from.item();
         if (verb.is("pivot") || verb.is("pivot_wider")) {
             List<Query.Axis> axes = in.accept("on") ? list(this::axis) : List.of();
             List<Query.Item> aggregates = in.accept("using") ? aggregates(axes.isEmpty()) : List.of();
@@ -25,9 +25,7 @@ record PivotParser(TokenCursor in, QueryParser queries) {
             return new Query.Unpivot(source, on, "name", List.of("value"), false, verb.start());
         }
         String name = DuckDbOperandParser.nameOrString(in);
-        if (!in.accept("values")) {
-            in.expect("value");
-        }
+        in.expectEither("values", "value");
         return new Query.Unpivot(source, on, name, names(), false, verb.start());
     }
 
@@ -35,36 +33,29 @@ record PivotParser(TokenCursor in, QueryParser queries) {
         Token verb = in.next();
         boolean keepsNulls = !in.accept("exclude", "nulls") && in.accept("include", "nulls");
         in.expect("(");
-        Query.Body body;
         if (verb.is("pivot")) {
-            List<Query.Item> aggregates = aggregates(false);
-            in.expect("for");
+            List<Query.Item> aggregates = in.followedBy(aggregates(false), "for");
             List<Query.Axis> axes = new ArrayList<>();
             do {
                 axes.add(axis());
             } while (!in.at(")") && !in.at("group"));
-            body = new Query.Pivot(source, axes, aggregates, groupBy(), verb.start());
-        } else {
-            List<String> values = names();
-            in.expect("for");
-            String name = DuckDbOperandParser.nameOrString(in);
-            in.expect("in");
-            body = new Query.Unpivot(
-                    source, queries.expressions().enclosedList(queries::item), name, values, keepsNulls, verb.start());
+            return new Query.Pivot(source, axes, aggregates, in.followedBy(groupBy(), ")"), verb.start());
         }
-        in.expect(")");
-        return body;
+        List<String> values = in.followedBy(names(), "for");
+        String name = in.followedBy(DuckDbOperandParser.nameOrString(in), "in");
+        List<Query.Item> on = in.followedBy(queries.expressions.enclosedList(queries::item), ")");
+        return new Query.Unpivot(source, on, name, values, keepsNulls, verb.start());
     }
 
     private Query.Axis axis() {
-        Expression key = queries.expressions().beforeIn();
+        Expression key = queries.expressions.beforeIn();
         List<Expression> keys = key instanceof Expression.Row row ? row.fields() : List.of(key);
         if (!in.accept("in")) {
             return new Query.Axis(keys, List.of(), null);
         }
         return queries.atQueryInParentheses()
                 ? new Query.Axis(keys, List.of(), queries.inParentheses())
-                : new Query.Axis(keys, queries.expressions().enclosedList(queries::item), null);
+                : new Query.Axis(keys, queries.expressions.enclosedList(queries::item), null);
     }
 
     /** Where their columns must be told apart, DuckDB names the aggregates by their text. */
@@ -90,7 +81,7 @@ record PivotParser(TokenCursor in, QueryParser queries) {
         if (!in.accept("group", "by")) {
             return List.of();
         }
-        List<Expression> keys = list(queries.expressions()::operand);
+        List<Expression> keys = list(queries.expressions.operands::operand);
         return keys.size() == 1 && keys.getFirst() instanceof Expression.Row row ? row.fields() : keys;
     }
 
@@ -99,6 +90,6 @@ record PivotParser(TokenCursor in, QueryParser queries) {
     }
 
     private <T> List<T> list(Supplier<T> item) {
-        return queries.expressions().commaList(item);
+        return queries.expressions.commaList(item);
     }
 }

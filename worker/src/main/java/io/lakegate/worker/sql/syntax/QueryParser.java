@@ -17,25 +17,12 @@ final class QueryParser {
     private static final Set<String> REPORTS = Set.of("describe", "desc", "summarize", "show");
     private static final Set<String> CONTINUATIONS =
             Set.of("union", "intersect", "except", "order", "limit", "offset", "fetch", "for");
-    private static final Set<String> AFTER_ITEMS = Set.of(
-            "from",
-            "into",
-            "where",
-            "group",
-            "having",
-            "window",
-            "union",
-            "intersect",
-            "except",
-            "order",
-            "limit",
-            "offset",
-            "fetch",
-            "for");
+    private static final Set<String> AFTER_ITEMS =
+            Keywords.setOf("from into where group having window union intersect except order limit offset fetch for");
 
+    final ExpressionParser expressions;
+    final FromParser from;
     private final TokenCursor in;
-    private final ExpressionParser expressions;
-    private final FromParser from;
     private final Supplier<Statement> statement;
 
     /** The supplier reads the statement of a common table, which may be a write. */
@@ -46,34 +33,25 @@ final class QueryParser {
         from = new FromParser(in, expressions, this);
     }
 
-    ExpressionParser expressions() {
-        return expressions;
-    }
-
-    FromParser from() {
-        return from;
-    }
-
     /** In ((SELECT 1) UNION ...) the outer parentheses hold a query, and in ((SELECT 1) + 1) they do not. */
     boolean atQueryInParentheses() {
         int opened = 0;
         while (in.peek(opened).is("(") && opened <= ExpressionParser.DEEPEST) {
             opened++;
         }
-        Token word = in.peek(opened);
-        Token after = in.peek(opened + 1);
-        boolean query = word.kind() == Token.Kind.WORD
-                && (STARTS.contains(word.value())
-                        || (word.is("values") && after.is("("))
-                        || ((REPORTS.contains(word.value()) || PivotParser.STARTS.contains(word.value()))
-                                && (Keywords.namesColumn(after)
-                                        || STARTS.contains(after.value())
-                                        || after.is("all")
-                                        || after.kind() == Token.Kind.STRING
-                                        || after.is("("))));
-        if (opened == 0 || !query) {
+        if (opened == 0) {
             return false;
         }
+        Token word = in.peek(opened);
+        Token after = in.peek(opened + 1);
+        boolean hasSubject = Keywords.namesColumn(after)
+                || STARTS.contains(after.value())
+                || after.is("all")
+                || after.kind() == Token.Kind.STRING
+                || after.is("(");
+        boolean query = word.isWord(STARTS)
+                || (word.is("values") && after.is("("))
+                || (hasSubject && (word.isWord(REPORTS) || word.isWord(PivotParser.STARTS)));
         int start = in.index();
         in.moveTo(start + opened - 1);
         for (int level = opened; query && level > 1; level--) {
@@ -91,9 +69,7 @@ final class QueryParser {
 
     Query inParentheses() {
         in.expect("(");
-        Query query = query(with());
-        in.expect(")");
-        return query;
+        return in.followedBy(query(with()), ")");
     }
 
     Query.With with() {
@@ -107,14 +83,12 @@ final class QueryParser {
     private Query.CommonTable commonTable() {
         int at = in.peek().start();
         String name = in.name();
-        List<String> columns = in.optionalNameList();
-        in.expect("as");
+        List<String> columns = in.followedBy(in.optionalNameList(), "as");
         int hintFrom = in.index();
         boolean _ = in.accept("not", "materialized") || in.accept("materialized");
         Span hint = new Span(hintFrom, in.index());
         in.expect("(");
-        Statement body = expressions.nested(statement);
-        in.expect(")");
+        Statement body = in.followedBy(expressions.nested(statement), ")");
         return new Query.CommonTable(name, columns, hint, body, at);
     }
 
@@ -243,14 +217,10 @@ final class QueryParser {
 
     private List<Expression> groupBy() {
         if (in.at("all") && !Keywords.namesColumn(in.peek(1)) && !in.peek(1).is("(")) {
-            return List.of(all());
+            return List.of(new Expression.All(in.next().start()));
         }
         in.accept("all");
         return expressions.commaList(this::grouping);
-    }
-
-    private Expression all() {
-        return new Expression.All(in.next().start());
     }
 
     private Expression grouping() {
@@ -265,14 +235,11 @@ final class QueryParser {
             return expressions.expression();
         }
         List<Expression> members = expressions.nested(() -> in.separated(",", this::grouping));
-        in.expect(")");
-        return new Expression.GroupingSet(words, members, at);
+        return new Expression.GroupingSet(words, in.followedBy(members, ")"), at);
     }
 
     private Query.NamedWindow namedWindow() {
-        String name = in.name();
-        in.expect("as");
-        return new Query.NamedWindow(name, expressions.calls().window());
+        return new Query.NamedWindow(in.followedBy(in.name(), "as"), expressions.operands.calls.window());
     }
 
     private Span sample() {
@@ -290,7 +257,7 @@ final class QueryParser {
     }
 
     private Query.Sort sort() {
-        Expression key = in.at("all") ? all() : expressions.expression();
+        Expression key = in.at("all") ? new Expression.All(in.next().start()) : expressions.expression();
         boolean ascending = in.accept("asc") || in.accept("using", "<");
         boolean descending = !ascending && (in.accept("desc") || in.accept("using", ">"));
         Direction.Nulls nulls = in.accept("nulls", "first")
@@ -313,10 +280,9 @@ final class QueryParser {
                 count = in.accept("all") ? null : expressions.expression();
             } else if (!limited && (in.accept("fetch", "first") || in.accept("fetch", "next"))) {
                 limited = true;
-                count = in.at("row") || in.at("rows")
-                        ? new Expression.Literal(
-                                Expression.LiteralKind.NUMBER, "1", in.peek().start())
-                        : expressions.expression();
+                Expression one = new Expression.Literal(
+                        Expression.LiteralKind.NUMBER, "1", in.peek().start());
+                count = in.at("row") || in.at("rows") ? one : expressions.expression();
                 in.acceptWord(Set.of("row", "rows"));
                 withTies = in.accept("with", "ties");
                 if (!withTies) {

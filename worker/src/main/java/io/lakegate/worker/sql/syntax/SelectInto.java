@@ -20,10 +20,8 @@ public final class SelectInto {
             return false;
         }
         while (in.skipTo(Set.of("into", "from"))) {
-            boolean isName = in.previous().is("as")
-                    || in.previous().is(".")
-                    || in.previous().is("distinct");
-            if (!isName) {
+            Token before = in.previous();
+            if (!before.is("as") && !before.is(".") && !before.is("distinct")) {
                 return in.at("into");
             }
             in.next();

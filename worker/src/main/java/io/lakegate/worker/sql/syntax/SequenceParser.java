@@ -91,8 +91,7 @@ record SequenceParser(TokenCursor in) {
         }
         List<Option> options = new ArrayList<>(List.of(option()));
         options.addAll(options());
-        in.expect(")");
-        return new Generated(identity, options);
+        return new Generated(identity, in.followedBy(options, ")"));
     }
 
     private Identity when() {

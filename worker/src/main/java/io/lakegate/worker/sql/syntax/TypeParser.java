@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** Reads type names. */
 public final class TypeParser {
-    private static final Set<String> INTERVAL_FIELDS = Set.of("year", "month", "day", "hour", "minute", "second");
+    static final Set<String> INTERVAL_FIELDS = Set.of("year", "month", "day", "hour", "minute", "second");
     private static final int FLOAT4_BITS = 24;
 
     private final TokenCursor in;

@@ -8,16 +8,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads statements about enum types and domains. */
-final class UserTypeParser {
+record UserTypeParser(TokenCursor in, ColumnParser columns) {
     private static final Set<String> OBJECTS = Set.of("type", "domain");
-
-    private final TokenCursor in;
-    private final ColumnParser columns;
-
-    UserTypeParser(TokenCursor in) {
-        this.in = in;
-        columns = new ColumnParser(in);
-    }
 
     /** Empty, with the cursor where it was, for any other statement. */
     Optional<Definition> statement() {
@@ -50,8 +42,7 @@ final class UserTypeParser {
         }
         in.expect("(");
         List<String> labels = in.at(")") ? List.of() : in.separated(",", in::string);
-        in.expect(")");
-        return new TypeStatement.CreateEnum(labels);
+        return new TypeStatement.CreateEnum(in.followedBy(labels, ")"));
     }
 
     private TypeStatement domain(Name name) {
@@ -75,9 +66,7 @@ final class UserTypeParser {
 
     private TypeStatement ofEnum() {
         if (in.accept("rename", "value")) {
-            String label = in.string();
-            in.expect("to");
-            return new TypeStatement.RenameLabel(label, in.string());
+            return new TypeStatement.RenameLabel(in.followedBy(in.string(), "to"), in.string());
         }
         if (!in.accept("add", "value")) {
             throw in.unsupported("ALTER TYPE ... " + in.words(2));
@@ -91,7 +80,7 @@ final class UserTypeParser {
 
     private TypeStatement ofDomain() {
         if (in.accept("add")) {
-            return new TypeStatement.AddCheck(new ConstraintParser(in).ofTable());
+            return new TypeStatement.AddCheck(new ConstraintParser(in).constraint(null));
         }
         if (in.accept("drop", "constraint")) {
             boolean lenient = in.accept("if", "exists");

@@ -83,7 +83,7 @@ final class FakeLake implements Environment {
 
     /** A view that a plain DuckDB has made has no record. */
     private void view(String name, String query, String source, boolean hasRecord, Attribute... columns) {
-        Declarations record = hasRecord ? new Declarations(Map.of(), query, List.of(), null) : Declarations.NONE;
+        Declarations record = hasRecord ? Declarations.NONE.withQuery(query, List.of()) : Declarations.NONE;
         add("public", name, Kind.VIEW, new Content(List.of(columns), query, List.of(List.of(source)), record));
     }
 
