@@ -13,7 +13,6 @@ import java.util.stream.Collectors;
 /** Answers the gate's questions about this worker's files and its DuckDB. */
 public final class WorkerSurroundings implements SandboxRules.Surroundings {
     private final Lake lake;
-    private final FileAccess places;
     private final Lazy<Set<String>> tableFunctions = new Lazy<>(() -> list("function_type LIKE 'table%'"));
     private final Lazy<Set<String>> functions = new Lazy<>(() -> list("function_type <> 'pragma'"));
 
@@ -21,7 +20,6 @@ public final class WorkerSurroundings implements SandboxRules.Surroundings {
 
     public WorkerSurroundings(Lake lake) {
         this.lake = lake;
-        places = new FileAccess(lake);
         encrypted = new Lazy<>(() -> lake.metadata().isOn("encrypted"));
     }
 
@@ -39,12 +37,12 @@ public final class WorkerSurroundings implements SandboxRules.Surroundings {
 
     @Override
     public void requireReadable(String path) {
-        places.requireMatchesReadable(path, false);
+        new FileAccess(lake).requireMatchesReadable(path, false);
     }
 
     @Override
     public void requireAddable(String path) {
-        places.requireMatchesReadable(path, true);
+        new FileAccess(lake).requireMatchesReadable(path, true);
     }
 
     @Override

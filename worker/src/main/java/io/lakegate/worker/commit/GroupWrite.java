@@ -10,7 +10,6 @@ import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.staging.StagedRows;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /** Writes the rows of a group commit, in a transaction on the newest snapshot. A member that does not fit is left out. */
@@ -95,10 +94,8 @@ public final class GroupWrite implements AutoCloseable {
         List<StagedRows> earlier = new ArrayList<>();
         for (Merged table : merged) {
             StagedRows all = table.all();
-            Optional<KeyChecks.Violation> violation = new KeyChecks(connection, all)
-                    .first(
-                            recentKeys.add(connection, all),
-                            earlier.stream().filter(all::hasSameTable).toList());
+            List<StagedRows> rivals = earlier.stream().filter(all::hasSameTable).toList();
+            var violation = new KeyChecks(connection, all).first(recentKeys.add(connection, all), rivals);
             if (violation.isPresent()) {
                 table.members().floorEntry(violation.get().row()).getValue().refusal =
                         violation.get().error();

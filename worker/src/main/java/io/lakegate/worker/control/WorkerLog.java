@@ -28,12 +28,9 @@ public final class WorkerLog extends ContextAwareBase implements Configurator {
             @Override
             public String doLayout(ILoggingEvent event) {
                 String session = event.getMDCPropertyMap().get("session");
-                return new LogLine(
-                                event.getLevel().toString(),
-                                session == null ? null : Integer.valueOf(session),
-                                event.getFormattedMessage(),
-                                ThrowableProxyUtil.asString(event.getThrowableProxy()))
-                        .encode();
+                Integer pid = session == null ? null : Integer.valueOf(session);
+                String trace = ThrowableProxyUtil.asString(event.getThrowableProxy());
+                return new LogLine(event.getLevel().toString(), pid, event.getFormattedMessage(), trace).encode();
             }
         });
         ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();

@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives DuckDB's errors PostgreSQL's SQLSTATEs, and its wording where clients know it.
@@ -24,9 +23,8 @@ import org.jspecify.annotations.Nullable;
  * <p>The error's type decides first. DuckDB has no finer code, so within a type the start of its own message does.
  */
 public final class EngineErrors {
-    /** The wording may use the pattern's groups. Without one, DuckDB's message stays. */
-    private record Rule(
-            Pattern start, SqlState state, @Nullable String wording) {
+    /** The wording may use the pattern's groups. If it is empty, DuckDB's message stays. */
+    private record Rule(Pattern start, SqlState state, String wording) {
         Rule saying(String words) {
             return new Rule(start, state, words);
         }
@@ -35,16 +33,12 @@ public final class EngineErrors {
     private static final List<Rule> CATALOG_RULES = List.of(
             rule("Table with name (.*?) does not exist at ([^!\\n]*)!", SqlState.UNDEFINED_TABLE)
                     .saying("relation \"$1\" does not exist at $2"),
-            rule("Table with name \"(.*?)\" does not exist because", SqlState.UNDEFINED_TABLE)
-                    .saying("relation \"$1\" does not exist"),
-            rule("(?:Table|View) with name (.*?) does not exist", SqlState.UNDEFINED_TABLE)
-                    .saying("relation \"$1\" does not exist"),
+            missing("relation", SqlState.UNDEFINED_TABLE, "Table with name \"(.*?)\" does not exist because"),
+            missing("relation", SqlState.UNDEFINED_TABLE, "(?:Table|View) with name (.*?) does not exist"),
             rule("[\\w ]*(?:Function|Macro) with name (.*?) does not exist", SqlState.UNDEFINED_FUNCTION)
                     .saying("function $1 does not exist"),
-            rule("Type with name (.*?) does not exist", SqlState.UNDEFINED_OBJECT)
-                    .saying("type \"$1\" does not exist"),
-            rule("Schema with name (.*?) does not exist", SqlState.INVALID_SCHEMA_NAME)
-                    .saying("schema \"$1\" does not exist"),
+            missing("type", SqlState.UNDEFINED_OBJECT, "Type with name (.*?) does not exist"),
+            missing("schema", SqlState.INVALID_SCHEMA_NAME, "Schema with name (.*?) does not exist"),
             rule("(?:Table|View) with name \"(.*?)\" already exists", SqlState.DUPLICATE_TABLE)
                     .saying("relation \"$1\" already exists"),
             rule("Schema with name \"(.*?)\" already exists", SqlState.DUPLICATE_SCHEMA)
@@ -62,17 +56,15 @@ public final class EngineErrors {
             rule(".*already exists", SqlState.DUPLICATE_OBJECT));
 
     private static final List<Rule> BINDER_RULES = List.of(
-            rule("Referenced column \"(.*?)\" (?:was )?not found", SqlState.UNDEFINED_COLUMN)
-                    .saying("column \"$1\" does not exist"),
-            rule(
-                            "(?:Table|Values list) \".*?\" does not have a column (?:named|with name) \"(.*?)\"",
-                            SqlState.UNDEFINED_COLUMN)
-                    .saying("column \"$1\" does not exist"),
-            rule("Referenced update column (.*?) not found", SqlState.UNDEFINED_COLUMN)
-                    .saying("column \"$1\" does not exist"),
+            missing("column", SqlState.UNDEFINED_COLUMN, "Referenced column \"(.*?)\" (?:was )?not found"),
+            missing(
+                    "column",
+                    SqlState.UNDEFINED_COLUMN,
+                    "(?:Table|Values list) \".*?\" does not have a column (?:named|with name) \"(.*?)\""),
+            missing("column", SqlState.UNDEFINED_COLUMN, "Referenced update column (.*?) not found"),
             rule("Referenced table \"(.*?)\" not found", SqlState.UNDEFINED_TABLE)
                     .saying("missing FROM-clause entry for table \"$1\""),
-            rule("Schema \"(.*?)\" not found", SqlState.INVALID_SCHEMA_NAME).saying("schema \"$1\" does not exist"),
+            missing("schema", SqlState.INVALID_SCHEMA_NAME, "Schema \"(.*?)\" not found"),
             rule("Catalog \".*?\" does not exist", SqlState.INVALID_CATALOG_NAME),
             rule("Ambiguous reference to column name \"(.*?)\"", SqlState.AMBIGUOUS_COLUMN)
                     .saying("column reference \"$1\" is ambiguous"),
@@ -87,9 +79,8 @@ public final class EngineErrors {
                     .saying("changing rows through a view is not supported"),
             rule("Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
             rule("aggregate function calls cannot", SqlState.GROUPING_ERROR),
-            rule(
-                    "table .* columns but \\d+ values|Column name/value mismatch|Set operations can only|VALUES lists must",
-                    SqlState.SYNTAX_ERROR),
+            rule("table .* columns but \\d+ values|Column name/value mismatch", SqlState.SYNTAX_ERROR),
+            rule("Set operations can only|VALUES lists must", SqlState.SYNTAX_ERROR),
             rule("(?:ORDER|GROUP BY) term out of range", SqlState.INVALID_COLUMN_REFERENCE),
             rule("Cannot mix values of type|Cannot combine types", SqlState.DATATYPE_MISMATCH));
 
@@ -98,16 +89,14 @@ public final class EngineErrors {
             rule("Max expression depth|memory exhausted", SqlState.STATEMENT_TOO_COMPLEX));
 
     private static final List<Rule> CONVERSION_RULES = List.of(
+            rule("(?:date|time|timestamp) field value out of range", SqlState.DATETIME_FIELD_OVERFLOW),
             rule(
-                    "(?:date|time|timestamp) field value out of range|(?:Date|Timestamp) out of range"
-                            + "|Date and time not in timestamp range",
+                    "(?:Date|Timestamp) out of range|Date and time not in timestamp range",
                     SqlState.DATETIME_FIELD_OVERFLOW),
-            rule(
-                    "invalid (?:date|time|timestamp) field format|Could not convert string .* to INTERVAL$",
-                    SqlState.INVALID_DATETIME_FORMAT),
-            rule(
-                    "Type \\w+ with value|Could not cast value|Casting value|Failed to cast decimal|Overflow",
-                    SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
+            rule("invalid (?:date|time|timestamp) field format", SqlState.INVALID_DATETIME_FORMAT),
+            rule("Could not convert string .* to INTERVAL$", SqlState.INVALID_DATETIME_FORMAT),
+            rule("Type \\w+ with value|Could not cast value|Casting value", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
+            rule("Failed to cast decimal|Overflow", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
             rule("Unimplemented type for cast", SqlState.CANNOT_COERCE));
 
     private static final List<Rule> CONSTRAINT_RULES = List.of(
@@ -139,7 +128,11 @@ public final class EngineErrors {
     private EngineErrors() {}
 
     private static Rule rule(String start, SqlState state) {
-        return new Rule(Pattern.compile(start), state, null);
+        return new Rule(Pattern.compile(start), state, "");
+    }
+
+    private static Rule missing(String kind, SqlState state, String start) {
+        return rule(start, state).saying(kind + " \"$1\" does not exist");
     }
 
     private static List<Rule> rulesOf(ErrorKind kind) {
@@ -192,7 +185,7 @@ public final class EngineErrors {
         for (Rule rule : rulesOf(error.kind())) {
             Matcher start = rule.start().matcher(error.getMessage());
             if (start.lookingAt()) {
-                if (rule.wording() == null) {
+                if (rule.wording().isEmpty()) {
                     return inDuckDbWords(rule.state(), error);
                 }
                 StringBuilder message = new StringBuilder();

@@ -42,10 +42,8 @@ final class EngineWording {
             String type = TYPES.getOrDefault(overflow.group(overflow.group(1) == null ? 2 : 1), "integer");
             String message = type.equals("numeric") ? "numeric field overflow" : type + " out of range";
             SqlException worded = new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message, error);
-            return Optional.of(
-                    type.equals("numeric") && overflow.group(1) != null
-                            ? worded.withHint("Cast an operand to numeric(38,s), which has the most digits.")
-                            : worded);
+            String hint = "Cast an operand to numeric(38,s), which has the most digits.";
+            return Optional.of(type.equals("numeric") && overflow.group(1) != null ? worded.withHint(hint) : worded);
         }
         Matcher unreadable = UNREADABLE.matcher(text);
         // A numeric parameter reaches its column as text.

@@ -149,10 +149,8 @@ final class DeltaCatalog implements AutoCloseable {
                         Sql.literal(log.location()));
             }
             Sql table = Sql.of("$1.main.$1", attachment(name));
-            connection.execute(
-                    "CREATE OR REPLACE VIEW $1 AS $2",
-                    view(name),
-                    DeltaView.of(connection, table, log.location(), log.folder()));
+            Sql query = DeltaView.of(connection, table, log.location(), log.folder());
+            connection.execute("CREATE OR REPLACE VIEW $1 AS $2", view(name), query);
             return new Served(log, origin);
         } catch (IOException | UncheckedIOException | EngineException e) {
             drop(name);
@@ -169,9 +167,8 @@ final class DeltaCatalog implements AutoCloseable {
     }
 
     private void drop(String name) {
-        for (Sql statement : List.of(
-                Sql.of("DETACH DATABASE IF EXISTS $1", attachment(name)),
-                Sql.of("DROP VIEW IF EXISTS $1", view(name)))) {
+        Sql detach = Sql.of("DETACH DATABASE IF EXISTS $1", attachment(name));
+        for (Sql statement : List.of(detach, Sql.of("DROP VIEW IF EXISTS $1", view(name)))) {
             try {
                 connection.execute(statement);
             } catch (EngineException e) {

@@ -9,6 +9,7 @@ import io.lakegate.worker.engine.EngineLog;
 import io.lakegate.worker.remedy.CommitGuard;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -33,6 +34,34 @@ public final class DurableCommits {
 
     /** A copy of the catalog is made in a folder that is gone by the next commit. */
     private static final String COPY_FOLDER = "/__lakegate_copy_";
+
+    /** A data or delete file that DuckDB has finished. Several transactions may each take it for theirs. */
+    private static final class NewFile {
+        private final Path path;
+        private boolean synced;
+        private @Nullable IOException failure;
+
+        NewFile(Path path) {
+            this.path = path;
+        }
+
+        /** A second fsync reports success even if the first lost the data, so a failure is final. */
+        synchronized void sync() throws IOException {
+            if (!synced && failure == null) {
+                try {
+                    Folders.sync(path);
+                    synced = true;
+                } catch (NoSuchFileException replacedOrRolledBack) {
+                    synced = true;
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
+            if (failure != null) {
+                throw failure;
+            }
+        }
+    }
 
     private final Database database;
     private final @Nullable CommitGuard guard;
@@ -75,7 +104,7 @@ public final class DurableCommits {
     /** Syncs the large files early, for a caller that has yet to take its turn. Small ones go best with their folder. */
     public void prepare(Connection connection) {
         sync(connection.notes(NewFile.class).stream()
-                .filter(file -> file.path().toFile().length() > LARGE)
+                .filter(file -> file.path.toFile().length() > LARGE)
                 .toList());
     }
 
@@ -119,7 +148,7 @@ public final class DurableCommits {
         Set<Path> folders = new LinkedHashSet<>();
         Set<Path> unseen = new HashSet<>();
         for (NewFile file : files) {
-            Path folder = file.path().resolveSibling("");
+            Path folder = file.path.resolveSibling("");
             folders.add(folder);
             // DuckLake makes a table's and a partition's folder with its first file.
             while (root != null && folder.startsWith(root) && !folder.equals(root) && !syncedFolders.contains(folder)) {

@@ -49,15 +49,13 @@ public record Metadata(String alias, String schema, Function<Sql, Rows> runner) 
     }
 
     public Sql sql(@CompileTimeConstant String template, Fragment... fillings) {
-        List<Sql> parts = new ArrayList<>();
+        List<Fragment> parts = new ArrayList<>();
         Matcher found = PLACEHOLDER.matcher(template);
         int copied = 0;
         while (found.find()) {
             parts.add(Sql.verbatim(template.substring(copied, found.start())));
-            parts.add(
-                    found.group(1) != null
-                            ? table("ducklake_" + found.group(1))
-                            : fillings[Integer.parseInt(found.group(2)) - 1].sql());
+            String table = found.group(1);
+            parts.add(table != null ? table("ducklake_" + table) : fillings[Integer.parseInt(found.group(2)) - 1]);
             copied = found.end();
         }
         parts.add(Sql.verbatim(template.substring(copied)));
@@ -90,9 +88,8 @@ public record Metadata(String alias, String schema, Function<Sql, Rows> runner) 
 
     /** The condition under which a row of the table with this alias belongs to a snapshot. */
     public static Sql liveAt(@CompileTimeConstant String tableAlias, long snapshot) {
-        return Sql.of(
-                "$1.begin_snapshot <= $2 AND ($1.end_snapshot IS NULL OR $1.end_snapshot > $2)",
-                Sql.of(tableAlias),
-                Sql.number(snapshot));
+        Sql row = Sql.of(tableAlias);
+        Sql id = Sql.number(snapshot);
+        return Sql.of("$1.begin_snapshot <= $2 AND ($1.end_snapshot IS NULL OR $1.end_snapshot > $2)", row, id);
     }
 }

@@ -81,11 +81,9 @@ public final class SpoolDirectory {
 
     /** A file that has no name, and so cannot be left behind. */
     public FileChannel open(String purpose) throws IOException {
+        Path file = Files.createTempFile(path, purpose, ".spool");
         return FileChannel.open(
-                Files.createTempFile(path, purpose, ".spool"),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+                file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
     }
 
     private synchronized void change(long bytes) {

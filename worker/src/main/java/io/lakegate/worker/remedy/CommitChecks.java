@@ -91,10 +91,9 @@ public final class CommitChecks {
         NOT_INLINABLE;
 
         Sql ifAny(@CompileTimeConstant String rows, Fragment... fillings) {
+            Sql from = Sql.of(rows, fillings);
             return Sql.of(
-                    "SELECT CAST('LAKEGATE' || '_$1_' || snapshot_id AS BIGINT) FROM $2;",
-                    Sql.word(name()),
-                    Sql.of(rows, fillings));
+                    "SELECT CAST('LAKEGATE' || '_$1_' || snapshot_id AS BIGINT) FROM $2;", Sql.word(name()), from);
         }
 
         boolean caused(EngineException error) {

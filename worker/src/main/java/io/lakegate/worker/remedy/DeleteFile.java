@@ -19,11 +19,9 @@ public record DeleteFile(String path, String key) {
 
     /** A query for its rows. Those without a stamp have NULL. */
     public Sql rows() {
-        return Sql.of(
-                "(FROM read_parquet($1$2, hive_partitioning = false) UNION ALL BY NAME SELECT NULL::BIGINT AS $3 WHERE false)",
-                literal(path),
-                encryption(", encryption_config ="),
-                STAMP);
+        Sql scan = Sql.of(
+                "read_parquet($1$2, hive_partitioning = false)", literal(path), encryption(", encryption_config ="));
+        return Sql.of("(FROM $1 UNION ALL BY NAME SELECT NULL::BIGINT AS $2 WHERE false)", scan, STAMP);
     }
 
     /** The statement that writes it, with the field ids that DuckLake gives to the columns. */

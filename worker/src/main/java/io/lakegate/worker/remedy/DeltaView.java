@@ -73,12 +73,10 @@ public final class DeltaView {
         for (Row column : described) {
             String name = column.text(0);
             JsonNode mapping = fields.getOrDefault(name, MissingNode.getInstance());
-            columns.add(new Column(
-                    name,
-                    column.text(1),
-                    mapping.path("delta.columnMapping.physicalName").asString(""),
-                    mapping.path("delta.columnMapping.id").asInt(0),
-                    partitions.contains(name)));
+            String physicalName =
+                    mapping.path("delta.columnMapping.physicalName").asString("");
+            int id = mapping.path("delta.columnMapping.id").asInt(0);
+            columns.add(new Column(name, column.text(1), physicalName, id, partitions.contains(name)));
         }
     }
 
@@ -229,11 +227,8 @@ public final class DeltaView {
                         Sql.number(column.id()),
                         Sql.literal(column.name()),
                         Sql.literal(column.type())));
-        return Optional.of(Sql.of(
-                "read_parquet($1, schema = MAP {$2}, filename = $3, hive_partitioning = false)",
-                files,
-                schema,
-                Sql.literal(FILE)));
+        Sql options = Sql.of("schema = MAP {$1}, filename = $2, hive_partitioning = false", schema, Sql.literal(FILE));
+        return Optional.of(Sql.of("read_parquet($1, $2)", files, options));
     }
 
     /** The arguments with which the extension's functions read the table at the log's version. */

@@ -17,20 +17,10 @@ public final class QuotedPlaceholders {
     private static final String IN_NESTED_QUERY = "{METADATA_SCHEMA_ESCAPED}";
 
     private static final ByteBuffer NESTED_QUERY = bytes("postgres_query(");
-    private static final Set<String> NAMES = Set.of(
-            "{AUTHOR}",
-            "{COMMIT_EXTRA_INFO}",
-            "{COMMIT_MESSAGE}",
-            "{DATA_PATH}",
-            "{METADATA_CATALOG}",
-            "{METADATA_CATALOG_NAME_IDENTIFIER}",
-            "{METADATA_CATALOG_NAME_LITERAL}",
-            "{METADATA_PATH}",
-            "{METADATA_SCHEMA_NAME_LITERAL}",
-            "{NEXT_CATALOG_ID}",
-            "{NEXT_FILE_ID}",
-            "{SCHEMA_VERSION}",
-            "{SNAPSHOT_ID}");
+    private static final Set<String> NAMES = Set.of("""
+            {AUTHOR} {COMMIT_EXTRA_INFO} {COMMIT_MESSAGE} {DATA_PATH} {METADATA_CATALOG}
+            {METADATA_CATALOG_NAME_IDENTIFIER} {METADATA_CATALOG_NAME_LITERAL} {METADATA_PATH}
+            {METADATA_SCHEMA_NAME_LITERAL} {NEXT_CATALOG_ID} {NEXT_FILE_ID} {SCHEMA_VERSION} {SNAPSHOT_ID}""".split("\\s"));
 
     private QuotedPlaceholders() {}
 

@@ -88,7 +88,7 @@ final class Handover {
 
     /** What ties the session to this worker, in words for the gateway to show. Empty if it can move. */
     private String ties() {
-        String all = (engine.hasTemporaryObjects() ? ", temporary objects" : "")
+        String all = (engine.catalog().hasTemporaryObjects() ? ", temporary objects" : "")
                 + (portals.anyHoldable() ? ", cursors" : "")
                 + (locks.holdsForSession() ? ", advisory locks" : "")
                 + (engine.hasPrivateState() ? ", DuckDB variables and macros" : "");

@@ -96,7 +96,7 @@ public record CachedReads(
     /** The catalog lists Delta tables, which come and go without a snapshot. */
     private boolean seesOnlyTheLake(QueryPlan query) {
         return !transaction.hasWritten()
-                && !engine.hasTemporaryObjects()
+                && !engine.catalog().hasTemporaryObjects()
                 && !engine.hasPrivateState()
                 && engine.snapshot().isEmpty()
                 && !(query.statement.basis().readsCatalog()

@@ -44,21 +44,21 @@ record QueryProbe(SessionConnection engine, Transaction transaction, Metadata me
 
     /** A column keeps its declared type if DuckDB stores it as that. */
     Environment.Relation relation(Sql name, List<SqlType.Field> declared) {
-        List<SqlType.Field> columns =
-                EngineErrors.translating(() -> columnsOf(Sql.of("SELECT * FROM $1 LIMIT 0", name))).stream()
-                        .map(actual -> declared.stream()
-                                .filter(column ->
-                                        column.name().equals(actual.name()) && isStoredAs(column.type(), actual.type()))
-                                .findFirst()
-                                .orElse(actual))
-                        .toList();
+        Sql query = Sql.of("SELECT * FROM $1 LIMIT 0", name);
+        List<SqlType.Field> columns = EngineErrors.translating(() -> columnsOf(query)).stream()
+                .map(actual -> asDeclared(actual, declared))
+                .toList();
         return new Environment.Relation(name, columns, List.of(new SqlType.Field("rowid", SqlType.INT8)), false);
     }
 
-    private static boolean isStoredAs(SqlType declared, SqlType actual) {
-        return !declared.isOpaque()
-                && !actual.isOpaque()
-                && declared.engineName().equals(actual.engineName());
+    private static SqlType.Field asDeclared(SqlType.Field actual, List<SqlType.Field> declared) {
+        return declared.stream()
+                .filter(column -> column.name().equals(actual.name()))
+                .filter(column -> !column.type().isOpaque() && !actual.type().isOpaque())
+                .filter(column ->
+                        column.type().engineName().equals(actual.type().engineName()))
+                .findFirst()
+                .orElse(actual);
     }
 
     private static <T> Optional<T> unlessRefused(Supplier<T> binding) {

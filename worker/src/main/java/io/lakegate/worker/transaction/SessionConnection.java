@@ -143,10 +143,6 @@ public final class SessionConnection implements AutoCloseable {
         ranDdl = true;
     }
 
-    public boolean hasTemporaryObjects() {
-        return catalog.hasTemporaryObjects();
-    }
-
     /** Whether DuckDB's connection may hold something that the session does not keep track of. */
     public boolean hasPrivateState() {
         return privateState;

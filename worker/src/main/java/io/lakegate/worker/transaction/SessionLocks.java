@@ -72,12 +72,8 @@ public final class SessionLocks implements LockState {
     public synchronized void awaitPostponed() {
         try {
             while (!postponed.isEmpty()) {
-                table.take(
-                        pid,
-                        postponed.getFirst().lock(),
-                        engine.settings(),
-                        transactionLocks.holdsTurn(),
-                        engine.connection());
+                AdvisoryLock lock = postponed.getFirst().lock();
+                table.take(pid, lock, engine.settings(), transactionLocks.holdsTurn(), engine.connection());
                 took(postponed.removeFirst());
             }
         } catch (EngineException e) {

@@ -55,10 +55,8 @@ public record TableValidator(Transaction transaction, Environment environment) {
     }
 
     private Stream<Relation> meant(RelationName name) {
-        return environment
-                .table(name.schema().isEmpty() ? List.of(name.name()) : List.of(name.schema(), name.name()))
-                .map(Stream::of)
-                .orElseGet(() -> candidates(name));
+        List<String> parts = name.schema().isEmpty() ? List.of(name.name()) : List.of(name.schema(), name.name());
+        return environment.table(parts).map(Stream::of).orElseGet(() -> candidates(name));
     }
 
     private Stream<Relation> candidates(RelationName name) {

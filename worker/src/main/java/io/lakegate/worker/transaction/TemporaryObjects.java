@@ -51,8 +51,7 @@ public record TemporaryObjects(SessionConnection engine, Transaction transaction
                     return;
                 }
                 Sql drop = Sql.of("DROP TABLE pg_temp.$1 CASCADE", Sql.name(name));
-                Translator translator =
-                        new Translator(Lexer.statements(drop.text()).getFirst(), Map.of(), environment);
+                Translator translator = new Translator(Lexer.statement(drop.text()), Map.of(), environment);
                 translator.define(Sql::text).orElseThrow().script().run(step -> connection.execute(step));
             });
         } catch (EngineException | SqlException e) {
