@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.link.LakePlan;
+import io.lakegate.protocol.link.LakePlan.Place;
 import io.lakegate.worker.lake.Lake;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,19 +89,16 @@ public record FileAccess(Lake lake) {
     /** The same for writing. An export can fill or empty a folder, so that must hold nothing protected either. */
     public String writable(String path) {
         String normal = normal(path);
-        Optional<LakePlan.Place> nearest = lake.files().stream()
+        Comparator<Place> byDepth =
+                Comparator.comparing(place -> normal(place.path()).length());
+        Optional<Place> nearest = lake.files().stream()
                 .filter(place -> contains(normal(place.path()), normal))
-                .max(Comparator.comparing(
-                                (LakePlan.Place place) -> normal(place.path()).length())
-                        .thenComparing(place -> !place.writable()));
+                .max(byDepth.thenComparing(place -> !place.writable()));
         boolean containsReadOnly =
                 lake.files().stream().anyMatch(place -> !place.writable() && contains(normal, normal(place.path())));
         boolean touchesTables = tableFolders().anyMatch(tables -> contains(tables, normal) || contains(normal, tables));
-        if (nearest.filter(LakePlan.Place::writable).isEmpty()
-                || containsReadOnly
-                || touchesTables
-                || mayBePrivate(normal)) {
-            throw denied("write", path, lake.files().stream().filter(LakePlan.Place::writable));
+        if (nearest.filter(Place::writable).isEmpty() || containsReadOnly || touchesTables || mayBePrivate(normal)) {
+            throw denied("write", path, lake.files().stream().filter(Place::writable));
         }
         return normal;
     }
@@ -129,8 +126,8 @@ public record FileAccess(Lake lake) {
         }
     }
 
-    private static SqlException denied(String verb, String path, Stream<LakePlan.Place> allowed) {
-        String places = allowed.map(LakePlan.Place::path).collect(joining(", "));
+    private static SqlException denied(String verb, String path, Stream<Place> allowed) {
+        String places = allowed.map(Place::path).collect(joining(", "));
         return new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to %s \"%s\"".formatted(verb, path))
                 .withHint((places.isEmpty()
                                 ? "The tenant's \"files\" list no place to " + verb + "."

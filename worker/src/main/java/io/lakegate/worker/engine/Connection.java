@@ -295,9 +295,7 @@ public final class Connection implements AutoCloseable {
         try {
             rollBack(handle);
         } catch (EngineException e) {
-            if (!e.is(ErrorKind.TRANSACTION_CONTEXT)) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorKind.TRANSACTION_CONTEXT);
             wasOpen = false;
         }
         owesRollback = false;

@@ -145,9 +145,7 @@ public final class DeletionTimes {
                     .forEach(keepEarliest);
         } catch (EngineException e) {
             // The table exists only once a delete has been inlined.
-            if (!e.is(ErrorKind.CATALOG)) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorKind.CATALOG);
         }
         return times;
     }

@@ -185,11 +185,6 @@ public final class Lake implements AutoCloseable {
         return plan.catalogType().equals("postgres");
     }
 
-    /** For a SQLite catalog. */
-    public Path sqliteFile() {
-        return Path.of(catalogPath().orElseThrow());
-    }
-
     /** Where DuckDB has attached the catalog, without the prefix of a file's type. */
     public Optional<String> catalogPath() {
         Sql query = Sql.of("SELECT path FROM duckdb_databases() WHERE database_name = $1", Sql.literal(alias()));

@@ -56,11 +56,8 @@ public final class SchemaHistory {
     /** It must run before anything reads the lake, because DuckLake caches the schema that it finds for a version. */
     public static void repair(Connection connection, String alias, String metadataSchema) {
         Metadata metadata = new Metadata(alias, metadataSchema, connection::query);
-        if (metadata.query(MISDATED).isEmpty()) {
-            return;
-        }
-
-        if (connection.query(READ_ONLY, Sql.literal(alias)).isEmpty()) {
+        if (metadata.query(MISDATED).exists()
+                && connection.query(READ_ONLY, Sql.literal(alias)).isEmpty()) {
             connection.execute(metadata.sql(REDATED));
             connection.execute(metadata.sql(REPLACE));
             LOG.info("Repaired the schema history that an earlier migration had misdated");

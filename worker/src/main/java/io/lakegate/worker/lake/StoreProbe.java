@@ -40,9 +40,8 @@ public final class StoreProbe {
     }
 
     private boolean isEmpty() {
-        return connection
-                .query("SELECT file FROM glob($1)", Sql.literal(folder + "**"))
-                .isEmpty();
+        Sql everything = Sql.literal(folder + "**");
+        return connection.query("SELECT file FROM glob($1)", everything).isEmpty();
     }
 
     /** SQL cannot delete a file, but a lake deletes those of a transaction that is rolled back. */

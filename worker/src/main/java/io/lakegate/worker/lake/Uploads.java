@@ -56,9 +56,8 @@ public final class Uploads {
         try {
             while (true) {
                 try {
-                    return answer.get(INTERRUPT_CHECK_MILLIS, TimeUnit.MILLISECONDS)
-                            .getFirst()
-                            .getFirst();
+                    List<List<String>> rows = answer.get(INTERRUPT_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+                    return rows.getFirst().getFirst();
                 } catch (TimeoutException notYet) {
                     waiter.checkInterrupt();
                 }

@@ -30,7 +30,7 @@ public final class AdvisoryLocks {
 
     public record Claim(int pid, AdvisoryLock lock, boolean granted) {}
 
-    private final Lake lake;
+    private final Waits waits;
     private final @Nullable ServerLocks server;
     private final Map<AdvisoryLock, Set<Integer>> holders = new HashMap<>();
 
@@ -40,7 +40,7 @@ public final class AdvisoryLocks {
     private final Set<Integer> awaitingTurn = ConcurrentHashMap.newKeySet();
 
     public AdvisoryLocks(Lake lake) {
-        this.lake = lake;
+        waits = new Waits(lake);
         server = lake.hasCatalogServer() ? new ServerLocks(lake) : null;
     }
 
@@ -70,12 +70,12 @@ public final class AdvisoryLocks {
                     throw new SqlException(SqlState.LOCK_NOT_AVAILABLE, "canceling statement due to lock timeout");
                 }
                 if (!looked && waited >= deadlockMillis) {
-                    List<Waits.Edge> own = Waits.edges(lake, heldBy(pid), lock);
+                    List<Waits.Edge> own = waits.edges(heldBy(pid), lock);
                     looked = own.isEmpty() || lookForDeadlock(pid, own);
                     edges = looked ? own : edges;
                 }
                 // Those who wait for the turn do not look for deadlocks, so its holder keeps looking.
-                if (looked && holdsTurn && Waits.isDeadlock(List.of(Waits.holdingTurn(lake, lock)), waitsBeside(pid))) {
+                if (looked && holdsTurn && Waits.isDeadlock(List.of(waits.holdingTurn(lock)), waitsBeside(pid))) {
                     throw deadlock(pid);
                 }
                 wait(LOOK_MILLIS);
@@ -103,7 +103,11 @@ public final class AdvisoryLocks {
             return false;
         }
         if (same.isEmpty()) {
-            requireRoom();
+            int most = server == null ? MOST : MOST_IN_SERVER;
+            if (holders.size() >= most) {
+                throw new SqlException(SqlState.OUT_OF_MEMORY, "too many advisory locks")
+                        .withDetail("The sessions of a worker can hold %d at a time.".formatted(most));
+            }
             if (server != null && !server.tryTake(lock)) {
                 return false;
             }
@@ -116,14 +120,6 @@ public final class AdvisoryLocks {
         return waiting.entrySet().stream()
                 .takeWhile(waiter -> waiter.getKey() != pid)
                 .anyMatch(waiter -> waiter.getValue().conflictsWith(lock));
-    }
-
-    private void requireRoom() {
-        int most = server == null ? MOST : MOST_IN_SERVER;
-        if (holders.size() >= most) {
-            throw new SqlException(SqlState.OUT_OF_MEMORY, "too many advisory locks")
-                    .withDetail("The sessions of a worker can hold %d at a time.".formatted(most));
-        }
     }
 
     /** False if it must look again later. */
@@ -141,9 +137,8 @@ public final class AdvisoryLocks {
 
     private List<Waits.Edge> waitsBeside(int pid) {
         List<Waits.Edge> edges = new ArrayList<>();
-        waiting.forEach(
-                (waiter, lock) -> edges.addAll(waiter == pid ? List.of() : Waits.edges(lake, heldBy(waiter), lock)));
-        awaitingTurn.forEach(waiter -> heldBy(waiter).forEach(held -> edges.add(Waits.awaitingTurn(lake, held))));
+        waiting.forEach((waiter, lock) -> edges.addAll(waiter == pid ? List.of() : waits.edges(heldBy(waiter), lock)));
+        awaitingTurn.forEach(waiter -> heldBy(waiter).forEach(held -> edges.add(waits.awaitingTurn(held))));
         return edges;
     }
 

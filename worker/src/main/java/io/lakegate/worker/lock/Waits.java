@@ -14,30 +14,26 @@ import java.util.Map;
 import java.util.Set;
 
 /** Finds deadlocks. A lock is a number of 31 bits here, whose last says that it is exclusive. */
-final class Waits {
+record Waits(Lake lake) {
     /** Some session holds the one lock and waits for the other. */
     record Edge(long held, long wanted) {}
 
     /** Stands for a SQLite catalog's one turn to write, which is as good as an exclusive lock. */
     private static final long TURN = (1L << Integer.SIZE) + 1;
 
-    private Waits() {}
-
-    static Edge holdingTurn(Lake lake, AdvisoryLock wanted) {
-        return new Edge(TURN, number(lake, wanted));
+    Edge holdingTurn(AdvisoryLock wanted) {
+        return new Edge(TURN, number(wanted));
     }
 
-    static Edge awaitingTurn(Lake lake, AdvisoryLock held) {
-        return new Edge(number(lake, held), TURN);
+    Edge awaitingTurn(AdvisoryLock held) {
+        return new Edge(number(held), TURN);
     }
 
-    static List<Edge> edges(Lake lake, Collection<AdvisoryLock> held, AdvisoryLock wanted) {
-        return held.stream()
-                .map(lock -> new Edge(number(lake, lock), number(lake, wanted)))
-                .toList();
+    List<Edge> edges(Collection<AdvisoryLock> held, AdvisoryLock wanted) {
+        return held.stream().map(lock -> new Edge(number(lock), number(wanted))).toList();
     }
 
-    private static long number(Lake lake, AdvisoryLock lock) {
+    private long number(AdvisoryLock lock) {
         return (ServerLocks.key(lake, lock) & 0x7fff_fffe) | (lock.shared() ? 0 : 1);
     }
 

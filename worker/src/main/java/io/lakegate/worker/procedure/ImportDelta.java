@@ -133,9 +133,7 @@ public record ImportDelta(
                     CALL ducklake_add_data_files($1, [$2], schema => $3,
                         allow_missing => true, ignore_extra_columns => true)""", target, Sql.list(files, Sql::literal), Sql.literal(schema));
         } catch (EngineException e) {
-            if (!e.is(ErrorKind.INVALID_INPUT)) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorKind.INVALID_INPUT);
             throw refusal(source, "the lake cannot read its files as they are").withDetail(e.getMessage());
         }
     }

@@ -149,16 +149,14 @@ public final class CommitChecks {
     Sql sql(ChangeList changes) {
         List<Sql> sql = new ArrayList<>();
         for (Note note : notes) {
-            switch (note) {
-                case Writes(long snapshot) -> sql.add(notOvertaken(changes, snapshot));
-                case Maintains(long snapshot) -> {
-                    sql.add(notOvertaken(changes, snapshot));
-                    changes.tables("deleted_from_table")
-                            .forEach(table -> sql.add(Sql.of(REMOVE_FLUSHED, number(table), number(snapshot))));
-                }
-                case Unrivalled _ -> {}
-                case AddsFiles _ ->
-                    sql.addAll(List.of(Failure.ADDED_TWICE.ifAny(NAMED_TWICE), Failure.OTHER_SCALE.ifAny(COARSER)));
+            if (note instanceof Based based) {
+                sql.add(notOvertaken(changes, based.snapshot()));
+            }
+            if (note instanceof Maintains(long snapshot)) {
+                changes.tables("deleted_from_table")
+                        .forEach(table -> sql.add(Sql.of(REMOVE_FLUSHED, number(table), number(snapshot))));
+            } else if (note instanceof AddsFiles) {
+                sql.addAll(List.of(Failure.ADDED_TWICE.ifAny(NAMED_TWICE), Failure.OTHER_SCALE.ifAny(COARSER)));
             }
         }
         List<Long> inlined = changes.tables("inlined_insert");

@@ -23,15 +23,11 @@ record DeltaSegment(long version, List<String> files) {
     static DeltaSegment newest(Connection connection, String folder) {
         Sql pattern = Sql.literal(globEscaped(folder) + "_delta_log/**");
         Rows listing = connection.query("SELECT file FROM glob($1) ORDER BY file", pattern);
-        return of(listing.texts());
-    }
-
-    static DeltaSegment of(List<String> listing) {
         List<String> files = new ArrayList<>();
         List<String> parts = new ArrayList<>();
         List<String> sidecars = new ArrayList<>();
         long version = -1;
-        for (String file : listing) {
+        for (String file : listing.texts()) {
             Matcher name = LOG_FILE.matcher(file);
             if (file.matches(".*/_delta_log/_sidecars/[^/.][^/]*\\.parquet")) {
                 sidecars.add(file);

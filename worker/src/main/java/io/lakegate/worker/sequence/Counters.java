@@ -7,6 +7,7 @@ import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.lake.Uploads;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Position;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -47,7 +48,8 @@ public final class Counters implements AutoCloseable {
             store = new ServerReservations(lake);
         } else if (lake.admitsOneWriter()) {
             store = new FileReservations(
-                    lake.sqliteFile(), new AttachedReservations(lake.database(), metadata, uploads));
+                    Path.of(lake.catalogPath().orElseThrow()),
+                    new AttachedReservations(lake.database(), metadata, uploads));
         } else {
             store = new AttachedReservations(lake.database(), metadata, uploads);
         }

@@ -210,14 +210,12 @@ public final class SessionConnection implements AutoCloseable {
 
     /** Starts over, without the temporary objects and variables of the connection so far. */
     public void reconnect() {
-        Connection old = connection;
-        connection = lake.database().connect();
-        functions.detach(old);
-        catalog.close();
+        Connection fresh = lake.database().connect();
+        close();
+        connection = fresh;
         catalog = new SessionCatalog(sharedCatalog, connection, settings, role, this::searchedSchemas);
         listWith(listings);
         afterEach(observer);
-        old.close();
         serve(requireNonNull(environment));
         applied.forget();
         privateState = false;

@@ -48,8 +48,7 @@ final class UnrepeatableTables {
                                 table.schema(), write.renamed().get().name());
                         Optional.ofNullable(tables.remove(table)).ifPresent(fills -> tables.put(renamed, fills));
                     } else if (analysis.kind() == StatementKind.ALTER_TABLE) {
-                        // A new column's default fills the table, and one that has been used may be gone by the next
-                        // look.
+                        // A new column's default fills the table. One that was used may be gone by the next look.
                         Fills fills = fill(table, analysis);
                         fills.suspect |= fills.usedDefaults;
                     }
