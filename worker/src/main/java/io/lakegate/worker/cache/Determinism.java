@@ -56,14 +56,12 @@ public final class Determinism {
         List<Row> rows = metadata.query(ENGINE_NAMES).stream()
                 .filter(row -> !GENERATORS.contains(row.text(0)))
                 .toList();
-        return new Determinism(
-                rows.stream()
-                        .filter(row -> row.text(1).isEmpty())
-                        .map(row -> Lexer.fold(row.text(0)))
-                        .collect(Collectors.toSet()),
-                rows.stream().filter(row -> !row.text(1).isEmpty()).toList(),
-                List.of(),
-                metadata.alias());
+        Set<String> changing = rows.stream()
+                .filter(row -> row.text(1).isEmpty())
+                .map(row -> Lexer.fold(row.text(0)))
+                .collect(Collectors.toSet());
+        List<Row> macros = rows.stream().filter(row -> !row.text(1).isEmpty()).toList();
+        return new Determinism(changing, macros, List.of(), metadata.alias());
     }
 
     Determinism withLake(Metadata metadata, long snapshot) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -142,11 +143,8 @@ public record ChangeFeed(Source source, String alias, Connection connection) {
 
     private boolean isFollowedBy(String word, String symbol) {
         List<Token> tokens = source.tokens();
-        for (int i = 1; i < tokens.size(); i++) {
-            if (tokens.get(i).is(symbol) && tokens.get(i - 1).value().equalsIgnoreCase(word)) {
-                return true;
-            }
-        }
-        return false;
+        return IntStream.range(1, tokens.size())
+                .anyMatch(i ->
+                        tokens.get(i).is(symbol) && tokens.get(i - 1).value().equalsIgnoreCase(word));
     }
 }

@@ -12,6 +12,8 @@ final class QueryForm {
     private static final Set<String> QUERY_STARTS =
             Set.of("select", "from", "with", "values", "table", "pivot", "unpivot");
 
+    private static final Set<String> AFTER_DELETE = Set.of("using", "where", "returning");
+
     private QueryForm() {}
 
     /** Empty for a statement that reads nothing. A form that is not known here stays as it is, and does not parse. */
@@ -20,7 +22,7 @@ final class QueryForm {
         return switch (head.verb()) {
             case "insert" -> inserted(in, head);
             case "update" -> after("set", in, head, "SELECT ");
-            case "delete" -> deleted(in, head);
+            case "delete" -> rest(in, head, in.skipTo(AFTER_DELETE) && in.accept("using") ? "FROM " : "SELECT 1 ");
             case "create" -> head.object().equals("table") ? after("as", in, head, "") : Optional.empty();
             case "set" -> assigned(in, head);
             case "call" -> rest(in, head, "FROM ");
@@ -45,11 +47,6 @@ final class QueryForm {
             ahead++;
         }
         return QUERY_STARTS.stream().anyMatch(in.peek(ahead)::is);
-    }
-
-    private static Optional<MappedSql> deleted(TokenCursor in, StatementHead head) {
-        in.skipTo(Set.of("using", "where", "returning"));
-        return rest(in, head, in.accept("using") ? "FROM " : "SELECT 1 ");
     }
 
     private static Optional<MappedSql> assigned(TokenCursor in, StatementHead head) {

@@ -40,8 +40,8 @@ final class References {
     private final Map<Integer, Table> tables = new TreeMap<>();
 
     private final Set<String> commonTables = new HashSet<>();
-    private final Set<String> functions = new TreeSet<>();
-    private final Set<String> tableFunctions = new TreeSet<>();
+    final Set<String> functions = new TreeSet<>();
+    final Set<String> tableFunctions = new TreeSet<>();
     private final MappedSql query;
     private final byte[] bytes;
 
@@ -89,9 +89,8 @@ final class References {
                 .map(Lexer::fold)
                 .toList();
         boolean hasAlias = !text(table, "alias").isEmpty();
-        tables.put(
-                offset,
-                new Table(qualifiers, text(table, "table_name"), hasAlias, table.hasNonNull("at_clause"), offset));
+        String name = text(table, "table_name");
+        tables.put(offset, new Table(qualifiers, name, hasAlias, table.hasNonNull("at_clause"), offset));
     }
 
     private static String text(JsonNode node, String field) {
@@ -106,13 +105,5 @@ final class References {
     /** Whether some WITH clause of the statement has this name, in scope or not. */
     boolean mayBeCommonTable(Table table) {
         return table.qualifiers().isEmpty() && commonTables.contains(Lexer.fold(table.name()));
-    }
-
-    Set<String> functions() {
-        return functions;
-    }
-
-    Set<String> tableFunctions() {
-        return tableFunctions;
     }
 }

@@ -96,14 +96,14 @@ public final class SnapshotPin {
     }
 
     private void checkFunctions(References found) {
-        if (!found.functions().isEmpty()) {
+        if (!found.functions.isEmpty()) {
             Set<String> macros = new HashSet<>(snapshots.macros());
             macros.addAll(own.macros(snapshots.alias()));
-            found.functions().stream().filter(macros::contains).findFirst().ifPresent(name -> {
+            found.functions.stream().filter(macros::contains).findFirst().ifPresent(name -> {
                 throw cannotPin("the macro " + name);
             });
         }
-        for (String name : found.tableFunctions()) {
+        for (String name : found.tableFunctions) {
             if (!TIMELESS.matcher(name).matches() || name.equals("read_duckdb")) {
                 throw cannotPin("the function " + name);
             }

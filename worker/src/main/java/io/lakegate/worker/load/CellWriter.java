@@ -18,18 +18,13 @@ import java.util.function.Function;
 /** Reads the values of one DuckDB type as clients send them, and writes them into a vector. */
 sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
     static CellWriter of(CopyTarget.Column column, ValueStyle style) {
+        Function<DuckType, ScalarRules> rules = column.inParquet() ? ScalarRules::forParquet : ScalarRules::of;
         PgType declared = column.declared();
-        if (column.inParquet()) {
-            return of(column.type(), ScalarRules::forParquet, style);
+        if (declared != null && !column.inParquet()) {
+            rules = type ->
+                    new ScalarRules(declared.element(), ScalarRules.of(type).vectorType(), null);
         }
-        if (declared == null) {
-            return of(column.type(), ScalarRules::of, style);
-        }
-        PgType element = declared.element();
-        return of(
-                column.type(),
-                type -> new ScalarRules(element, ScalarRules.of(type).vectorType(), null),
-                style);
+        return of(column.type(), rules, style);
     }
 
     private static CellWriter of(DuckType type, Function<DuckType, ScalarRules> rules, ValueStyle style) {

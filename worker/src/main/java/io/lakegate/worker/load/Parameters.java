@@ -44,10 +44,9 @@ public final class Parameters {
     public static Optional<Parameters> asLists(List<Parameters> batch, IntPredicate padsWithZeros) {
         List<Parameter> lists = new ArrayList<>();
         for (int i = 0; i < batch.getFirst().values.size(); i++) {
-            List<Parameter> column = new ArrayList<>(batch.size());
-            for (Parameters row : batch) {
-                column.add(row.values.get(i));
-            }
+            int index = i;
+            List<Parameter> column =
+                    batch.stream().map(row -> row.values.get(index)).toList();
             Optional<Parameter> list = Parameter.listOf(column, padsWithZeros.test(i + 1));
             if (list.isEmpty()) {
                 return Optional.empty();
@@ -67,13 +66,10 @@ public final class Parameters {
     public static Optional<SqlType> engineType(PgType type) {
         int precision = NumericInput.precision(type.modifier());
         int scale = NumericInput.scale(type.modifier());
+        boolean fitsDecimal = precision <= SqlType.MAX_DIGITS && scale >= 0 && scale <= precision;
         boolean fixed = switch (type.base()) {
             case UNKNOWN, RECORD -> false;
-            case NUMERIC ->
-                type.modifier() != PgType.NO_MODIFIER
-                        && precision <= SqlType.MAX_DIGITS
-                        && scale >= 0
-                        && scale <= precision;
+            case NUMERIC -> type.modifier() != PgType.NO_MODIFIER && fitsDecimal;
             default -> true;
         };
         return fixed

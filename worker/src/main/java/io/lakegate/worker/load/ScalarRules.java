@@ -83,20 +83,15 @@ record ScalarRules(
         return switch (scalar.id()) {
             case INTERVAL, TIME_TZ -> new ScalarRules(plain.clientType(), scalar, ParquetValues::require);
             case HUGEINT, UHUGEINT ->
-                new ScalarRules(
-                        plain.clientType(),
-                        plain.vectorType(),
-                        value -> requireNonNull(plain.narrowing()).apply(requireExact(value)));
+                new ScalarRules(plain.clientType(), plain.vectorType(), value -> {
+                    if (value instanceof Datum.Numeric(BigDecimal number) && Math.abs(number.doubleValue()) >= 0x1p53) {
+                        throw ParquetValues.inexactInteger();
+                    }
+                    return requireNonNull(plain.narrowing()).apply(value);
+                });
             case TIME_NS -> throw ParquetValues.unwritableTime();
             default -> plain;
         };
-    }
-
-    private static Datum requireExact(Datum value) {
-        if (value instanceof Datum.Numeric(BigDecimal number) && Math.abs(number.doubleValue()) >= 0x1p53) {
-            throw ParquetValues.inexactInteger();
-        }
-        return value;
     }
 
     private static ScalarRules plain(BaseType type) {

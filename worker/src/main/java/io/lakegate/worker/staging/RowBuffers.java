@@ -35,17 +35,16 @@ public final class RowBuffers {
         this.spool = spool;
         this.memoryLimit = memoryLimit;
         try (Connection connection = database.connect()) {
-            TableFunction.register(
-                    connection, FUNCTION, (_, name) -> named(name).inMemory(), describe);
+            TableFunction.register(connection, FUNCTION, (_, name) -> inMemory(name), describe);
         }
     }
 
-    private RowBuffer named(String name) {
+    private TableFunction.Table inMemory(String name) {
         RowBuffer rows = open.get(name);
         if (rows == null) {
             throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for function " + FUNCTION);
         }
-        return rows;
+        return rows.inMemory();
     }
 
     public RowBuffer create(List<DuckType.Field> columns) {

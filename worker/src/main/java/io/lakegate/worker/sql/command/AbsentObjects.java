@@ -121,16 +121,13 @@ final class AbsentObjects {
         }
         String verb = in.previous().value() + " ";
         in.accept("or", "replace");
-        String object = in.peek().value();
+
         if (in.atWord(CONFIGURED) && !(in.at("database") && in.peek(2).is("owner"))) {
-            throw Commands.unsupported(verb + object)
+            throw Commands.unsupported(verb + in.words(1))
                     .withHint("Users, tenants and their settings are in the server's configuration.");
         }
-        if (in.atWord(OTHERS)) {
-            throw Commands.unsupported(verb + object);
-        }
-        if (in.atWord(FIRST_OF_TWO)) {
-            throw Commands.unsupported(verb + object + " " + in.peek(1).value());
+        if (in.atWord(OTHERS) || in.atWord(FIRST_OF_TWO)) {
+            throw Commands.unsupported(verb + in.words(in.atWord(OTHERS) ? 1 : 2));
         }
         if (in.accept("function") && hasPostgresBody(in)) {
             throw Commands.unsupported(verb + "function with RETURNS or LANGUAGE")

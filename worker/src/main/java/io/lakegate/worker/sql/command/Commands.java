@@ -41,7 +41,7 @@ public final class Commands {
             case "prepare" -> PreparedSyntax.prepare(in);
             case "savepoint" -> new Command.Savepoint(in.name());
             case "release" -> new Command.Release(TransactionSyntax.savepoint(in));
-            case "lock" -> LockSyntax.lock(in);
+            case "lock" -> TransactionSyntax.lock(in);
             case "declare" -> CursorSyntax.declare(in);
             case "fetch", "move" -> CursorSyntax.fetch(in);
             case "close" -> new Command.Close(in.accept("all") ? null : in.name());

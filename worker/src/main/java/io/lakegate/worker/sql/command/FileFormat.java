@@ -6,7 +6,6 @@ import io.lakegate.protocol.copy.CopyOption;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -54,11 +53,10 @@ public sealed interface FileFormat {
             return new OfPostgres(CopyOptions.of(options, from));
         }
         boolean parquet = format.equals("parquet");
-        List<Sql> rendered = new ArrayList<>(List.of(parquet ? Sql.of("FORMAT parquet") : Sql.of("FORMAT json")));
-        options.stream()
+        List<CopyOption> others = options.stream()
                 .filter(option -> !option.name().equals("format"))
-                .map(OfDuckDb::render)
-                .forEach(rendered::add);
-        return new OfDuckDb(parquet, Sql.list(rendered));
+                .toList();
+        Sql rendered = Sql.join("", others, option -> Sql.of(", $1", OfDuckDb.render(option)));
+        return new OfDuckDb(parquet, Sql.of(parquet ? "FORMAT parquet$1" : "FORMAT json$1", rendered));
     }
 }

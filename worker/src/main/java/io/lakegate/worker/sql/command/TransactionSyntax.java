@@ -3,14 +3,25 @@ package io.lakegate.worker.sql.command;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/** BEGIN, COMMIT, ROLLBACK and transaction modes. Each method starts after the statement's first word. */
+/** BEGIN, COMMIT, ROLLBACK, LOCK and transaction modes. Each method starts after the statement's first word. */
 final class TransactionSyntax {
     private static final Set<String> NOISE = Set.of("work", "transaction");
     private static final List<String> LEVELS =
             List.of("serializable", "repeatable read", "read committed", "read uncommitted");
+
+    private static final List<String> LOCK_MODES = List.of(
+            "access share",
+            "row share",
+            "row exclusive",
+            "share update exclusive",
+            "share row exclusive",
+            "share",
+            "exclusive",
+            "access exclusive");
 
     private TransactionSyntax() {}
 
@@ -43,6 +54,23 @@ final class TransactionSyntax {
             in.accept("savepoint");
         }
         return in.name();
+    }
+
+    static Command lock(TokenCursor in) {
+        in.accept("table");
+        List<List<String>> tables = in.separated(",", () -> {
+            in.accept("only");
+            List<String> name = in.qualifiedName();
+            in.accept("*");
+            return name;
+        });
+        String mode = "access exclusive";
+        if (in.accept("in")) {
+            mode = Commands.acceptPhrase(in, LOCK_MODES).orElseThrow(in::syntaxError);
+            in.expect("mode");
+        }
+        in.accept("nowait");
+        return new Command.Lock(tables, mode.toUpperCase(Locale.ROOT));
     }
 
     /** After SET CONSTRAINTS. */

@@ -98,7 +98,7 @@ record InsertValues(WriteTarget target) {
                 || (isText(from) && isText(to));
     }
 
-    private static boolean isText(SqlType type) {
+    static boolean isText(SqlType type) {
         return type.is(BaseType.TEXT) || type.is(BaseType.VARCHAR);
     }
 }

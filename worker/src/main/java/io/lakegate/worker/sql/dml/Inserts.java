@@ -50,7 +50,6 @@ record Inserts(WriteTarget written, Context context, RuleTranslator translator) 
                 : source.body() instanceof Query.Values list && source.isOnlyBody() && !insert.byName()
                         ? list.rows()
                         : List.of();
-
         Sql rows = source != null && values.isEmpty() ? queryRows(insert, source) : valueRows(insert, values);
         Sql direct = Sql.of("INSERT INTO $1 $2", translator.sql(), rows);
         boolean readsNothing = context.changes().readsNothing()

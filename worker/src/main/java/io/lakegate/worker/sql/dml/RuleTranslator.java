@@ -133,8 +133,8 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     }
 
     Sql generated(Attribute column) {
-        return generated(
-                column, requireNonNull(table.declared().column(column.name()).generation()));
+        Generation generation = table.declared().column(column.name()).generation();
+        return generated(column, requireNonNull(generation));
     }
 
     public Value defaultValue(Attribute column) {
@@ -207,7 +207,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         boolean updates = actions.contains(Action.UPDATE);
         Set<String> changed = new LinkedHashSet<>(assigned);
         List<Sql> computed = new ArrayList<>();
-        List<RowCheck> checks = new ArrayList<>(first);
+        List<RowCheck> own = new ArrayList<>();
         List<Constraint> keys = new ArrayList<>();
         for (TableRule rule : rules.all()) {
             switch (rule) {
@@ -218,12 +218,14 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                     changed.addAll(updates ? List.of(column.name()) : List.of());
                 }
                 case TableRule.Domain _, TableRule.NotNull _, TableRule.Check _ when !inserts && !updates -> {}
-                case TableRule.Domain domain -> checks.addAll(onNewRows(checks(domain), actions));
-                case TableRule.NotNull notNull -> checks.addAll(onNewRows(List.of(check(notNull)), actions));
-                case TableRule.Check check -> checks.addAll(onNewRows(List.of(check(check)), actions));
+                case TableRule.Domain domain -> own.addAll(checks(domain));
+                case TableRule.NotNull notNull -> own.add(check(notNull));
+                case TableRule.Check check -> own.add(check(check));
                 case TableRule.Unique(Constraint key) -> keys.add(key);
             }
         }
+        List<RowCheck> checks = new ArrayList<>(first);
+        own.forEach(check -> checks.add(actions.contains(Action.DELETE) ? unlessDeleted(check) : check));
         keys.removeIf(key -> !inserts && key.columns().stream().noneMatch(changed::contains));
         RangeVariable row = row();
         List<UniqueKey> enforced = keys.stream().map(key -> key(key, row)).toList();
@@ -238,15 +240,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     }
 
     /** A row that is being deleted passes any check. */
-    private static List<RowCheck> onNewRows(List<RowCheck> checks, Set<Action> actions) {
-        if (!actions.contains(Action.DELETE)) {
-            return checks;
-        }
-        return checks.stream()
-                .map(check -> new RowCheck(
-                        Sql.of("CASE WHEN $1 <> $2 THEN $3 END", RowChange.ACTION, Action.DELETE, check.violated()),
-                        check.error()))
-                .toList();
+    private static RowCheck unlessDeleted(RowCheck check) {
+        Sql violated = Sql.of("CASE WHEN $1 <> $2 THEN $3 END", RowChange.ACTION, Action.DELETE, check.violated());
+        return new RowCheck(violated, check.error());
     }
 
     private static Sql withViolation(Sql rows, List<RowCheck> checks) {

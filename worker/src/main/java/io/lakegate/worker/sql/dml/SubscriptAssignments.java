@@ -25,8 +25,8 @@ record SubscriptAssignments(Typing typing, Expressions expressions) {
         SqlType type = whole.type();
         if (type.is(BaseType.JSONB)) {
             Value value = typing.assign(expressions.value(written), new SqlType.Field(column, type));
-            return Subscripts.assigned(
-                    whole, value, subscripts.stream().map(this::step).toList());
+            List<Value> path = subscripts.stream().map(this::step).toList();
+            return Subscripts.assigned(whole, value, path);
         }
         if (!type.isArray()) {
             throw new SqlException(
@@ -44,9 +44,7 @@ record SubscriptAssignments(Typing typing, Expressions expressions) {
 
     private Value step(Expression subscript) {
         Value step = typing.settled(expressions.value(subscript));
-        if (!step.type().isInteger()
-                && !step.type().is(BaseType.TEXT)
-                && !step.type().is(BaseType.VARCHAR)) {
+        if (!step.type().isInteger() && !InsertValues.isText(step.type())) {
             throw new SqlException(
                     SqlState.DATATYPE_MISMATCH,
                     "subscript type %s is not supported".formatted(step.type().sqlName()));

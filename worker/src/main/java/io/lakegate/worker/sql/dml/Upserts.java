@@ -10,7 +10,6 @@ import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.RangeVariable;
@@ -40,7 +39,6 @@ record Upserts(WriteTarget target, RowChange proposed) {
     }
 
     private List<Constraint> arbiters(Statement.Conflict conflict) {
-        Context context = target.context();
         List<Constraint> keys = keys();
         String name = conflict.constraint();
         if (name != null) {
@@ -60,11 +58,9 @@ record Upserts(WriteTarget target, RowChange proposed) {
         } else if (!conflict.parts().isEmpty()) {
             keys = inferred(conflict);
         } else if (!conflict.assignments().isEmpty()) {
-            throw context.error(
-                            SqlState.SYNTAX_ERROR,
-                            "ON CONFLICT DO UPDATE requires inference specification or constraint name",
-                            conflict.at())
-                    .withHint("For example, ON CONFLICT (column_name).");
+            String message = "ON CONFLICT DO UPDATE requires inference specification or constraint name";
+            SqlException error = target.context().error(SqlState.SYNTAX_ERROR, message, conflict.at());
+            throw error.withHint("For example, ON CONFLICT (column_name).");
         }
         if (keys.stream().anyMatch(key -> key.status().deferrable())) {
             throw new SqlException(
@@ -214,7 +210,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
         Map<String, Generation> generated = target.table().declared().generations();
         boolean keepsKey = arbiter.columns().stream()
                 .noneMatch(name -> assignments.containsKey(name) || generated.containsKey(name));
-        return branches.stage(
-                found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, keepsKey ? Set.of(arbiter.name()) : Set.of());
+        Set<String> settled = keepsKey ? Set.of(arbiter.name()) : Set.of();
+        return branches.stage(found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, settled);
     }
 }

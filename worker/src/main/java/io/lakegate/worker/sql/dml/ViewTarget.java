@@ -58,6 +58,7 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
                         .withDetail("View columns that are not columns of their base relation are not updatable."));
     }
 
+    /** The SQL is detached, because its positions are not in the client's statement. */
     Seen see(List<Output> row) {
         List<Value> values = row.stream().map(Output::value).toList();
         List<Sql> conditions = new ArrayList<>();
@@ -70,22 +71,18 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
             Expression where = layer.select().where();
             if (where != null) {
                 conditions.add(
-                        unplaced(expressions.as(SqlType.BOOL, where, "WHERE")).sql());
+                        expressions.as(SqlType.BOOL, where, "WHERE").sql().detached());
             }
-            values = layer.select().items().stream()
-                    .map(Query.Item::value)
-                    .map(item -> unplaced(
-                            item instanceof Expression.Name
-                                    ? expressions.value(item)
-                                    : typing.settled(expressions.value(item)).stored()))
-                    .toList();
+            values = new ArrayList<>();
+            for (Query.Item item : layer.select().items()) {
+                Value value = expressions.value(item.value());
+                Value shown = item.value() instanceof Expression.Name
+                        ? value
+                        : typing.settled(value).stored();
+                values.add(Value.of(shown.sql().detached(), shown.type()));
+            }
         }
         return new Seen(named(view.columnNames(), values), conditions);
-    }
-
-    /** Its positions are not in the client's statement. */
-    private static Value unplaced(Value value) {
-        return Value.of(value.sql().detached(), value.type());
     }
 
     private static List<Output> named(List<String> names, List<Value> values) {

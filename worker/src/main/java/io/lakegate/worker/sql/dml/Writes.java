@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** UPDATE, DELETE and MERGE, and the way to INSERT. A write's rows are those of RETURNING. */
 public final class Writes {
-    private static final Sql ALWAYS = Sql.of("true");
+
     private static final Set<Write.Mode> CHANGES = Set.of(Write.Mode.CHANGE);
 
     private final Context context;
@@ -52,8 +52,11 @@ public final class Writes {
             case Query query -> Queries.translate(context, query, outer);
             case Statement.Insert insert -> {
                 Statement.Conflict conflict = insert.conflict();
-                WriteTarget target = new WriteTarget(
-                        context, insert.with(), insert.target(), outer, modesOf(conflict), conflict != null);
+                boolean updates = conflict != null && !conflict.assignments().isEmpty();
+                Set<Write.Mode> modes =
+                        updates ? EnumSet.of(Write.Mode.APPEND, Write.Mode.CHANGE) : Set.of(Write.Mode.APPEND);
+                WriteTarget target =
+                        new WriteTarget(context, insert.with(), insert.target(), outer, modes, conflict != null);
                 yield new Inserts(target).insert(insert);
             }
             case Statement.Update update ->
@@ -66,12 +69,6 @@ public final class Writes {
                 new Writes(new WriteTarget(context, merge.with(), merge.target(), outer, modesOf(merge), true))
                         .merge(merge);
         };
-    }
-
-    private static Set<Write.Mode> modesOf(Statement.@Nullable Conflict conflict) {
-        return conflict == null || conflict.assignments().isEmpty()
-                ? Set.of(Write.Mode.APPEND)
-                : EnumSet.of(Write.Mode.APPEND, Write.Mode.CHANGE);
     }
 
     private static Set<Write.Mode> modesOf(Statement.Merge merge) {
@@ -98,7 +95,10 @@ public final class Writes {
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
         Branches branches = new Branches(target, others);
-        branches.add(ALWAYS, RowChange.Action.UPDATE, target.assignments(update.assignments(), branches.scope(true)));
+        branches.add(
+                Sql.bool(true),
+                RowChange.Action.UPDATE,
+                target.assignments(update.assignments(), branches.scope(true)));
         return staged(branches, from, where, update.returning(), others);
     }
 
@@ -106,10 +106,8 @@ public final class Writes {
         List<Sql> using = new FromClauses(context, target.outer(), scope).addAll(delete.using());
         Sql where = target.where(expressions, delete.where());
         // With USING, DuckLake counts a row once for each of its partners.
-        Sql direct = Sql.of(
-                "DELETE FROM $1$2",
-                target.sql(),
-                using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", Sql.list(using), where));
+        Sql test = using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", Sql.list(using), where);
+        Sql direct = Sql.of("DELETE FROM $1$2", target.sql(), test);
         if (delete.returning().isEmpty()
                 && target.rules().allow(FastPath.DIRECT_DELETE)
                 && !context.changes().takes(direct)) {
@@ -117,7 +115,7 @@ public final class Writes {
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
         Branches branches = new Branches(target, others);
-        branches.add(ALWAYS, RowChange.Action.DELETE, Map.of());
+        branches.add(Sql.bool(true), RowChange.Action.DELETE, Map.of());
         return staged(branches, using, where, delete.returning(), others);
     }
 
@@ -141,9 +139,8 @@ public final class Writes {
         }
         // A row that has no match has only the source's columns.
         Scope sourceOnly = new Scope(target.outer());
-        Sql source = new FromClauses(context, target.outer(), sourceOnly)
-                .addAll(List.of(merge.source()))
-                .getFirst();
+        FromClauses from = new FromClauses(context, target.outer(), sourceOnly);
+        Sql source = from.addAll(List.of(merge.source())).getFirst();
         scope.addAll(sourceOnly);
         Sql on = expressions.condition("ON", merge.on());
         Branches branches = new Branches(target, CarriedColumns.after(target, scope));
@@ -174,10 +171,10 @@ public final class Writes {
                     : Sql.of("CASE WHEN $1 THEN $2 END", match, visible.as(SqlType.BOOL, when.condition(), "WHEN"));
             addBranch(branches, when.action(), test);
         }
+        Sql kind = Sql.word(matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER");
         Sql joined = bySource
                 ? Sql.of("($1 CROSS JOIN (SELECT true AS present) AS _source) FULL JOIN", source)
-                : Sql.of(
-                        "$1 $2 JOIN", source, Sql.word(matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER"));
+                : Sql.of("$1 $2 JOIN", source, kind);
         Sql partners = Sql.of("count($1) OVER (PARTITION BY $2)", Branches.BRANCH, Locator.NAMES);
         RowCheck repeat = new RowCheck(
                 Sql.of("$1 IS NOT NULL AND $2 > 1", Locator.POSITION, partners),
@@ -185,10 +182,8 @@ public final class Writes {
                         .withHint("Ensure that not more than one source row matches any one target row."));
         boolean changesRows = !matches.equals(Set.of(Statement.Match.NO_TARGET));
         Sql found = branches.found(Sql.empty(), Sql.of("$1 $2$3", joined, target.sql(), on));
-        return target.returning(
-                branches.stage(found, changesRows ? repeat : null, Sql.empty(), false, Set.of()),
-                List.of(),
-                CarriedColumns.NONE);
+        RowChange change = branches.stage(found, changesRows ? repeat : null, Sql.empty(), false, Set.of());
+        return target.returning(change, List.of(), CarriedColumns.NONE);
     }
 
     private void addBranch(Branches branches, MergeAction action, Sql test) {

@@ -136,9 +136,13 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
     /** The statement with a check round each argument that needs one, or the same object if none does. */
     static Source withChecks(Source source, List<Use> uses) {
         List<Insertion> insertions = new ArrayList<>();
+        List<Token> tokens = source.tokens();
         for (Use use : uses) {
-            of(use).filter(argument -> argument.constants().isEmpty() && !argument.isCheckedLater())
-                    .ifPresent(argument -> argument.surround(insertions));
+            GuardedArgument found = of(use).orElse(null);
+            if (found != null && found.constants().isEmpty() && !found.isCheckedLater()) {
+                insertions.add(new Insertion(tokens.get(found.start).start(), opening(found.check(), found.meaning)));
+                insertions.add(new Insertion(tokens.get(found.end - 1).end(), ")"));
+            }
         }
         if (insertions.isEmpty()) {
             return source;
@@ -154,11 +158,5 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
     public static String opening(String check, Meaning meaning) {
         return Sql.of("system.main.$1($2, ", Sql.word(check), Sql.literal(meaning.key()))
                 .text();
-    }
-
-    private void surround(List<Insertion> insertions) {
-        List<Token> tokens = source.tokens();
-        insertions.add(new Insertion(tokens.get(start).start(), opening(check(), meaning)));
-        insertions.add(new Insertion(tokens.get(end - 1).end(), ")"));
     }
 }

@@ -237,12 +237,10 @@ public record SandboxRules(Surroundings worker) {
         List<Token> tokens = source.tokens();
         for (int i = 1; i < tokens.size(); i++) {
             Token token = tokens.get(i);
+            boolean isLabel = token.isName() && tokens.get(i - 1).is("as");
             boolean plain = switch (token.kind()) {
                 case NUMBER, STRING, PARAMETER, END -> true;
-                default ->
-                    token.is(",")
-                            || token.is("as")
-                            || (token.isName() && tokens.get(i - 1).is("as"));
+                default -> token.is(",") || token.is("as") || isLabel;
             };
             if (!plain) {
                 return false;
