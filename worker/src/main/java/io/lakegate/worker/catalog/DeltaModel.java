@@ -9,6 +9,8 @@ import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Relation.Kind;
+import io.lakegate.worker.sql.schema.Relation.Origin;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -36,23 +38,16 @@ final class DeltaModel {
             Map<String, Relation> relations = new HashMap<>();
             Set<Long> taken = new HashSet<>();
             for (String name : new TreeSet<>(now.keySet())) {
-                int attempt = 0;
-                while (!taken.add(Oids.ofDelta(name, attempt))) {
-                    attempt++;
+                long oid = Oids.ofDelta(name, 0);
+                for (int attempt = 1; !taken.add(oid); attempt++) {
+                    oid = Oids.ofDelta(name, attempt);
                 }
                 Relation before = namespaces.getFirst().relations().get(name);
-                boolean unchanged = before != null && Objects.equals(now.get(name), versions.get(name));
-                relations.put(
-                        name,
-                        new Relation(
-                                Oids.ofDelta(name, attempt),
-                                Oids.DELTA_SCHEMA,
-                                DELTA_CATALOG,
-                                name,
-                                Relation.Kind.TABLE,
-                                Relation.Origin.DELTA,
-                                null,
-                                before != null && unchanged ? before.content() : content(name)));
+                boolean unchanged = Objects.equals(now.get(name), versions.get(name));
+                Supplier<Relation.Content> content = before != null && unchanged ? before.content() : content(name);
+                Relation table = new Relation(
+                        oid, Oids.DELTA_SCHEMA, DELTA_CATALOG, name, Kind.TABLE, Origin.DELTA, null, content);
+                relations.put(name, table);
             }
             versions = now;
             namespaces = namespace(relations);
@@ -61,10 +56,8 @@ final class DeltaModel {
     }
 
     private Supplier<Relation.Content> content(String name) {
-        return new Lazy<>(() -> RelationContents.of(
-                LakeModel.described(lake, Sql.of(DELTA_CATALOG + ".main.$1", Sql.name(name))),
-                null,
-                Declarations.NONE));
+        Sql table = Sql.of(DELTA_CATALOG + ".main.$1", Sql.name(name));
+        return new Lazy<>(() -> RelationContents.of(LakeModel.described(lake, table), null, Declarations.NONE));
     }
 
     private static List<Namespace> namespace(Map<String, Relation> relations) {

@@ -32,6 +32,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,14 +63,9 @@ final class LakeModel {
     private volatile @Nullable Combined combined;
 
     /** Tables that have not changed since the other model are taken from it. */
-    LakeModel(
-            Lake lake,
-            LakeRows rows,
-            RecordHistory history,
-            Lazy<UnsafeDefinitions> unsafe,
-            @Nullable LakeModel other) {
+    LakeModel(Lake lake, LakeRows rows, Lazy<UnsafeDefinitions> unsafe, @Nullable LakeModel other) {
         this.unsafe = unsafe;
-        this.history = history;
+        history = new RecordHistory(lake.metadata());
         this.lake = lake;
         this.rows = rows;
         Map<Long, Entry> heads = new HashMap<>();
@@ -107,12 +105,10 @@ final class LakeModel {
                         (name, record) -> recordFor(head, name) == null ? record : null);
             }
         }
-        unclaimed.values().stream().filter(known::containsKey).forEach(record -> strays.put(record, known.get(record)));
-        strays.putAll(history.subjects(
-                unclaimed.values().stream()
-                        .filter(record -> !known.containsKey(record))
-                        .toList(),
-                schemas));
+        List<Entry> unknown = new ArrayList<>(unclaimed.values());
+        unknown.stream().filter(known::containsKey).forEach(record -> strays.put(record, known.get(record)));
+        unknown.removeIf(known::containsKey);
+        strays.putAll(history.subjects(unknown, schemas));
         strays.forEach((record, table) ->
                 table.ifPresent(id -> displaced.merge(id, record, BinaryOperator.maxBy(comparingLong(Entry::born)))));
     }
@@ -189,23 +185,18 @@ final class LakeModel {
         if (!isView && before != null && before.rows() == parts && before.record() == record) {
             return before;
         }
-        if (parts.stream()
-                .anyMatch(row -> row.kind() == Kind.COLUMN && row.text().startsWith("float"))) {
+        if (columns(parts).anyMatch(row -> row.text().startsWith("float"))) {
             lake.fileBounds().noteFloats(id);
         }
-        Lazy<Relation.Content> content = isView
-                ? view(lake, unsafe, rows.snapshot(), namespace.name(), head, record)
-                : table(history, id, parts, record);
+        Lazy<Relation.Content> content =
+                isView ? view(namespace.name(), head, record) : table(history, id, parts, record);
+        boolean mayChangeKind = record != null && Declarations.mayChangeKind(record.text());
         Relation relation = new Relation(
                 Oids.ofLake(id),
                 namespace.oid(),
                 namespace.name(),
                 head.name(),
-                Relation.Kind.of(
-                        isView,
-                        record != null && Declarations.mayChangeKind(record.text())
-                                ? parsed(record)
-                                : Declarations.NONE),
+                Relation.Kind.of(isView, mayChangeKind ? parsed(record) : Declarations.NONE),
                 Relation.Origin.LAKE,
                 comment(parts, 0),
                 own == null && record != null ? new ExternallyRenamed(record.name(), content) : content);
@@ -213,10 +204,7 @@ final class LakeModel {
     }
 
     private Lazy<Set<BaseType>> widened(long table, Entry head, List<Entry> parts) {
-        List<Long> births = parts.stream()
-                .filter(row -> row.kind() == Kind.COLUMN)
-                .map(Entry::born)
-                .toList();
+        List<Long> births = columns(parts).map(Entry::born).toList();
         boolean hasChanged = births.stream().anyMatch(born -> born != head.born());
         long version = births.stream().reduce(head.born(), Math::max);
         RoundedFilters filters = lake.roundedFilters();
@@ -235,6 +223,10 @@ final class LakeModel {
         return found == null ? Set.of() : found.widened().get();
     }
 
+    private static Stream<Entry> columns(List<Entry> parts) {
+        return parts.stream().filter(row -> row.kind() == Kind.COLUMN);
+    }
+
     private static @Nullable String comment(List<Entry> parts, long part) {
         for (Entry row : parts) {
             if (row.kind() == Kind.COMMENT && row.part() == part && !row.text().isEmpty()) {
@@ -247,30 +239,18 @@ final class LakeModel {
     /** Static, so that a relation that is taken into later models does not keep this one alive. */
     private static Lazy<Relation.Content> table(
             RecordHistory history, long id, List<Entry> parts, @Nullable Entry record) {
-        return new Lazy<>(() -> table(
-                parts,
-                record == null
-                        ? Declarations.NONE
-                        : history.follow(
-                                id,
-                                record,
-                                parts.stream()
-                                        .filter(row -> row.kind() == Kind.COLUMN && row.parent() == 0)
-                                        .toList())));
+        return new Lazy<>(() -> {
+            List<Entry> top = columns(parts).filter(row -> row.parent() == 0).toList();
+            return table(parts, record == null ? Declarations.NONE : history.follow(id, record, top));
+        });
     }
 
     private static Relation.Content table(List<Entry> parts, Declarations declared) {
-        Map<Long, List<Entry>> byParent = new HashMap<>();
-        parts.stream()
-                .filter(row -> row.kind() == Kind.COLUMN)
-                .sorted(comparingLong(Entry::place))
-                .forEach(row -> byParent.computeIfAbsent(row.parent(), _ -> new ArrayList<>())
-                        .add(row));
+        Map<Long, List<Entry>> byParent =
+                columns(parts).sorted(comparingLong(Entry::place)).collect(Collectors.groupingBy(Entry::parent));
         List<Entry> comments =
                 parts.stream().filter(row -> row.kind() == Kind.COMMENT).toList();
-        List<Entry> nested = parts.stream()
-                .filter(row -> row.kind() == Kind.COLUMN && row.parent() != 0)
-                .toList();
+        List<Entry> nested = columns(parts).filter(row -> row.parent() != 0).toList();
         List<StoredColumn> columns = new ArrayList<>();
         int number = 0;
         for (Entry row : byParent.getOrDefault(0L, List.of())) {
@@ -278,49 +258,39 @@ final class LakeModel {
             long before =
                     nested.stream().filter(inner -> inner.part() < row.part()).count();
             number = Math.max(number + 1, (int) (row.part() - before));
-            columns.add(new StoredColumn(
-                    number,
-                    row.name(),
-                    typeOf(row, byParent),
-                    row.notNull(),
-                    row.defaultSql().isEmpty() ? null : row.defaultSql(),
-                    comment(comments, row.part())));
+            String defaultSql = row.defaultSql().isEmpty() ? null : row.defaultSql();
+            String comment = comment(comments, row.part());
+            DuckType type = typeOf(row, byParent);
+            columns.add(new StoredColumn(number, row.name(), type, row.notNull(), defaultSql, comment));
         }
         return RelationContents.of(columns, null, declared);
     }
 
     private static DuckType typeOf(Entry column, Map<Long, List<Entry>> byParent) {
-        return StoredTypes.ofLake(
-                column.text(),
-                byParent.getOrDefault(column.part(), List.of()).stream()
-                        .map(child -> new DuckType.Field(child.name(), typeOf(child, byParent)))
-                        .toList());
+        List<DuckType.Field> children = byParent.getOrDefault(column.part(), List.of()).stream()
+                .map(child -> new DuckType.Field(child.name(), typeOf(child, byParent)))
+                .toList();
+        return StoredTypes.ofLake(column.text(), children);
     }
 
-    private static Lazy<Relation.Content> view(
-            Lake lake,
-            Lazy<UnsafeDefinitions> unsafe,
-            long snapshot,
-            String schema,
-            Entry head,
-            @Nullable Entry record) {
-        return new Lazy<>(() -> {
-            Sql name = Sql.name(List.of(lake.alias(), schema, head.name()));
+    private Lazy<Relation.Content> view(String schema, Entry head, @Nullable Entry record) {
+        Supplier<List<StoredColumn>> columns = viewColumns(lake, unsafe, rows.snapshot(), schema, head.name());
+        String alias = Sql.name(lake.alias()).text();
+        return new Lazy<>(() ->
+                RelationContents.ofView(columns, head.text().replace("{DUCKLAKE_CATALOG}", alias), parsed(record)));
+    }
+
+    private static Supplier<List<StoredColumn>> viewColumns(
+            Lake lake, Lazy<UnsafeDefinitions> unsafe, long snapshot, String schema, String view) {
+        return () -> {
+            if (unsafe.get().forbidBinding(Lexer.fold(view))) {
+                return List.of();
+            }
+            Sql name = Sql.name(List.of(lake.alias(), schema, view));
             // The snapshot may have expired since, and a view over a Delta table takes no AT clause.
-            return RelationContents.ofView(
-                    () -> {
-                        if (unsafe.get().forbidBinding(Lexer.fold(head.name()))) {
-                            return List.of();
-                        }
-                        List<StoredColumn> columns =
-                                described(lake, Sql.of("$1 AT (VERSION => $2)", name, number(snapshot)));
-                        return columns.isEmpty() ? described(lake, name) : columns;
-                    },
-                    head.text()
-                            .replace(
-                                    "{DUCKLAKE_CATALOG}", Sql.name(lake.alias()).text()),
-                    parsed(record));
-        });
+            List<StoredColumn> columns = described(lake, Sql.of("$1 AT (VERSION => $2)", name, number(snapshot)));
+            return columns.isEmpty() ? described(lake, name) : columns;
+        };
     }
 
     /** Uses a connection of its own. A relation that cannot be bound has no columns, and harms no other. */

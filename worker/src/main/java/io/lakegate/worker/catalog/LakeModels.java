@@ -140,12 +140,8 @@ final class LakeModels {
         LakeModel model = models.getIfPresent(version);
         if (model == null) {
             LakeModel base = lastBuilt;
-            model = new LakeModel(
-                    lake,
-                    (base == null ? LakeRows.NONE : base.rows()).at(snapshot, metadata),
-                    new RecordHistory(metadata),
-                    new Lazy<>(() -> definitions.at(snapshot)),
-                    base);
+            LakeRows rows = (base == null ? LakeRows.NONE : base.rows()).at(snapshot, metadata);
+            model = new LakeModel(lake, rows, new Lazy<>(() -> definitions.at(snapshot)), base);
             models.put(version, model);
             lastBuilt = model;
         }

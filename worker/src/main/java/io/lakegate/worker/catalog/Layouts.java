@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** Finds a table's {@link Layout}. DuckLake shows its partitioning and sorting only in the metadata, once committed. */
 public final class Layouts {
@@ -48,9 +49,8 @@ public final class Layouts {
 
     /** @param session the connection of the transaction that sees the table */
     public static Layout of(Relation table, Metadata metadata, Connection session) {
-        List<Layout.Column> columns = session.query(
-                        "DESCRIBE $1",
-                        RelationNames.stored(table, metadata.alias()).sql())
+        Sql name = RelationNames.stored(table, metadata.alias()).sql();
+        List<Layout.Column> columns = session.query("DESCRIBE $1", name)
                 .map(row -> new Layout.Column(
                         row.text(0),
                         row.text(1),
@@ -60,12 +60,10 @@ public final class Layouts {
         for (String change : table.changes()) {
             follow(change, keys);
         }
-        return new Layout(
-                columns,
-                keys.values().stream().map(Sql::text).toList(),
-                () -> committed(MOVED, table, metadata, Long.MAX_VALUE).stream()
-                        .map(row -> row.text(0))
-                        .toList());
+        Supplier<List<String>> moved = () -> committed(MOVED, table, metadata, Long.MAX_VALUE).stream()
+                .map(row -> row.text(0))
+                .toList();
+        return new Layout(columns, keys.values().stream().map(Sql::text).toList(), moved);
     }
 
     /** The clauses of ALTER TABLE that give a table the partitioning and sorting that this one had at a snapshot. */
@@ -87,21 +85,17 @@ public final class Layouts {
 
     private static List<Row> committed(
             @CompileTimeConstant String query, Relation table, Metadata metadata, long snapshot) {
-        return Oids.isOfSession(table.oid())
-                ? List.of()
-                : metadata.query(
-                        query,
-                        number(Oids.lakeId(table.oid())),
-                        Metadata.liveAt("i", snapshot),
-                        Metadata.liveAt("c", snapshot));
+        if (Oids.isOfSession(table.oid())) {
+            return List.of();
+        }
+        Sql id = number(Oids.lakeId(table.oid()));
+        return metadata.query(query, id, Metadata.liveAt("i", snapshot), Metadata.liveAt("c", snapshot));
     }
 
     private static Sql partitionKey(Sql column, String transform) {
         if (transform.startsWith("bucket(")) {
-            return Sql.of(
-                    "bucket($1, $2)",
-                    Sql.word(transform.substring("bucket(".length(), transform.length() - 1)),
-                    column);
+            String buckets = transform.substring("bucket(".length(), transform.length() - 1);
+            return Sql.of("bucket($1, $2)", Sql.word(buckets), column);
         }
         return transform.equals("identity") ? column : Sql.of("$1($2)", Sql.word(transform), column);
     }

@@ -85,11 +85,10 @@ record RecordHistory(Metadata metadata) {
 
     /** The types to which a column of the table has been widened, and whose values its older type would round. */
     Set<BaseType> widenedTypes(long table) {
-        return metadata
-                .query(WidenedColumns.query(metadata.sql("{column}"), Sql.of("table_id = $1", number(table))))
-                .stream()
-                .map(row -> ColumnTypes.of(StoredTypes.ofLake(row.text(2), List.of()))
-                        .base())
+        Sql query = WidenedColumns.query(metadata.sql("{column}"), Sql.of("table_id = $1", number(table)));
+        return metadata.query(query).stream()
+                .map(row -> StoredTypes.ofLake(row.text(2), List.of()))
+                .map(type -> ColumnTypes.of(type).base())
                 .collect(Collectors.toSet());
     }
 

@@ -4,9 +4,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
-import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,10 +35,6 @@ final class SchemaOverlay {
         relations = new HashMap<>(base.relations());
     }
 
-    static SchemaOverlay temporary() {
-        return new SchemaOverlay(new Namespace(Oids.TEMPORARY_SCHEMA, Catalog.TEMPORARY_SCHEMA, null, Map.of()));
-    }
-
     SchemaOverlay copy() {
         SchemaOverlay copy = new SchemaOverlay(base);
         copy.changed.putAll(changed);
@@ -69,7 +63,7 @@ final class SchemaOverlay {
         if (ddl.is("create")) {
             if (ddl.replaces() || !has(ddl.name())) {
                 remove(ddl.name());
-                add(SessionRelation.created(ddl));
+                add(new SessionRelation(SessionRelation.newOid(), ddl.name(), ddl.viewSql(), Map.of(), List.of()));
             }
         } else if (ddl.is("drop")) {
             remove(ddl.name());

@@ -8,6 +8,7 @@ import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
+import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -35,7 +36,6 @@ public final class SessionCatalog {
     private final Supplier<List<String>> enginePath;
     private final TemporaryModel temporary = new TemporaryModel();
     private final SessionGuard guard = new SessionGuard();
-    private final Lazy<SystemSources> ownSources;
 
     /** The transaction's DDL in the lake. It is followed only if a later statement of the transaction needs it. */
     private final List<ExecutedDdl> unfollowed = new ArrayList<>();
@@ -43,13 +43,13 @@ public final class SessionCatalog {
     private @Nullable UncommittedModel uncommitted;
     private @Nullable LakeModel model;
     private @Nullable LakeModel refreshed;
-    private Consumer<SystemSources> listings = _ -> {};
     private boolean modelIsFixed;
     private long fixedSnapshot;
     private boolean deltaListed;
     private @Nullable Schemas committed;
     private @Nullable Schemas schemas;
     private volatile @Nullable Catalog last;
+    private volatile Lazy<SystemSources> ownSources = new Lazy<>(SystemSources::new);
 
     /** @param enginePath the schemas that DuckDB searches */
     public SessionCatalog(
@@ -59,17 +59,12 @@ public final class SessionCatalog {
             Role role,
             Supplier<List<String>> enginePath) {
         this.shared = shared;
-        lake = shared.lake();
-        models = shared.models();
+        lake = shared.lake;
+        models = shared.models;
         this.connection = connection;
         this.settings = settings;
         this.role = role;
         this.enginePath = enginePath;
-        ownSources = new Lazy<>(() -> {
-            SystemSources sources = new SystemSources();
-            listings.accept(sources);
-            return sources;
-        });
         connection.beforeEach(guard::check);
         connection.afterEach(this::ran);
         shared.attach(connection, this);
@@ -77,15 +72,15 @@ public final class SessionCatalog {
 
     private void ran(String sql) {
         if (ExecutedDdl.mayBeIn(sql)) {
-            RelationContents.statements(sql).stream()
-                    .flatMap(source -> ExecutedDdl.of(source, enginePath.get()).stream())
-                    .forEach(ddl -> {
-                        if (!temporary.accept(ddl)) {
-                            unfollowed.add(ddl);
-                            temporary.lakeChanged();
-                        }
-                        schemas = null;
-                    });
+            for (Source source : RelationContents.statements(sql)) {
+                ExecutedDdl.of(source, enginePath.get()).ifPresent(ddl -> {
+                    if (!temporary.accept(ddl)) {
+                        unfollowed.add(ddl);
+                        temporary.lakeChanged();
+                    }
+                    schemas = null;
+                });
+            }
         }
     }
 
@@ -213,13 +208,11 @@ public final class SessionCatalog {
     private Catalog catalogOf(Schemas seen) {
         String user = settings.get("session_authorization");
         // DuckDB's default schema is always searched, last. It is left unsaid while nothing can be found there.
-        Stream<String> main = seen
-                .namespace("main")
+        boolean hasMain = seen.namespace("main")
                 .filter(schema -> !schema.relations().isEmpty())
-                .stream()
-                .map(Namespace::name);
-        List<String> path = Stream.concat(
-                        settings.searchPath().stream().map(name -> name.equals("$user") ? user : name), main)
+                .isPresent();
+        List<String> path = Stream.concat(settings.searchPath().stream(), hasMain ? Stream.of("main") : Stream.empty())
+                .map(name -> name.equals("$user") ? user : name)
                 .toList();
         return new Catalog(lake.tenant(), user, role, path, seen, new Lazy<>(models::sizes), lake.enforcesKeys());
     }
@@ -230,8 +223,12 @@ public final class SessionCatalog {
         return catalog != null ? catalog : catalogOf(shared.schemasOf(models.newest()));
     }
 
-    public void listWith(Consumer<SystemSources> sources) {
-        listings = sources;
+    public void listWith(Consumer<SystemSources> listings) {
+        ownSources = new Lazy<>(() -> {
+            SystemSources sources = new SystemSources();
+            listings.accept(sources);
+            return sources;
+        });
     }
 
     public SystemSources ownSources() {

@@ -36,22 +36,15 @@ record SessionRelation(
         return Oids.ofSession(NUMBERS.getAndIncrement());
     }
 
-    static SessionRelation created(ExecutedDdl create) {
-        return new SessionRelation(newOid(), create.name(), create.viewSql(), Map.of(), List.of());
-    }
-
     static SessionRelation of(Relation committed) {
         Map<String, String> comments = new HashMap<>();
         put(comments, "", committed.comment());
         if (committed.kind().isStored()) {
             committed.columns().forEach(column -> put(comments, column.name(), column.comment()));
         }
-        return new SessionRelation(
-                committed.oid(),
-                committed.name(),
-                committed.kind().isStored() ? null : committed.content().get().viewSql(),
-                comments,
-                List.of());
+        String viewSql =
+                committed.kind().isStored() ? null : committed.content().get().viewSql();
+        return new SessionRelation(committed.oid(), committed.name(), viewSql, comments, List.of());
     }
 
     /** After ALTER or COMMENT. */
@@ -97,37 +90,31 @@ record SessionRelation(
     }
 
     private List<StoredColumn> columns(Connection connection, Sql engineName) {
-        List<StoredColumn> described;
-        try {
-            described = StoredColumn.described(connection, engineName);
-        } catch (EngineException e) {
-            // A view may have lost what it reads.
-            if (viewSql != null && e.is(ErrorKind.CATALOG, ErrorKind.BINDER)) {
-                return List.of();
-            }
-            throw e;
-        } catch (SqlException refused) {
-            // What it reads may have been replaced by something that the gate refuses.
-            if (viewSql != null) {
-                return List.of();
-            }
-            throw refused;
-        }
         if (viewSql != null) {
-            return described;
+            return viewColumns(connection, engineName);
         }
+        List<StoredColumn> described = StoredColumn.described(connection, engineName);
         Rows details = connection.query("SELECT \"null\", \"default\" FROM (DESCRIBE $1)", engineName);
         List<StoredColumn> columns = new ArrayList<>();
         for (StoredColumn column : described) {
             Row detail = details.get(columns.size());
+            boolean notNull = detail.text(0).equals("NO");
+            String comment = comments.get(Lexer.fold(column.name()));
             columns.add(new StoredColumn(
-                    column.number(),
-                    column.name(),
-                    column.type(),
-                    detail.text(0).equals("NO"),
-                    detail.textOrNull(1),
-                    comments.get(Lexer.fold(column.name()))));
+                    column.number(), column.name(), column.type(), notNull, detail.textOrNull(1), comment));
         }
         return columns;
+    }
+
+    /** A view may have lost what it reads, or that may have been replaced by something that the gate refuses. */
+    private static List<StoredColumn> viewColumns(Connection connection, Sql engineName) {
+        try {
+            return StoredColumn.described(connection, engineName);
+        } catch (EngineException e) {
+            e.rethrowUnless(ErrorKind.CATALOG, ErrorKind.BINDER);
+            return List.of();
+        } catch (SqlException refused) {
+            return List.of();
+        }
     }
 }

@@ -12,20 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What the catalogs of a worker's sessions have in common. */
 public final class SharedCatalog {
-    private final Lake lake;
-
-    private final LakeModels models;
+    final Lake lake;
+    final LakeModels models;
     private final DeltaModel delta;
-
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
     public SharedCatalog(Lake lake, SandboxRules rules) {
         this.lake = lake;
-
         models = new LakeModels(lake, rules);
         delta = new DeltaModel(lake);
         try (Connection connection = lake.database().connect()) {
-
             new ArgumentChecks(rules, this::check).register(connection);
         }
     }
@@ -74,14 +70,6 @@ public final class SharedCatalog {
     /** Null for a connection of Lakegate's own. */
     public @Nullable SessionCatalog session(long connection) {
         return sessions.get(connection);
-    }
-
-    Lake lake() {
-        return lake;
-    }
-
-    LakeModels models() {
-        return models;
     }
 
     Schemas schemasOf(LakeModel model) {

@@ -50,14 +50,15 @@ record StoredColumn(
         SqlType stored = StoredTypes.typeOf(type);
         SqlType known = stored.isOpaque() ? stored : declarations.typeOf(name, stored);
         SqlType shown = known.isOpaque() ? SqlType.of(ColumnTypes.of(type)) : known;
+        boolean isInPrimaryKey = declarations.constraints().stream()
+                .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
+                .anyMatch(key -> key.parts().stream().anyMatch(part -> name.equals(part.column())));
         return new Attribute(
                 number,
                 name,
                 known,
                 shown,
-                notNull
-                        || declared.notNull()
-                        || declarations.constraints().stream().anyMatch(this::isInPrimaryKey),
+                notNull || declared.notNull() || isInPrimaryKey,
                 declared.generation() != null
                         ? declared.generation().shown().text(false, Keywords::quoteIfNeeded)
                         : declared.defaultText() != null ? declared.defaultText() : defaultText(shown),
@@ -68,11 +69,6 @@ record StoredColumn(
                 EngineForms.isLimitedInParquet(type)
                         && known.base() != BaseType.INTERVAL
                         && known.base() != BaseType.TIMETZ);
-    }
-
-    private boolean isInPrimaryKey(Constraint constraint) {
-        return constraint.kind() == Constraint.Kind.PRIMARY_KEY
-                && constraint.parts().stream().anyMatch(part -> name.equals(part.column()));
     }
 
     /** A constant is printed as PostgreSQL prints it, and any other expression as DuckDB does. */

@@ -9,6 +9,8 @@ import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
+import io.lakegate.worker.sql.gate.UnsafeDefinitions.Kind;
+import io.lakegate.worker.sql.gate.UnsafeDefinitions.Stored;
 import io.lakegate.worker.sql.lex.Lexer;
 import java.util.List;
 import java.util.Objects;
@@ -51,28 +53,26 @@ final class StoredDefinitions {
         return UnsafeDefinitions.NONE;
     }
 
-    private List<UnsafeDefinitions.Stored> read(long after, long snapshot) {
+    private List<Stored> read(long after, long snapshot) {
         return metadata.query(DEFINITIONS, number(after), number(snapshot)).stream()
                 .flatMap(row -> examine(
-                        UnsafeDefinitions.Kind.valueOf(row.text(0)),
+                        Kind.valueOf(row.text(0)),
                         Lexer.fold(row.text(1)),
                         row.text(2).replace("{DUCKLAKE_CATALOG}", metadata.alias()),
                         row.isTrue(3)))
                 .toList();
     }
 
-    private Stream<UnsafeDefinitions.Stored> examine(
-            UnsafeDefinitions.Kind kind, String name, String sql, boolean isCurrent) {
-        if (kind != UnsafeDefinitions.Kind.RECORD) {
+    private Stream<Stored> examine(Kind kind, String name, String sql, boolean isCurrent) {
+        if (kind != Kind.RECORD) {
             return Stream.of(examined(kind, name, sql, isCurrent));
         }
         Declarations record = Declarations.parse(sql);
         String subject = name.substring(name.indexOf('.') + 1);
-        Stream<UnsafeDefinitions.Stored> declared = record.fault() != null && name.contains(".")
-                ? Stream.of(new UnsafeDefinitions.Stored(kind, subject, isCurrent, Mentions.NONE, record.fault()))
-                : declaredSql(record)
-                        .map(text -> examined(UnsafeDefinitions.Kind.DECLARATION, subject, text, isCurrent));
-        return Stream.concat(Stream.of(examined(UnsafeDefinitions.Kind.VIEW, name, sql, isCurrent)), declared);
+        Stream<Stored> declared = record.fault() != null && name.contains(".")
+                ? Stream.of(new Stored(kind, subject, isCurrent, Mentions.NONE, record.fault()))
+                : declaredSql(record).map(text -> examined(Kind.DECLARATION, subject, text, isCurrent));
+        return Stream.concat(Stream.of(examined(Kind.VIEW, name, sql, isCurrent)), declared);
     }
 
     private static Stream<String> declaredSql(Declarations declared) {
@@ -88,16 +88,15 @@ final class StoredDefinitions {
                 .filter(Objects::nonNull);
     }
 
-    private UnsafeDefinitions.Stored examined(UnsafeDefinitions.Kind kind, String name, String sql, boolean isCurrent) {
+    private Stored examined(Kind kind, String name, String sql, boolean isCurrent) {
         try {
-            Mentions mentions =
-                    kind == UnsafeDefinitions.Kind.DECLARATION ? rules.checkDeclared(sql) : rules.checkStored(sql);
-            String fault = kind == UnsafeDefinitions.Kind.MACRO
+            Mentions mentions = kind == Kind.DECLARATION ? rules.checkDeclared(sql) : rules.checkStored(sql);
+            String fault = kind == Kind.MACRO
                     ? UnsafeDefinitions.faultOfMacroName(name).orElse(null)
                     : null;
-            return new UnsafeDefinitions.Stored(kind, name, isCurrent, mentions, fault);
+            return new Stored(kind, name, isCurrent, mentions, fault);
         } catch (SqlException e) {
-            return new UnsafeDefinitions.Stored(kind, name, isCurrent, Mentions.NONE, e.getMessage());
+            return new Stored(kind, name, isCurrent, Mentions.NONE, e.getMessage());
         }
     }
 }

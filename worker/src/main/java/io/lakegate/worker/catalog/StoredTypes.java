@@ -10,6 +10,7 @@ import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Between DuckLake's, DuckDB's and the translator's types. */
@@ -27,11 +28,10 @@ public final class StoredTypes {
         };
         if (ownType) {
             List<DuckType.Field> members = type instanceof DuckType.Struct struct ? struct.fields() : List.of();
-            return SqlType.opaque(
-                    spelling(type).map(Sql::text).orElse(""),
-                    members.stream()
-                            .map(member -> new SqlType.Field(member.name(), typeOf(member.type())))
-                            .toList());
+            List<SqlType.Field> fields = members.stream()
+                    .map(member -> new SqlType.Field(member.name(), typeOf(member.type())))
+                    .toList();
+            return SqlType.opaque(spelling(type).map(Sql::text).orElse(""), fields);
         }
         if (type.equals(new DuckType.Decimal(SqlType.MAX_DIGITS, SqlType.WIDE_SCALE))) {
             return SqlType.NUMERIC;
@@ -55,17 +55,15 @@ public final class StoredTypes {
             case DuckType.Struct struct -> spelling(struct.fields()).map(fields -> Sql.of("STRUCT($1)", fields));
             case DuckType.Union union -> spelling(union.members()).map(members -> Sql.of("UNION($1)", members));
             case DuckType.Enumeration _ -> Optional.empty();
-            case DuckType.Scalar scalar ->
-                switch (scalar.id()) {
+            case DuckType.Scalar scalar -> {
+                String name =
+                        scalar.alias().equals("JSON") ? "JSON" : scalar.id().name();
+                yield switch (scalar.id()) {
                     case INVALID, SQLNULL -> Optional.empty();
-                    case TIME_TZ, TIMESTAMP_TZ ->
-                        Optional.of(Sql.word(scalar.id().name().replace("_", "")));
-                    default ->
-                        Optional.of(Sql.word(
-                                scalar.alias().equals("JSON")
-                                        ? "JSON"
-                                        : scalar.id().name()));
+                    case TIME_TZ, TIMESTAMP_TZ -> Optional.of(Sql.word(name.replace("_", "")));
+                    default -> Optional.of(Sql.word(name));
                 };
+            }
         };
     }
 
@@ -97,8 +95,8 @@ public final class StoredTypes {
     }
 
     private static Id scalar(String name) {
+        String upperCase = name.toUpperCase(Locale.ROOT);
         return switch (name) {
-            case "boolean" -> Id.BOOLEAN;
             case "int8" -> Id.TINYINT;
             case "int16" -> Id.SMALLINT;
             case "int32" -> Id.INTEGER;
@@ -111,21 +109,12 @@ public final class StoredTypes {
             case "uint128" -> Id.UHUGEINT;
             case "float32" -> Id.FLOAT;
             case "float64" -> Id.DOUBLE;
-            case "date" -> Id.DATE;
-            case "time" -> Id.TIME;
-            case "time_ns" -> Id.TIME_NS;
             case "timetz" -> Id.TIME_TZ;
-            case "timestamp", "timestamp_us" -> Id.TIMESTAMP;
-            case "timestamp_s" -> Id.TIMESTAMP_S;
-            case "timestamp_ms" -> Id.TIMESTAMP_MS;
-            case "timestamp_ns" -> Id.TIMESTAMP_NS;
+            case "timestamp_us" -> Id.TIMESTAMP;
             case "timestamptz" -> Id.TIMESTAMP_TZ;
-            case "interval" -> Id.INTERVAL;
-            case "varchar" -> Id.VARCHAR;
-            case "blob" -> Id.BLOB;
-            case "uuid" -> Id.UUID;
-            case "variant" -> Id.VARIANT;
-            case "geometry" -> Id.GEOMETRY;
+            case "boolean", "varchar", "blob", "uuid", "variant", "geometry" -> Id.valueOf(upperCase);
+            case "date", "time", "time_ns", "interval" -> Id.valueOf(upperCase);
+            case "timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns" -> Id.valueOf(upperCase);
             default -> Id.INVALID;
         };
     }

@@ -5,12 +5,15 @@ import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A session's temporary tables and views. */
@@ -18,9 +21,12 @@ final class TemporaryModel {
     private static final Set<List<String>> EXPLICIT =
             Set.of(List.of("temp"), List.of("pg_temp"), List.of("temp", "main"));
 
+    private static final Namespace EMPTY =
+            new Namespace(Oids.TEMPORARY_SCHEMA, Catalog.TEMPORARY_SCHEMA, null, Map.of());
+
     private record State(SchemaOverlay overlay, Map<String, Declarations> records) {}
 
-    private State state = new State(SchemaOverlay.temporary(), new HashMap<>());
+    private State state = new State(new SchemaOverlay(EMPTY), new HashMap<>());
     private @Nullable State beforeTransaction;
 
     /** Returns false if the statement is about something in the lake. */
@@ -71,9 +77,8 @@ final class TemporaryModel {
     }
 
     boolean anyCommitted() {
-        return !(beforeTransaction == null ? state : beforeTransaction)
-                .overlay()
-                .isEmpty();
+        State committed = beforeTransaction == null ? state : beforeTransaction;
+        return !committed.overlay().isEmpty();
     }
 
     void lakeChanged() {
@@ -92,12 +97,9 @@ final class TemporaryModel {
     }
 
     Optional<Namespace> namespace(Connection connection) {
+        Function<String, Declarations> declared = name -> state.records().getOrDefault(name, Declarations.NONE);
         return state.overlay().isEmpty()
                 ? Optional.empty()
-                : Optional.of(state.overlay()
-                        .namespace(
-                                connection,
-                                Sql.of("temp.main"),
-                                name -> state.records().getOrDefault(name, Declarations.NONE)));
+                : Optional.of(state.overlay().namespace(connection, Sql.of("temp.main"), declared));
     }
 }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The lake's schemas as a transaction that has run DDL sees them. */
 final class UncommittedModel {
@@ -90,12 +91,10 @@ final class UncommittedModel {
         List<Namespace> all = new ArrayList<>();
         schemas.forEach((key, schema) -> {
             SchemaOverlay overlay = overlays.get(key);
+            Function<String, Declarations> declared = name -> declarations(schema.name(), name);
             Namespace now = overlay == null
                     ? schema
-                    : overlay.namespace(
-                            connection,
-                            Sql.name(List.of(alias, schema.name())),
-                            name -> declarations(schema.name(), name));
+                    : overlay.namespace(connection, Sql.name(List.of(alias, schema.name())), declared);
             Declarations own = records.get(Declarations.viewName(schema.name()));
             all.add(own == null ? now : new Namespace(now.oid(), now.name(), own.comment(), now.relations()));
         });

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Makes those of the demo's commits that the lake does not have yet.
@@ -62,17 +63,15 @@ public record DemoLoader(
     }
 
     private Optional<String> ownSchema() {
-        return connection
-                .query("""
+        Sql query = Sql.of("""
                 SELECT schema_name FROM duckdb_tables() WHERE database_name = $1 AND table_name = $2
-                  AND regexp_full_match(schema_name, $3) ORDER BY 1""", literal(alias), literal(LOG_TABLE), literal(SCHEMA + "(_[0-9]+)?"))
-                .text();
+                  AND regexp_full_match(schema_name, $3) ORDER BY 1""", literal(alias), literal(LOG_TABLE), literal(SCHEMA + "(_[0-9]+)?"));
+        return connection.query(query).text();
     }
 
     private String unusedSchema() {
-        List<String> taken = connection
-                .query("SELECT lower(schema_name) FROM duckdb_schemas() WHERE database_name = $1", literal(alias))
-                .texts();
+        Sql query = Sql.of("SELECT lower(schema_name) FROM duckdb_schemas() WHERE database_name = $1", literal(alias));
+        List<String> taken = connection.query(query).texts();
         String schema = SCHEMA;
         for (int suffix = 2; taken.contains(schema); suffix++) {
             progress.accept("the schema %s is not the demo's, and is left alone".formatted(schema));
@@ -83,10 +82,8 @@ public record DemoLoader(
 
     /** At least the first, which created the log, even if the log has been emptied. */
     private int stepsDone(String schema) {
-        return connection
-                .query("SELECT greatest(max(step), 1) FROM $1", Sql.name(List.of(schema, LOG_TABLE)))
-                .getFirst()
-                .integer(0);
+        Sql query = Sql.of("SELECT greatest(max(step), 1) FROM $1", Sql.name(List.of(schema, LOG_TABLE)));
+        return connection.query(query).getFirst().integer(0);
     }
 
     private void takeSteps(String schema, List<Step> steps) throws IOException {
@@ -153,41 +150,29 @@ public record DemoLoader(
     }
 
     private boolean isAsLeftBefore(String schema, Step step) {
+        Sql logged = Sql.of("SELECT checksum FROM " + LOG_TABLE + " WHERE step = $1", number(step.number() - 1));
+        Sql query = Sql.of("$1 AND checksum = $2", logged, checksum(schema));
         try {
-            return connection
-                    .query(
-                            "SELECT checksum FROM " + LOG_TABLE + " WHERE step = $1 AND checksum = $2",
-                            number(step.number() - 1),
-                            checksum(schema))
-                    .exists();
+            return connection.query(query).exists();
         } catch (EngineException e) {
-            if (e.is(ErrorKind.CATALOG)) {
-                return false;
-            }
-            throw e;
+            e.rethrowUnless(ErrorKind.CATALOG);
+            return false;
         }
     }
 
     private void write(String schema, Step step, TpchFiles files) {
-        connection.execute(
-                "CALL system.main.ducklake_set_commit_message($1, 'lakegate', $2)",
-                literal(alias),
-                literal(step.commitMessage(schema)));
+        Sql message = literal(step.commitMessage(schema));
+        connection.execute("CALL system.main.ducklake_set_commit_message($1, 'lakegate', $2)", literal(alias), message);
         step.statements(files).forEach(connection::count);
-        connection.count(Sql.of(
-                "INSERT INTO " + LOG_TABLE + " SELECT $1, $2, $3",
-                number(step.number()),
-                literal(step.description()),
-                checksum(schema)));
+        Sql entry = Sql.list(List.of(number(step.number()), literal(step.description()), checksum(schema)));
+        connection.count(Sql.of("INSERT INTO " + LOG_TABLE + " SELECT $1", entry));
     }
 
     /** The names are qualified, or a dropped table could be found again in the schema main. */
     private static Sql checksum(String schema) {
-        return Sql.of(
-                "md5(concat_ws(' ', $1))",
-                Sql.list(
-                        Step.CHANGED_TABLES,
-                        table -> Sql.of("(SELECT sum(hash(t)) FROM $1 AS t)", Sql.name(List.of(schema, table)))));
+        Function<String, Sql> sum =
+                table -> Sql.of("(SELECT sum(hash(t)) FROM $1 AS t)", Sql.name(List.of(schema, table)));
+        return Sql.of("md5(concat_ws(' ', $1))", Sql.list(Step.CHANGED_TABLES, sum));
     }
 
     private void use(String schema) {

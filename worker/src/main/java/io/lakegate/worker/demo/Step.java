@@ -49,20 +49,13 @@ enum Step {
 
     private static Sql create(String table, TpchFiles files) {
         boolean growsByYear = table.equals("orders") || table.equals("lineitem");
-        return Sql.of(
-                "CREATE TABLE $1 AS FROM $2$3",
-                Sql.name(table),
-                files.scan(table),
-                growsByYear ? Sql.of(" LIMIT 0") : Sql.empty());
+        Sql limit = growsByYear ? Sql.of(" LIMIT 0") : Sql.empty();
+        return Sql.of("CREATE TABLE $1 AS FROM $2$3", Sql.name(table), files.scan(table), limit);
     }
 
     private static List<Sql> orders(TpchFiles files, @CompileTimeConstant String years) {
         Sql orders = Sql.of("FROM $1 WHERE year(o_orderdate) $2", files.scan("orders"), Sql.of(years));
-        return List.of(
-                Sql.of("INSERT INTO orders $1", orders),
-                Sql.of(
-                        "INSERT INTO lineitem FROM $1 WHERE l_orderkey IN (SELECT o_orderkey $2)",
-                        files.scan("lineitem"),
-                        orders));
+        Sql items = Sql.of("FROM $1 WHERE l_orderkey IN (SELECT o_orderkey $2)", files.scan("lineitem"), orders);
+        return List.of(Sql.of("INSERT INTO orders $1", orders), Sql.of("INSERT INTO lineitem $1", items));
     }
 }

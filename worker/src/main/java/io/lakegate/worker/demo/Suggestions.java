@@ -38,32 +38,28 @@ record Suggestions(Connection connection, String alias, String schema) {
     List<String> queries() {
         Sql name = Sql.word(schema);
         List<String> queries = new ArrayList<>();
-        ifValid(Sql.of(REVENUE, name)).ifPresent(queries::add);
+        addIfValid(Sql.of(REVENUE, name), queries);
         queries.add(SNAPSHOTS);
         firstSnapshot().ifPresent(first -> {
-            ifValid(Sql.of(ORDERS_THEN_AND_NOW, name, number(first))).ifPresent(queries::add);
-            ifValid(Sql.of(PRICES_THEN_AND_NOW, name, number(first))).ifPresent(queries::add);
+            addIfValid(Sql.of(ORDERS_THEN_AND_NOW, name, number(first)), queries);
+            addIfValid(Sql.of(PRICES_THEN_AND_NOW, name, number(first)), queries);
         });
         return queries;
     }
 
     private Optional<Long> firstSnapshot() {
+        Sql snapshots = Sql.of("ducklake_snapshots($1)", literal(alias));
+        Sql message = literal(Step.LOAD.commitMessage(schema));
         return connection
-                .query(
-                        "SELECT max(snapshot_id) FROM ducklake_snapshots($1) WHERE commit_message = $2",
-                        literal(alias),
-                        literal(Step.LOAD.commitMessage(schema)))
+                .query("SELECT max(snapshot_id) FROM $1 WHERE commit_message = $2", snapshots, message)
                 .number();
     }
 
-    private Optional<String> ifValid(Sql query) {
+    private void addIfValid(Sql query, List<String> queries) {
         try (var _ = connection.prepare(query)) {
-            return Optional.of(query.text());
+            queries.add(query.text());
         } catch (EngineException e) {
-            if (e.is(ErrorKind.CATALOG, ErrorKind.BINDER)) {
-                return Optional.empty();
-            }
-            throw e;
+            e.rethrowUnless(ErrorKind.CATALOG, ErrorKind.BINDER);
         }
     }
 }

@@ -26,10 +26,8 @@ record TpchFiles(Path folder) {
                 "threads", "1");
         try (Database database = Database.open(settings);
                 Connection connection = database.connect()) {
-            connection.execute(
-                    "LOAD $1",
-                    literal(Installation.extension(LakeStatements.DEMO_EXTENSION)
-                            .toString()));
+            Path generator = Installation.extension(LakeStatements.DEMO_EXTENSION);
+            connection.execute("LOAD $1", literal(generator.toString()));
             connection.execute("CALL dbgen(sf = " + SCALE + ")");
             TABLES.forEach(table -> connection.execute("COPY $1 TO $2", Sql.name(table), files.file(table)));
         }

@@ -15,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -147,12 +148,11 @@ public final class AllocationHooks {
 
     /** Of the C API, only the functions that plan and run statements catch the exception that a refusal causes. */
     private static boolean isInStatement() {
+        Predicate<Class<?>> isCaller = type -> type.getPackageName().equals(AllocationHooks.class.getPackageName())
+                && type != AllocationHooks.class
+                && type != CFunction.class;
         return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                .walk(frames -> frames.filter(frame -> frame.getDeclaringClass()
-                                        .getPackageName()
-                                        .equals(AllocationHooks.class.getPackageName())
-                                && frame.getDeclaringClass() != AllocationHooks.class
-                                && frame.getDeclaringClass() != CFunction.class)
+                .walk(frames -> frames.filter(frame -> isCaller.test(frame.getDeclaringClass()))
                         .findFirst())
                 .map(caller -> RUN_STATEMENTS.contains(caller.getDeclaringClass())
                         && !caller.getMethodName().startsWith("bind"))

@@ -36,21 +36,21 @@ public final class Appender implements AutoCloseable {
         this.connection = connection;
         try (CallMemory memory = new CallMemory()) {
             long slot = memory.slot(0);
-            long state =
-                    TypeHandles.with(columns.stream().map(DuckType.Field::type).toList(), types -> {
-                        try {
-                            return (int) CREATE.invokeExact(
-                                    connection.handle(),
-                                    memory.string(sql.text()),
-                                    (long) types.length,
-                                    memory.array(types),
-                                    memory.string(table),
-                                    TypeHandles.names(columns, memory),
-                                    slot);
-                        } catch (Throwable t) {
-                            throw new IllegalStateException("a call into DuckDB failed", t);
-                        }
-                    });
+            List<DuckType> wanted = columns.stream().map(DuckType.Field::type).toList();
+            long state = TypeHandles.with(wanted, types -> {
+                try {
+                    return (int) CREATE.invokeExact(
+                            connection.handle(),
+                            memory.string(sql.text()),
+                            (long) types.length,
+                            memory.array(types),
+                            memory.string(table),
+                            TypeHandles.names(columns, memory),
+                            slot);
+                } catch (Throwable t) {
+                    throw new IllegalStateException("a call into DuckDB failed", t);
+                }
+            });
             handle = Memory.pointerAt(slot);
             if (!CFunction.succeeded(state)) {
                 EngineException failure = failure();

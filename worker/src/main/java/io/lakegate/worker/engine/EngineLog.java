@@ -4,9 +4,11 @@ import static io.lakegate.worker.sql.fragment.Sql.literal;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,27 +23,23 @@ public final class EngineLog {
     private static final CFunction REGISTER = new CFunction("duckdb_register_log_storage");
     private static final FunctionDescriptor WRITER =
             FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-    private static final List<Listener> LISTENERS = new CopyOnWriteArrayList<>();
-
-    /** It runs on the thread that logs, under a lock of the whole instance, so it must be quick and not call DuckDB. */
-    public interface Listener {
-        void logged(String message);
-    }
+    private static final List<Consumer<String>> LISTENERS = new CopyOnWriteArrayList<>();
 
     private EngineLog() {}
 
-    /** Once for a database, before its configuration is locked. The type is DuckDB's, such as FileSystem. */
-    public static synchronized void listen(Database database, String type, Listener listener) {
+    /**
+     * Once for a database, before its configuration is locked. The type is DuckDB's, such as FileSystem. The listener
+     * runs on the thread that logs, under a lock of the whole instance, so it must be quick and not call DuckDB.
+     */
+    public static synchronized void listen(Database database, String type, Consumer<String> listener) {
         LISTENERS.add(listener);
         long storage = CREATE.call(0);
         try (CallMemory memory = new CallMemory();
                 Connection connection = database.connect()) {
             SET_NAME.call(storage, memory.string("lakegate"));
             SET_DATA.call(storage, LISTENERS.size(), 0);
-            SET_WRITER.call(
-                    storage,
-                    CFunction.upcall(MethodHandles.lookup(), null, "write", WRITER)
-                            .address());
+            MemorySegment writer = CFunction.upcall(MethodHandles.lookup(), null, "write", WRITER);
+            SET_WRITER.call(storage, writer.address());
             if (!CFunction.succeeded(REGISTER.call(database.handle(), storage))) {
                 throw new IllegalStateException("DuckDB refuses a log storage");
             }
@@ -59,7 +57,7 @@ public final class EngineLog {
     /** A listener that has missed an entry could let a commit name a file that is not on disk. */
     static void write(long listener, long unusedTime, long unusedLevel, long unusedType, long message) {
         try {
-            LISTENERS.get((int) listener - 1).logged(Memory.string(message));
+            LISTENERS.get((int) listener - 1).accept(Memory.string(message));
         } catch (Throwable failure) {
             try {
                 LOG.error("Cannot follow DuckDB's files, so the worker ends", failure);

@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the other connections go on after one statement's INTERNAL error, for which DuckDB invalidates the whole instance.
@@ -22,23 +21,20 @@ public final class Invalidation {
     private static final int MESSAGE = 32;
     private static final int FLAG = 40;
 
-    private static volatile @Nullable Invalidation deferred;
+    private static volatile long instance;
 
-    private final long instance;
-    private final long reference;
+    /** The address of the checker's reference, or zero until {@link #defer} has found it. */
+    private static volatile long reference;
 
-    private Invalidation(long instance, long reference) {
-        this.instance = instance;
-        this.reference = reference;
-    }
+    private Invalidation() {}
 
     /** Once in a process. It does nothing but on Linux. */
     public static void defer(Database database) {
         if (DuckLakeHooks.isSupported()) {
-            long instance = instanceOf(database);
-            Invalidation found = new Invalidation(instance, referenceIn(instance));
-            found.referTo(instanceOf(Database.open(Map.of("disable_database_invalidation", "true", "threads", "1"))));
-            deferred = found;
+            instance = instanceOf(database);
+            long empty = instanceOf(Database.open(Map.of("disable_database_invalidation", "true", "threads", "1")));
+            reference = findReference();
+            referTo(empty);
         }
     }
 
@@ -48,7 +44,7 @@ public final class Invalidation {
     }
 
     /** It follows an empty string. */
-    private static long referenceIn(long instance) {
+    private static long findReference() {
         for (long at = instance + FLAG; at < instance + SEARCHED; at += Long.BYTES) {
             if (Memory.pointerAt(at) == instance
                     && CppString.isEmptyAt(at - MESSAGE)
@@ -59,28 +55,19 @@ public final class Invalidation {
         throw new IllegalStateException("DuckDB's instance has no ValidChecker, so Lakegate does not know its build");
     }
 
-    private void referTo(long target) {
+    private static void referTo(long target) {
         JAVA_LONG.varHandle().setVolatile(Memory.ALL, reference, target);
-    }
-
-    private boolean isInvalid() {
-        return Memory.ALL.get(JAVA_BYTE, reference - FLAG) != 0;
     }
 
     /** After a FATAL error, or an INTERNAL one in a commit or rollback, shared state may be damaged, so DuckDB has its way. */
     static void follow(EngineException error, boolean endsTransaction) {
-        Invalidation current = deferred;
-        if (current == null || !current.isInvalid()) {
-            return;
-        }
-        if (error.is(ErrorKind.FATAL) || (error.is(ErrorKind.INTERNAL) && endsTransaction)) {
-            current.referTo(current.instance);
+        if (isDeferred() && (error.is(ErrorKind.FATAL) || (error.is(ErrorKind.INTERNAL) && endsTransaction))) {
+            referTo(instance);
         }
     }
 
     /** Whether DuckDB would have stopped by now. A new process should then take over, once the sessions can move. */
     public static boolean isDeferred() {
-        Invalidation current = deferred;
-        return current != null && current.isInvalid();
+        return reference != 0 && Memory.ALL.get(JAVA_BYTE, reference - FLAG) != 0;
     }
 }

@@ -12,7 +12,7 @@ import java.nio.file.Path;
  * with the function's address. Another address in the slot redirects the extension's calls, and no other library's.
  * Neither the extension's file nor its code is changed.
  */
-final class LinkedCall {
+record LinkedCall(long slot, MemorySegment original) {
     private static final CFunction OPEN = CFunction.system("dlopen");
     private static final CFunction INFO = CFunction.system("dlinfo");
     private static final CFunction SYMBOL = CFunction.system("dlsym");
@@ -29,14 +29,6 @@ final class LinkedCall {
     private static final int RELOCATION_SIZE = 24;
     private static final int SYMBOL_SIZE = 24;
 
-    private final long slot;
-    private final MemorySegment original;
-
-    private LinkedCall(long slot, long original) {
-        this.slot = slot;
-        this.original = MemorySegment.ofAddress(original);
-    }
-
     /** Throws unless DuckDB has loaded the extension, and that calls a function of this mangled name. */
     static LinkedCall of(Path extension, String name) {
         try (CallMemory memory = new CallMemory()) {
@@ -45,7 +37,8 @@ final class LinkedCall {
             if (library == 0 || (int) INFO.call(library, RTLD_DI_LINKMAP, linkMap) != 0) {
                 throw new IllegalStateException(extension + " is not loaded");
             }
-            return new LinkedCall(slotOf(Memory.pointerAt(linkMap), name), SYMBOL.call(library, memory.string(name)));
+            MemorySegment original = MemorySegment.ofAddress(SYMBOL.call(library, memory.string(name)));
+            return new LinkedCall(slotOf(Memory.pointerAt(linkMap), name), original);
         }
     }
 
@@ -73,10 +66,6 @@ final class LinkedCall {
             }
         }
         throw new IllegalStateException("the extension has no dynamic entry " + tag);
-    }
-
-    MemorySegment original() {
-        return original;
     }
 
     /** Threads that are in the extension meanwhile call one function or the other. */

@@ -1,6 +1,7 @@
 package io.lakegate.worker.engine;
 
 import io.lakegate.worker.engine.DuckType.Field;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -23,7 +24,7 @@ final class LogicalTypes {
     private static final CFunction MEMBER_COUNT = new CFunction("duckdb_union_type_member_count");
     private static final CFunction MEMBER_NAME = new CFunction("duckdb_union_type_member_name");
     private static final CFunction MEMBER_TYPE = new CFunction("duckdb_union_type_member_type");
-    private static final CFunction DESTROY = new CFunction("duckdb_destroy_logical_type");
+    static final CFunction DESTROY = new CFunction("duckdb_destroy_logical_type");
     private static final DuckType.Id[] IDS = DuckType.Id.values();
 
     private LogicalTypes() {}
@@ -57,9 +58,10 @@ final class LogicalTypes {
         };
     }
 
-    private static List<Field> fields(long type, CFunction count, CFunction name, CFunction fieldType) {
-        return LongStream.range(0, count.call(type))
-                .mapToObj(i -> new Field(Memory.takeString(name.call(type, i)), take(fieldType.call(type, i))))
-                .toList();
+    /** Reads the named types of a struct, a union or a statement. DuckDB gives a copy of each name. */
+    static List<Field> fields(long owner, CFunction count, CFunction name, CFunction type) {
+        Field[] fields = new Field[(int) count.call(owner)];
+        Arrays.setAll(fields, i -> new Field(Memory.takeString(name.call(owner, i)), take(type.call(owner, i))));
+        return List.of(fields);
     }
 }

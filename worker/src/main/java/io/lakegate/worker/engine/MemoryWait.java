@@ -42,12 +42,11 @@ public enum MemoryWait {
     }
 
     public void run(IntConsumer work, Predicate<RuntimeException> mayPass) {
-        retry(
-                attempt -> {
-                    work.accept(attempt);
-                    return true;
-                },
-                mayPass);
+        IntFunction<Boolean> done = attempt -> {
+            work.accept(attempt);
+            return true;
+        };
+        retry(done, mayPass);
     }
 
     /** Waits after the attempt with this number, from one. False if that was the last. */

@@ -3,13 +3,12 @@ package io.lakegate.worker.engine;
 import java.lang.foreign.ValueLayout;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** A chunk's worth of one column, written once and then copied whole by any number of scans. */
 public final class OwnedVector {
-    private static final CFunction CREATE = new CFunction("duckdb_create_vector");
-    private static final CFunction DESTROY = new CFunction("duckdb_destroy_vector");
+    static final CFunction CREATE = new CFunction("duckdb_create_vector");
+    static final CFunction DESTROY = new CFunction("duckdb_destroy_vector");
 
     /** The library in the JDBC driver does not export duckdb_vector_reference_vector, which would save the copy. */
     private static final CFunction COPY = new CFunction("duckdb_vector_copy_sel");
@@ -21,7 +20,7 @@ public final class OwnedVector {
     private final long handle;
 
     public OwnedVector(DuckType type, Consumer<WritableVector> fill) {
-        long vector = TypeHandles.with(List.of(type), types -> CREATE.call(types[0], WritableChunk.CAPACITY));
+        long vector = TypeHandles.with(type, logical -> CREATE.call(logical, WritableChunk.CAPACITY));
         this.type = type;
         handle = vector;
         CLEANER.register(this, () -> DESTROY.destroy(vector));

@@ -1,7 +1,7 @@
 package io.lakegate.worker.engine;
 
 import io.lakegate.worker.sql.fragment.Sql;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
@@ -17,7 +17,6 @@ public final class Prepared implements AutoCloseable {
     private static final CFunction COLUMN_COUNT = new CFunction("duckdb_prepared_statement_column_count");
     private static final CFunction COLUMN_NAME = new CFunction("duckdb_prepared_statement_column_name");
     private static final CFunction COLUMN_TYPE = new CFunction("duckdb_prepared_statement_column_logical_type");
-
     private static final CFunction PENDING = new CFunction("duckdb_pending_prepared_streaming");
     private static final CFunction EXECUTE_PENDING = new CFunction("duckdb_execute_pending");
     private static final CFunction DESTROY_PENDING = new CFunction("duckdb_destroy_pending");
@@ -52,10 +51,8 @@ public final class Prepared implements AutoCloseable {
         List<Sql> mentioned = IntStream.rangeClosed(0, parameters)
                 .<Sql>mapToObj(n -> n == 0 ? Sql.number(0) : new Sql.Parameter(n))
                 .toList();
-        Sql wrapper = Sql.of(
-                "WITH \"@unused\" AS (SELECT $1) FROM system.main.query($2)",
-                Sql.list(mentioned),
-                new Sql.Parameter(parameters + 1));
+        Sql last = new Sql.Parameter(parameters + 1);
+        Sql wrapper = Sql.of("WITH \"@unused\" AS (SELECT $1) FROM system.main.query($2)", Sql.list(mentioned), last);
         try (CallMemory memory = new CallMemory();
                 Value argument = Value.ofText(query)) {
             long text = memory.string(wrapper.text());
@@ -74,9 +71,8 @@ public final class Prepared implements AutoCloseable {
                 if (count == 0) {
                     throw EngineException.of(Memory.string(EXTRACT_ERROR.call(statements)));
                 }
-                // A PIVOT is preceded by a CREATE TYPE. If it is part of a write, a first and a last statement guard
-                // the
-                // transaction too, and the client's own is the last but one.
+                // A PIVOT is preceded by a CREATE TYPE. If it is part of a write, a first and a last statement
+                // guard the transaction too, and the client's own is the last but one.
                 long own = count - 1;
                 boolean guarded = false;
                 for (long i = 0; i < count; i++) {
@@ -126,23 +122,14 @@ public final class Prepared implements AutoCloseable {
 
     /** The types that DuckDB inferred, in order. One that it could not infer has the id INVALID. */
     public List<DuckType> parameterTypes() {
-        List<DuckType> types = new ArrayList<>();
-        long count = PARAMETER_COUNT.call(handle);
-        for (long number = 1; number <= count; number++) {
-            types.add(LogicalTypes.take(PARAMETER_TYPE.call(handle, number)));
-        }
-        return types;
+        DuckType[] types = new DuckType[(int) PARAMETER_COUNT.call(handle)];
+        Arrays.setAll(types, i -> LogicalTypes.take(PARAMETER_TYPE.call(handle, i + 1L)));
+        return List.of(types);
     }
 
     /** The result's columns. While a parameter's type is open, there may be just one, with the id INVALID. */
     public List<DuckType.Field> columns() {
-        List<DuckType.Field> columns = new ArrayList<>();
-        long count = COLUMN_COUNT.call(handle);
-        for (long i = 0; i < count; i++) {
-            String name = Memory.takeString(COLUMN_NAME.call(handle, i));
-            columns.add(new DuckType.Field(name, LogicalTypes.take(COLUMN_TYPE.call(handle, i))));
-        }
-        return columns;
+        return LogicalTypes.fields(handle, COLUMN_COUNT, COLUMN_NAME, COLUMN_TYPE);
     }
 
     /** Runs with the values last bound, until the first rows are ready. A statement that is no query runs whole. */

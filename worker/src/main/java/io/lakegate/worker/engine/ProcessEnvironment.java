@@ -2,7 +2,6 @@ package io.lakegate.worker.engine;
 
 /** The environment as native libraries see it. What is set here, unlike what a process starts with, ps cannot show. */
 public final class ProcessEnvironment {
-
     private ProcessEnvironment() {}
 
     /** It is not safe while DuckDB runs anything. */

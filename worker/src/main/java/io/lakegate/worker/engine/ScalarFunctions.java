@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Functions that DuckDB calls on its own threads, a chunk at a time. They take any arguments, NULLs included. */
@@ -26,10 +27,7 @@ public final class ScalarFunctions {
     private static final CFunction BIND_DATA = new CFunction("duckdb_scalar_function_get_bind_data");
     private static final CFunction INFO = new CFunction("duckdb_scalar_function_get_extra_info");
     private static final CFunction SET_ERROR = new CFunction("duckdb_scalar_function_set_error");
-
     private static final CFunction COLUMN_COUNT = new CFunction("duckdb_data_chunk_get_column_count");
-
-    private static final CFunction COLUMN_TYPE = new CFunction("duckdb_vector_get_column_type");
 
     private static final List<Definition> DEFINED = new CopyOnWriteArrayList<>();
     private static final long BIND = CFunction.callback(MethodHandles.lookup(), "bind");
@@ -40,13 +38,13 @@ public final class ScalarFunctions {
     public record Batch(
             long connection, int size, List<DuckType> types, List<Vector> arguments, WritableVector result) {}
 
-    public interface Body {
-        void run(Batch batch);
-    }
-
     /** What the body throws becomes the statement's error, with the text that {@code describe} gives it. */
     public record Definition(
-            String name, DuckType result, boolean isVolatile, Body body, Function<Throwable, String> describe) {}
+            String name,
+            DuckType result,
+            boolean isVolatile,
+            Consumer<Batch> body,
+            Function<Throwable, String> describe) {}
 
     private ScalarFunctions() {}
 
@@ -66,8 +64,8 @@ public final class ScalarFunctions {
         long function = CREATE.call(0);
         try (CallMemory memory = new CallMemory()) {
             SET_NAME.call(function, memory.string(definition.name()));
-            TypeHandles.with(List.of(argument), types -> takes.call(function, types[0]));
-            TypeHandles.with(List.of(definition.result()), types -> SET_RESULT.call(function, types[0]));
+            TypeHandles.with(argument, type -> takes.call(function, type));
+            TypeHandles.with(definition.result(), type -> SET_RESULT.call(function, type));
             SEE_NULLS.call(function);
             if (definition.isVolatile()) {
                 SET_VOLATILE.call(function);
@@ -102,12 +100,12 @@ public final class ScalarFunctions {
             List<Vector> arguments = new ArrayList<>();
             for (int i = 0; i < COLUMN_COUNT.call(input); i++) {
                 long vector = rows.vector(i);
-                types.add(LogicalTypes.take(COLUMN_TYPE.call(vector)));
+                types.add(LogicalTypes.take(Vector.TYPE.call(vector)));
                 arguments.add(new Vector(vector));
             }
             UncountedVectors.uncount(output, definition.result());
             WritableVector result = WritableVector.ownedByEngine(definition.result(), output);
-            definition.body().run(new Batch(BIND_DATA.call(info), rows.size(), types, arguments, result));
+            definition.body().accept(new Batch(BIND_DATA.call(info), rows.size(), types, arguments, result));
         } catch (Throwable failure) {
             try (CallMemory memory = new CallMemory()) {
                 SET_ERROR.call(info, memory.string(definition.describe().apply(failure)));

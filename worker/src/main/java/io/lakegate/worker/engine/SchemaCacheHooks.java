@@ -39,16 +39,17 @@ public final class SchemaCacheHooks {
     /** @param catalog the address of the attached lake */
     public record Version(long catalog, long number) {}
 
-    /** A schema that has just been read from the catalog. Unless it is kept, it lasts as long as its statement. */
-    public interface Loaded {
-        /** Differs for each time that the lake has been attached. */
-        String attachment();
-
-        /** As DuckLake estimates it. */
-        long bytes();
-
+    /**
+     * A schema that has just been read from the catalog. Unless it is kept, it lasts as long as its statement.
+     *
+     * @param attachment differs for each time that the lake has been attached
+     * @param bytes as DuckLake estimates them
+     */
+    public record Loaded(String attachment, long bytes, Runnable keeper) {
         /** Puts it in the cache, from which DuckDB will not evict it. */
-        void keep();
+        public void keep() {
+            keeper.run();
+        }
     }
 
     /** DuckDB's threads call these, and they must not throw. */
@@ -108,26 +109,14 @@ public final class SchemaCacheHooks {
         long entry = Memory.pointerAt(pointer);
         long table = Memory.pointerAt(entry);
         long bytes = new CFunction(MemorySegment.ofAddress(Memory.pointerAt(table + ESTIMATE))).call(entry);
-        listener.loaded(version, new Loaded() {
-            @Override
-            public String attachment() {
-                return text.substring(0, text.lastIndexOf(':'));
-            }
-
-            @Override
-            public long bytes() {
-                return bytes;
-            }
-
-            /** DuckDB evicts only what gives an estimate, so the entry gets a virtual table that gives none. */
-            @Override
-            public void keep() {
-                MemorySegment.copy(Memory.ALL, table - TABLE_HEAD, unevictable, 0, TABLE_HEAD + ESTIMATE);
-                unevictable.set(JAVA_LONG, TABLE_HEAD + ESTIMATE, noEstimate.address());
-                Memory.ALL.set(JAVA_LONG, entry, unevictable.address() + TABLE_HEAD);
-                put.call(cache, name, pointer);
-            }
-        });
+        // DuckDB evicts only what gives an estimate, so the entry gets a virtual table that gives none.
+        Runnable keep = () -> {
+            MemorySegment.copy(Memory.ALL, table - TABLE_HEAD, unevictable, 0, TABLE_HEAD + ESTIMATE);
+            unevictable.set(JAVA_LONG, TABLE_HEAD + ESTIMATE, noEstimate.address());
+            Memory.ALL.set(JAVA_LONG, entry, unevictable.address() + TABLE_HEAD);
+            put.call(cache, name, pointer);
+        };
+        listener.loaded(version, new Loaded(text.substring(0, text.lastIndexOf(':')), bytes, keep));
         return 0;
     }
 

@@ -89,8 +89,7 @@ public final class TableFunction {
         long function = CREATE.call(0);
         try (CallMemory memory = new CallMemory()) {
             SET_NAME.call(function, memory.string(name));
-            TypeHandles.with(
-                    List.of(DuckType.of(DuckType.Id.VARCHAR)), types -> ADD_PARAMETER.call(function, types[0]));
+            TypeHandles.with(DuckType.of(DuckType.Id.VARCHAR), type -> ADD_PARAMETER.call(function, type));
             SET_INFO.call(function, lend(new Definition(binder, describe)), RELEASE);
             SET_BIND.call(function, BIND);
             SET_INIT.call(function, INIT);
@@ -128,9 +127,7 @@ public final class TableFunction {
             Table table = definition.binder().bind(Connection.idOf(BIND_CONTEXT, info), argument);
             try (CallMemory memory = new CallMemory()) {
                 for (DuckType.Field column : table.columns()) {
-                    TypeHandles.with(
-                            List.of(column.type()),
-                            types -> ADD_COLUMN.call(info, memory.string(column.name()), types[0]));
+                    TypeHandles.with(column.type(), type -> ADD_COLUMN.call(info, memory.string(column.name()), type));
                 }
             }
             SET_CARDINALITY.call(info, table.estimate(), 0);

@@ -1,6 +1,7 @@
 package io.lakegate.worker.engine;
 
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 
 /** Makes the C API's duckdb_logical_type, for the types in which values are handed to DuckDB. */
@@ -11,7 +12,6 @@ final class TypeHandles {
     private static final CFunction MAP = new CFunction("duckdb_create_map_type");
     private static final CFunction STRUCT = new CFunction("duckdb_create_struct_type");
     private static final CFunction SET_ALIAS = new CFunction("duckdb_logical_type_set_alias");
-    private static final CFunction DESTROY = new CFunction("duckdb_destroy_logical_type");
 
     private TypeHandles() {}
 
@@ -25,9 +25,13 @@ final class TypeHandles {
             return call.applyAsLong(handles);
         } finally {
             for (long handle : handles) {
-                DESTROY.destroy(handle);
+                LogicalTypes.DESTROY.destroy(handle);
             }
         }
+    }
+
+    static long with(DuckType type, LongUnaryOperator call) {
+        return with(List.of(type), handles -> call.applyAsLong(handles[0]));
     }
 
     @SuppressWarnings("EnumOrdinal")
@@ -35,7 +39,7 @@ final class TypeHandles {
         return switch (type) {
             case DuckType.Scalar scalar -> withAlias(SCALAR.call(scalar.id().ordinal()), scalar.alias());
             case DuckType.Decimal(int precision, int scale) -> DECIMAL.call(precision, scale);
-            case DuckType.ListOf(DuckType element) -> with(List.of(element), handles -> LIST.call(handles[0]));
+            case DuckType.ListOf(DuckType element) -> with(element, LIST::call);
             case DuckType.MapOf(DuckType key, DuckType value) ->
                 with(List.of(key, value), handles -> MAP.call(handles[0], handles[1]));
             case DuckType.Struct(List<DuckType.Field> fields) ->

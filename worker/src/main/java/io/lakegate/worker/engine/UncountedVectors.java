@@ -10,12 +10,6 @@ import java.util.List;
  * A vector that the C API has made itself is not counted, so the callback's vector is given the memory of such a one.
  */
 final class UncountedVectors {
-    private static final CFunction CREATE = new CFunction("duckdb_create_vector");
-    private static final CFunction DESTROY = new CFunction("duckdb_destroy_vector");
-    private static final CFunction TYPE = new CFunction("duckdb_vector_get_column_type");
-    private static final CFunction DESTROY_TYPE = new CFunction("duckdb_destroy_logical_type");
-    private static final CFunction DATA = new CFunction("duckdb_vector_get_data");
-
     private static final List<DuckType.Id> GROWING =
             List.of(DuckType.Id.VARCHAR, DuckType.Id.BLOB, DuckType.Id.LIST, DuckType.Id.MAP, DuckType.Id.STRUCT);
 
@@ -30,13 +24,13 @@ final class UncountedVectors {
         if (!GROWING.contains(type.id())) {
             return;
         }
-        if (Memory.pointerAt(vector + FIELDS_START) != DATA.call(vector)) {
+        if (Memory.pointerAt(vector + FIELDS_START) != Vector.DATA.call(vector)) {
             throw new IllegalStateException(
                     "DuckDB's vectors have another layout, so Lakegate does not know its build");
         }
-        long handle = TYPE.call(vector);
-        long other = CREATE.call(handle, WritableChunk.CAPACITY);
-        DESTROY_TYPE.destroy(handle);
+        long handle = Vector.TYPE.call(vector);
+        long other = OwnedVector.CREATE.call(handle, WritableChunk.CAPACITY);
+        LogicalTypes.DESTROY.destroy(handle);
         if (other == 0) {
             throw new OutOfMemoryError("DuckDB cannot make a vector");
         }
@@ -45,6 +39,6 @@ final class UncountedVectors {
             Memory.ALL.set(JAVA_LONG, vector + at, Memory.pointerAt(other + at));
             Memory.ALL.set(JAVA_LONG, other + at, word);
         }
-        DESTROY.destroy(other);
+        OwnedVector.DESTROY.destroy(other);
     }
 }

@@ -12,7 +12,9 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.math.BigInteger;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /**
@@ -23,15 +25,6 @@ import java.util.UUID;
  */
 public final class Value implements AutoCloseable {
     private static final CFunction NULL = new CFunction("duckdb_create_null_value");
-    private static final CFunction BOOLEAN = new CFunction("duckdb_create_bool");
-    private static final CFunction SMALLINT = new CFunction("duckdb_create_int16");
-    private static final CFunction INTEGER = new CFunction("duckdb_create_int32");
-    private static final CFunction BIGINT = new CFunction("duckdb_create_int64");
-    private static final CFunction DATE = new CFunction("duckdb_create_date");
-    private static final CFunction TIME = new CFunction("duckdb_create_time");
-    private static final CFunction TIME_TZ = new CFunction("duckdb_create_time_tz_value");
-    private static final CFunction TIMESTAMP = new CFunction("duckdb_create_timestamp");
-    private static final CFunction TIMESTAMP_TZ = new CFunction("duckdb_create_timestamp_tz");
     private static final CFunction INTERVAL = new CFunction("duckdb_create_interval");
     private static final CFunction UUID_VALUE = new CFunction("duckdb_create_uuid");
     private static final CFunction VARCHAR = new CFunction("duckdb_create_varchar_length");
@@ -39,6 +32,18 @@ public final class Value implements AutoCloseable {
     private static final CFunction LIST = new CFunction("duckdb_create_list_value");
     private static final CFunction BIND = new CFunction("duckdb_bind_value");
     private static final CFunction DESTROY = new CFunction("duckdb_destroy_value");
+
+    /** For the types that DuckDB stores as one integer. */
+    private static final Map<DuckType.Id, CFunction> OF_INTEGER = new EnumMap<>(Map.of(
+            DuckType.Id.BOOLEAN, new CFunction("duckdb_create_bool"),
+            DuckType.Id.SMALLINT, new CFunction("duckdb_create_int16"),
+            DuckType.Id.INTEGER, new CFunction("duckdb_create_int32"),
+            DuckType.Id.BIGINT, new CFunction("duckdb_create_int64"),
+            DuckType.Id.DATE, new CFunction("duckdb_create_date"),
+            DuckType.Id.TIME, new CFunction("duckdb_create_time"),
+            DuckType.Id.TIME_TZ, new CFunction("duckdb_create_time_tz_value"),
+            DuckType.Id.TIMESTAMP, new CFunction("duckdb_create_timestamp"),
+            DuckType.Id.TIMESTAMP_TZ, new CFunction("duckdb_create_timestamp_tz")));
 
     /** Linked on first use. */
     private static final class Linked {
@@ -69,19 +74,10 @@ public final class Value implements AutoCloseable {
 
     /** A value of any type that DuckDB stores as one integer. */
     public static Value ofInteger(DuckType.Id type, long stored) {
-        CFunction create = switch (type) {
-            case BOOLEAN -> BOOLEAN;
-            case SMALLINT -> SMALLINT;
-            case INTEGER -> INTEGER;
-            case BIGINT -> BIGINT;
-            case DATE -> DATE;
-            case TIME -> TIME;
-            case TIME_TZ -> TIME_TZ;
-            case TIMESTAMP -> TIMESTAMP;
-            case TIMESTAMP_TZ -> TIMESTAMP_TZ;
-            default ->
-                throw new IllegalArgumentException("no value of type %s is made from an integer".formatted(type));
-        };
+        CFunction create = OF_INTEGER.get(type);
+        if (create == null) {
+            throw new IllegalArgumentException("no value of type %s is made from an integer".formatted(type));
+        }
         return new Value(create.call(stored));
     }
 
@@ -136,8 +132,7 @@ public final class Value implements AutoCloseable {
         try (CallMemory memory = new CallMemory()) {
             long values = memory.array(
                     elements.stream().mapToLong(element -> element.handle).toArray());
-            return new Value(
-                    TypeHandles.with(List.of(elementType), types -> LIST.call(types[0], values, elements.size())));
+            return new Value(TypeHandles.with(elementType, type -> LIST.call(type, values, elements.size())));
         }
     }
 

@@ -24,11 +24,12 @@ public final class Vector {
     /** How many bytes {@link #copyString} may overwrite past the end of a string. */
     public static final int COPY_OVERRUN = 12;
 
-    private static final CFunction DATA = new CFunction("duckdb_vector_get_data");
-    private static final CFunction VALIDITY = new CFunction("duckdb_vector_get_validity");
-    private static final CFunction LIST_CHILD = new CFunction("duckdb_list_vector_get_child");
+    static final CFunction TYPE = new CFunction("duckdb_vector_get_column_type");
+    static final CFunction DATA = new CFunction("duckdb_vector_get_data");
+    static final CFunction VALIDITY = new CFunction("duckdb_vector_get_validity");
+    static final CFunction LIST_CHILD = new CFunction("duckdb_list_vector_get_child");
+    static final CFunction STRUCT_CHILD = new CFunction("duckdb_struct_vector_get_child");
     private static final CFunction ARRAY_CHILD = new CFunction("duckdb_array_vector_get_child");
-    private static final CFunction STRUCT_CHILD = new CFunction("duckdb_struct_vector_get_child");
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final Vector[] NO_CHILDREN = {};

@@ -17,13 +17,9 @@ import org.jspecify.annotations.Nullable;
  * a wrong row or setter cannot reach other memory.
  */
 public final class WritableVector {
-    private static final CFunction DATA = new CFunction("duckdb_vector_get_data");
-    private static final CFunction VALIDITY = new CFunction("duckdb_vector_get_validity");
     private static final CFunction ALLOW_NULLS = new CFunction("duckdb_vector_ensure_validity_writable");
-    private static final CFunction LIST_CHILD = new CFunction("duckdb_list_vector_get_child");
     private static final CFunction LIST_RESERVE = new CFunction("duckdb_list_vector_reserve");
     private static final CFunction LIST_SET_SIZE = new CFunction("duckdb_list_vector_set_size");
-    private static final CFunction STRUCT_CHILD = new CFunction("duckdb_struct_vector_get_child");
     private static final CFunction ASSIGN_STRING = new CFunction("duckdb_vector_assign_string_element_len");
     private static final long CHECKED_EVERY = 16L << 20;
     private static final int PAIR = 16;
@@ -85,7 +81,7 @@ public final class WritableVector {
         handle = vector;
         listSize = 0;
         for (int i = 0; i < children.size(); i++) {
-            children.get(i).attach(list ? LIST_CHILD.call(vector) : STRUCT_CHILD.call(vector, i));
+            children.get(i).attach(list ? Vector.LIST_CHILD.call(vector) : Vector.STRUCT_CHILD.call(vector, i));
         }
         locate(WritableChunk.CAPACITY);
     }
@@ -93,7 +89,7 @@ public final class WritableVector {
     /** Growing a list moves the memory of its elements, and that of their fields. */
     private void locate(int rows) {
         capacity = rows;
-        data = DATA.call(handle);
+        data = Vector.DATA.call(handle);
         validity = 0;
         if (!list) {
             children.forEach(child -> child.locate(rows));
@@ -108,7 +104,7 @@ public final class WritableVector {
     public void setNull(int row) {
         if (validity == 0) {
             ALLOW_NULLS.call(handle);
-            validity = VALIDITY.call(handle);
+            validity = Vector.VALIDITY.call(handle);
         }
         long word = validity + (Objects.checkIndex(row, capacity) >>> 6) * 8L;
         Memory.ALL.set(JAVA_LONG_UNALIGNED, word, Memory.pointerAt(word) & ~(1L << row));

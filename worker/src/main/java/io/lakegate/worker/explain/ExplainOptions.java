@@ -8,7 +8,9 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** What an EXPLAIN asks for, and of which statement. */
@@ -36,10 +38,11 @@ public record ExplainOptions(
         TokenCursor in = new TokenCursor(source);
         in.expect("explain");
         Map<String, Boolean> given = new HashMap<>();
+        Layout layout = Layout.TEXT;
         if (in.at("(") && !in.peek(1).is("(") && !QUERIES.contains(in.peek(1).value())) {
             in.next();
             do {
-                option(in, given);
+                layout = option(in, given).orElse(layout);
             } while (in.accept(","));
             in.expect(")");
         } else {
@@ -59,41 +62,33 @@ public record ExplainOptions(
                 given.getOrDefault("costs", true),
                 given.getOrDefault("timing", analyze),
                 given.getOrDefault("summary", analyze),
-                layout(given),
+                layout,
                 source.slice(in.index(), source.tokens().size() - 1));
     }
 
-    private static Layout layout(Map<String, Boolean> given) {
-        if (given.getOrDefault("xml", false)) {
-            return Layout.XML;
-        }
-        return given.getOrDefault("json", false) ? Layout.JSON : Layout.TEXT;
-    }
-
-    private static void option(TokenCursor in, Map<String, Boolean> given) {
+    /** Notes a switch, or gives the layout if the option is FORMAT. */
+    private static Optional<Layout> option(TokenCursor in, Map<String, Boolean> given) {
         Token option = in.expect(Token.Kind.WORD);
         String name = option.is("analyse") ? "analyze" : option.value();
         String value = in.at(",") || in.at(")") ? "on" : Lexer.fold(in.next().value());
         if (name.equals("format")) {
             if (!Set.of("text", "json", "xml").contains(value)) {
-                throw in.source()
-                        .error(
-                                value.equals("yaml")
-                                        ? SqlState.FEATURE_NOT_SUPPORTED
-                                        : SqlState.INVALID_PARAMETER_VALUE,
-                                "EXPLAIN has the formats text, json and xml, not \"%s\"".formatted(value),
-                                option);
+                SqlState state =
+                        value.equals("yaml") ? SqlState.FEATURE_NOT_SUPPORTED : SqlState.INVALID_PARAMETER_VALUE;
+                String message = "EXPLAIN has the formats text, json and xml, not \"%s\"".formatted(value);
+                throw in.source().error(state, message, option);
             }
-            given.put("json", value.equals("json"));
-            given.put("xml", value.equals("xml"));
-        } else if (!SWITCHES.contains(name)) {
+            return Optional.of(Layout.valueOf(value.toUpperCase(Locale.ROOT)));
+        }
+        if (!SWITCHES.contains(name)) {
             throw in.source()
                     .error(SqlState.SYNTAX_ERROR, "unrecognized EXPLAIN option \"%s\"".formatted(name), option);
-        } else if (Set.of("true", "on", "1", "false", "off", "0").contains(value)) {
-            given.put(name, Set.of("true", "on", "1").contains(value));
-        } else {
+        }
+        if (!Set.of("true", "on", "1", "false", "off", "0").contains(value)) {
             throw new SqlException(SqlState.SYNTAX_ERROR, name + " requires a Boolean value");
         }
+        given.put(name, Set.of("true", "on", "1").contains(value));
+        return Optional.empty();
     }
 
     /** The statement that makes DuckDB give what {@link PlanNode} reads. */

@@ -85,11 +85,9 @@ record PlanNode(
                     ? value.valueStream().map(JsonNode::asString).collect(joining(", "))
                     : value.asString("");
             if (!UNSHOWN.contains(key) && !key.startsWith("_") && !text.isBlank()) {
-                boolean condition =
-                        Set.of("Filters", "Expression", "Conditions").contains(key);
                 if (!INTERNAL.matcher(text).find()) {
                     details.put(LABELS.getOrDefault(key, key), unqualified(text).replace('\n', ' '));
-                } else if (condition) {
+                } else if (Set.of("Filters", "Expression", "Conditions").contains(key)) {
                     details.put(LABELS.getOrDefault(key, key), "(computed)");
                 }
             }

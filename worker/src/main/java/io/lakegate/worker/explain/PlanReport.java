@@ -1,6 +1,7 @@
 package io.lakegate.worker.explain;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -80,8 +81,10 @@ public final class PlanReport {
         return Math.round(millis * 1000) / 1000.0;
     }
 
-    private boolean shows(String detail) {
-        return options.verbose() || !detail.equals("Output");
+    private Map<String, String> shownDetails(PlanNode node) {
+        Map<String, String> shown = new LinkedHashMap<>(node.details());
+        shown.keySet().removeIf(label -> label.equals("Output") && !options.verbose());
+        return shown;
     }
 
     private void print(PlanNode node, String lead, String indent) {
@@ -98,11 +101,7 @@ public final class PlanReport {
             line.append(" (actual %srows=%d loops=1)".formatted(time, node.rows()));
         }
         rows.add(line.toString());
-        node.details().forEach((label, text) -> {
-            if (shows(label)) {
-                rows.add(indent + label + ": " + text);
-            }
-        });
+        shownDetails(node).forEach((label, text) -> rows.add(indent + label + ": " + text));
         node.children().forEach(child -> print(child, indent + "->  ", indent + "      "));
     }
 
@@ -121,11 +120,7 @@ public final class PlanReport {
         if (options.analyze()) {
             out.put("Actual Rows", node.rows()).put("Actual Loops", 1);
         }
-        node.details().forEach((label, text) -> {
-            if (shows(label)) {
-                out.put(label, text);
-            }
-        });
+        shownDetails(node).forEach(out::put);
         node.children().forEach(child -> fill(out.withArray("Plans").addObject(), child));
     }
 }

@@ -6,11 +6,13 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
+import io.lakegate.worker.engine.ScalarFunctions.Definition;
 import io.lakegate.worker.sql.gate.GuardedArgument;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -19,7 +21,6 @@ import java.util.stream.Stream;
  * @param guard throws if the connection with this id must not reach what a value mentions
  */
 public record ArgumentChecks(SandboxRules rules, BiConsumer<Long, Mentions> guard) {
-
     public void register(Connection connection) {
         DuckType text = DuckType.of(DuckType.Id.VARCHAR);
         register(connection, GuardedArgument.CHECK, text);
@@ -27,10 +28,8 @@ public record ArgumentChecks(SandboxRules rules, BiConsumer<Long, Mentions> guar
     }
 
     private void register(Connection connection, String name, DuckType result) {
-        ScalarFunctions.register(
-                connection,
-                new ScalarFunctions.Definition(
-                        name, result, false, batch -> run(batch, result), JavaFunctions::describe));
+        Consumer<ScalarFunctions.Batch> body = batch -> run(batch, result);
+        ScalarFunctions.register(connection, new Definition(name, result, false, body, JavaFunctions::describe));
     }
 
     private void run(ScalarFunctions.Batch batch, DuckType result) {
@@ -38,14 +37,12 @@ public record ArgumentChecks(SandboxRules rules, BiConsumer<Long, Mentions> guar
             throw mismatch();
         }
         for (int row = 0; row < batch.size(); row++) {
-            String key = text(VectorValues.read(
-                    batch.types().getFirst(), batch.arguments().getFirst(), row));
+            String key = text(VectorValues.argument(batch, 0, row));
             GuardedArgument.Meaning meaning = Stream.of(GuardedArgument.Meaning.values())
                     .filter(candidate -> candidate.name().equalsIgnoreCase(key))
                     .findFirst()
                     .orElseThrow(ArgumentChecks::mismatch);
-            Datum given =
-                    VectorValues.read(batch.types().getLast(), batch.arguments().getLast(), row);
+            Datum given = VectorValues.argument(batch, 1, row);
             if (given instanceof Datum.Null) {
                 batch.result().setNull(row);
                 continue;

@@ -7,7 +7,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
-import io.lakegate.worker.engine.Vector;
+import io.lakegate.worker.engine.ScalarFunctions.Definition;
 import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.rules.Arguments;
@@ -19,6 +19,7 @@ import io.lakegate.worker.sql.rules.Raise;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,23 +59,17 @@ public final class JavaFunctions {
     }
 
     private void register(Connection connection, String name, DuckType result, boolean isVolatile) {
-        ScalarFunctions.register(
-                connection,
-                new ScalarFunctions.Definition(
-                        name,
-                        result,
-                        isVolatile,
-                        batch -> ScopedValue.where(CALLED, true).run(() -> run(batch, result)),
-                        JavaFunctions::describe));
+        Consumer<ScalarFunctions.Batch> body =
+                batch -> ScopedValue.where(CALLED, true).run(() -> run(batch, result));
+        ScalarFunctions.register(connection, new Definition(name, result, isVolatile, body, JavaFunctions::describe));
     }
 
     private static DuckType typeOf(Carrier carrier) {
-        return DuckType.of(
-                switch (carrier) {
-                    case TIMETZ -> DuckType.Id.TIME_TZ;
-                    case TIMESTAMPTZ -> DuckType.Id.TIMESTAMP_TZ;
-                    default -> DuckType.Id.valueOf(carrier.name());
-                });
+        return switch (carrier) {
+            case TIMETZ -> DuckType.of(DuckType.Id.TIME_TZ);
+            case TIMESTAMPTZ -> DuckType.of(DuckType.Id.TIMESTAMP_TZ);
+            default -> DuckType.of(DuckType.Id.valueOf(carrier.name()));
+        };
     }
 
     private void run(ScalarFunctions.Batch batch, DuckType resultType) {
@@ -96,24 +91,18 @@ public final class JavaFunctions {
             session.backend().checkInterrupt();
             boolean anyNull = false;
             for (int i = 0; i < values.length; i++) {
-                values[i] = VectorValues.read(
-                        batch.types().get(i + 1), batch.arguments().get(i + 1), row);
+                values[i] = VectorValues.argument(batch, i + 1, row);
                 anyNull |= values[i] instanceof Datum.Null;
             }
-            VectorValues.write(
-                    anyNull && call.strict() ? null : call.function().apply(arguments),
-                    resultType,
-                    batch.result(),
-                    row);
+            Object result = anyNull && call.strict() ? null : call.function().apply(arguments);
+            VectorValues.write(result, resultType, batch.result(), row);
         }
     }
 
     /** A client can call these functions by hand too, so nothing about the arguments is taken on trust. */
     private static JavaCall named(ScalarFunctions.Batch batch) {
-        Vector names = batch.types().isEmpty() || batch.types().getFirst().id() != DuckType.Id.VARCHAR
-                ? null
-                : batch.arguments().getFirst();
-        String name = names == null || names.isNull(0) ? "" : names.getString(0);
+        boolean isText = !batch.types().isEmpty() && batch.types().getFirst().id() == DuckType.Id.VARCHAR;
+        String name = isText && VectorValues.argument(batch, 0, 0) instanceof Datum.Text(String text) ? text : "";
         return BuiltInRules.RULES
                 .function(name)
                 .orElseThrow(() -> new SqlException(

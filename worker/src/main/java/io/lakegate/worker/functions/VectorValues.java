@@ -8,6 +8,7 @@ import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.ByteForms;
 import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.load.EngineForms;
@@ -25,7 +26,11 @@ final class VectorValues {
 
     private VectorValues() {}
 
-    static Datum read(DuckType type, Vector vector, int row) {
+    static Datum argument(ScalarFunctions.Batch batch, int index, int row) {
+        return read(batch.types().get(index), batch.arguments().get(index), row);
+    }
+
+    private static Datum read(DuckType type, Vector vector, int row) {
         if (type.id() == DuckType.Id.SQLNULL || vector.isNull(row)) {
             return Datum.NULL;
         }
@@ -128,10 +133,8 @@ final class VectorValues {
                 vector.setInteger(row, EngineForms.timestamp(((Datum.Timestamp) value).micros()));
             case INTERVAL -> {
                 Datum.Interval interval = (Datum.Interval) value;
-                vector.setPair(
-                        row,
-                        (long) interval.days() << 32 | Integer.toUnsignedLong(interval.months()),
-                        interval.micros());
+                long monthsAndDays = (long) interval.days() << 32 | Integer.toUnsignedLong(interval.months());
+                vector.setPair(row, monthsAndDays, interval.micros());
             }
             default -> {
                 byte[] bytes = type.id() == DuckType.Id.BLOB

@@ -24,10 +24,8 @@ record CatalogFiles(Connection connection) {
             // Hidden, or a session that lists catalogs would open a transaction on the copy and delay its CHECKPOINT.
             connection.execute("ATTACH $1 AS $2 (TYPE duckdb, HIDDEN true)", literal(copy.toString()), target);
             try {
-                connection.execute(
-                        "BEGIN; COPY FROM DATABASE $1 TO $2; COMMIT",
-                        Sql.name(lake.metadata().database()),
-                        target);
+                Sql source = Sql.name(lake.metadata().database());
+                connection.execute("BEGIN; COPY FROM DATABASE $1 TO $2; COMMIT", source, target);
                 connection.execute("CHECKPOINT $1", target);
             } finally {
                 // The job's connection may be in a failed transaction.

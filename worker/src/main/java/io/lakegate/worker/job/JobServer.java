@@ -38,18 +38,15 @@ public final class JobServer implements AutoCloseable {
             .stackSize(Connection.STACK_SIZE)
             .factory());
 
-    private JobServer(Database database, Jobs jobs, ServerSocketChannel listener) {
-        this.database = database;
-        this.jobs = jobs;
-        this.listener = listener;
+    private JobServer(Lake lake, Supplier<SharedLake> shared, Path socket) throws IOException {
+        database = lake.database();
+        jobs = new Jobs(lake, shared);
+        listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket));
     }
 
     public static JobServer listen(Lake lake, Supplier<SharedLake> shared, Path socket, LinkKey key)
             throws IOException {
-        JobServer server = new JobServer(
-                lake.database(),
-                new Jobs(lake, shared),
-                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket)));
+        JobServer server = new JobServer(lake, shared, socket);
         server.threads.execute(() -> server.accept(key));
         return server;
     }

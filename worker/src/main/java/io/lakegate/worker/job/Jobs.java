@@ -11,6 +11,7 @@ import io.lakegate.worker.lake.StoreProbe;
 import io.lakegate.worker.session.SharedLake;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.upkeep.Doctor;
+import io.lakegate.worker.upkeep.OpenTransactions;
 import io.lakegate.worker.upkeep.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,12 +53,10 @@ record Jobs(Lake lake, Supplier<SharedLake> attached) {
             case "migrate-lake" -> silently(() -> migrate(connection, arguments.get(0), arguments.get(1)));
             case "demo" -> demo(attached.get(), connection, progress).load();
             case "checkpoint" -> silently(() -> attached.get().runCheckpoint(connection, "lakegate"));
-            case "doctor" ->
-                Doctor.examine(
-                        connection,
-                        lake.alias(),
-                        lake.upkeepPlan(),
-                        attached.get().checkpoint.openTransactions());
+            case "doctor" -> {
+                OpenTransactions open = attached.get().checkpoint.openTransactions();
+                yield Doctor.examine(connection, lake.alias(), lake.upkeepPlan(), open);
+            }
             default ->
                 throw new SqlException(SqlState.UNDEFINED_OBJECT, "this worker has no job \"%s\"".formatted(name))
                         .withHint("Use the command of the same Lakegate release as the running gateway.");

@@ -49,8 +49,8 @@ final class CopyLayout {
                 options.forceQuoteAll() || (options.forceQuote().contains(name) && names.indexOf(name) == column);
         CopyEscapes escapes = new CopyEscapes(options, forced, names.size() == 1);
         boolean fixedSize = writer instanceof NumberWriter || writer instanceof FixedWriter;
-        return Framing.delimited(
-                nullText, terminator(column), fixedSize && !escapes.touchesFixedSizeValues() ? null : escapes);
+        boolean neverEscaped = fixedSize && !escapes.touchesFixedSizeValues();
+        return new Framing(false, nullText, terminator(column), neverEscaped ? null : escapes);
     }
 
     void writeHeader(WireBuffer out) {

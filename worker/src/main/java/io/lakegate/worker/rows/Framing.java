@@ -4,9 +4,7 @@ import io.lakegate.protocol.value.output.BinaryForms;
 import io.lakegate.worker.engine.Vector;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What surrounds the values of one column: a length before each, or in text COPY, escapes and a terminator.
- */
+/** What surrounds the values of one column: a length before each, or in text COPY, escapes and a terminator. */
 @SuppressWarnings("ArrayRecordComponent")
 record Framing(
         boolean counted,
@@ -15,11 +13,6 @@ record Framing(
         @Nullable CopyEscapes escapes) {
     static final int LENGTH_SIZE = 4;
     static final Framing COUNTED = new Framing(true, new byte[0], (byte) 0, null);
-
-    /** Without escapes if the column's values never need any. */
-    static Framing delimited(byte[] nullText, byte terminator, @Nullable CopyEscapes escapes) {
-        return new Framing(false, nullText, terminator, escapes);
-    }
 
     /** The room that a cell needs besides its value's. */
     int overhead() {

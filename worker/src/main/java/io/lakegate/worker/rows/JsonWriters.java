@@ -133,12 +133,10 @@ final class JsonWriters {
     /** An object with the one member that the value holds. */
     private static ValueWriter union(List<Field> fields, ValueStyle style) {
         Member[] members = new Member[fields.size()];
-        Arrays.setAll(
-                members,
-                i -> new Member(
-                        fields.get(i).name().getBytes(UTF_8),
-                        i + 1,
-                        of(fields.get(i).type(), style)));
+        for (int i = 0; i < members.length; i++) {
+            Field field = fields.get(i);
+            members[i] = new Member(field.name().getBytes(UTF_8), i + 1, of(field.type(), style));
+        }
         return (values, row, out) -> {
             members[values.field(0).getByte(row) & 0xFF].write(values, row, out.putByte('{'));
             out.putByte('}');

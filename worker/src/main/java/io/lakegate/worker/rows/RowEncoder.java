@@ -12,6 +12,7 @@ import io.lakegate.worker.engine.Vector;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,8 +41,9 @@ public final class RowEncoder {
     private final int[] ends = new int[BATCH_ROWS];
     private final long[] numbers = new long[BATCH_ROWS];
 
-    private RowEncoder(ColumnWriter[] columns, @Nullable CopyLayout copy) {
-        this.columns = columns;
+    private RowEncoder(int count, @Nullable CopyLayout copy, IntFunction<ColumnWriter> writerOf) {
+        columns = new ColumnWriter[count];
+        Arrays.setAll(columns, writerOf);
         this.copy = copy;
         kind = (byte) (copy == null ? 'D' : 'd');
         countsColumns = copy == null || copy.isBinary();
@@ -60,12 +62,10 @@ public final class RowEncoder {
      */
     public static RowEncoder dataRows(
             List<DuckType> stored, List<PgType> shown, List<Format> formats, ValueStyle style) {
-        ColumnWriter[] columns = new ColumnWriter[stored.size()];
-        for (int i = 0; i < columns.length; i++) {
+        return new RowEncoder(stored.size(), null, i -> {
             ValueWriter writer = ValueWriters.of(stored.get(i), shown.get(i), formats.get(i), style);
-            columns[i] = ColumnWriter.of(writer, Framing.COUNTED);
-        }
-        return new RowEncoder(columns, null);
+            return ColumnWriter.of(writer, Framing.COUNTED);
+        });
     }
 
     /** Writes the CopyData messages of COPY TO. */
@@ -73,12 +73,10 @@ public final class RowEncoder {
             List<DuckType> stored, List<PgType> shown, CopyOptions options, List<String> names, ValueStyle style) {
         CopyLayout layout = new CopyLayout(options, names);
         Format format = layout.isBinary() ? Format.BINARY : Format.TEXT;
-        ColumnWriter[] columns = new ColumnWriter[stored.size()];
-        for (int i = 0; i < columns.length; i++) {
+        return new RowEncoder(stored.size(), layout, i -> {
             ValueWriter writer = ValueWriters.of(stored.get(i), shown.get(i), format, style);
-            columns[i] = ColumnWriter.of(writer, layout.framing(i, writer));
-        }
-        return new RowEncoder(columns, layout);
+            return ColumnWriter.of(writer, layout.framing(i, writer));
+        });
     }
 
     /** Writes COPY's header, if it has one. */

@@ -17,17 +17,16 @@ import java.util.HexFormat;
 /** The forms of the types that DuckDB stores as strings. */
 final class StringForms {
     private static final int BIGNUM_HEADER = 3;
+    private static final Form VERBATIM = (out, bytes, length) -> out.putBytes(bytes, 0, length);
 
     private StringForms() {}
 
     static Form of(DuckType.Id id, Format format, ValueStyle style) {
         boolean text = format == Format.TEXT;
         return switch (id) {
-            case VARCHAR -> StringForms::verbatim;
+            case VARCHAR -> VERBATIM;
             case BLOB ->
-                text
-                        ? (out, bytes, length) -> ByteForms.byteaText(out, bytes, length, style.hexBytea())
-                        : StringForms::verbatim;
+                text ? (out, bytes, length) -> ByteForms.byteaText(out, bytes, length, style.hexBytea()) : VERBATIM;
             // The first byte counts the unused bits at the start of the second.
             case BIT ->
                 text
@@ -83,10 +82,6 @@ final class StringForms {
             case "-Infinity" -> out.putInt(0).putShort(0xF000).putShort(32);
             default -> BinaryForms.numeric(out, new BigDecimal(text));
         }
-    }
-
-    private static void verbatim(WireBuffer out, byte[] bytes, int length) {
-        out.putBytes(bytes, 0, length);
     }
 
     private static long bitCount(byte[] bytes, int length) {

@@ -45,10 +45,8 @@ final class AttachedReservations implements ReservationStore {
             return ReservationTable.read(connection.query(query));
         } catch (EngineException e) {
             // The first reservation makes the table.
-            if (e.is(ErrorKind.CATALOG)) {
-                return Map.of();
-            }
-            throw e;
+            e.rethrowUnless(ErrorKind.CATALOG);
+            return Map.of();
         }
     }
 

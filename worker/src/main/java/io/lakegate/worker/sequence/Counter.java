@@ -4,6 +4,7 @@ import io.lakegate.worker.sql.declared.Sequence.Options;
 import io.lakegate.worker.sql.declared.Sequence.Position;
 import io.lakegate.worker.sql.declared.Sequence.Series;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -81,9 +82,7 @@ final class Counter {
         Reservation reservation = store.change(id, unused, found -> {
             first[0] = Progression.after(position(found, before), options, name);
             long steps = Math.min(more, Long.divideUnsigned(Progression.stepsLeft(first[0], options), SHARE_OF_REST));
-            boolean alone =
-                    found.holder().equals(Reservation.NOBODY) || found.holder().equals(WORKER);
-            String holder = steps == 0 ? found.holder() : alone ? WORKER : Reservation.SEVERAL;
+            String holder = steps == 0 ? found.holder() : hasOtherHolder(found) ? Reservation.SEVERAL : WORKER;
             return found.movedTo(new Position(first[0] + steps * options.increment(), true), holder);
         });
         range = new Range(reservation, options);
@@ -120,11 +119,11 @@ final class Counter {
     synchronized @Nullable Reservation set(Position position) {
         range = null;
         Reservation reservation = store.change(id, unused, found -> found.setTo(position));
-        return shared
-                        && !reservation.holder().equals(Reservation.NOBODY)
-                        && !reservation.holder().equals(WORKER)
-                ? reservation
-                : null;
+        return shared && hasOtherHolder(reservation) ? reservation : null;
+    }
+
+    private static boolean hasOtherHolder(Reservation reservation) {
+        return !List.of(Reservation.NOBODY, WORKER).contains(reservation.holder());
     }
 
     synchronized void leasesEnded(Reservation set) {

@@ -46,19 +46,15 @@ public final class Counters implements AutoCloseable {
         shared = !lake.isOnlyProcess() && !lake.admitsOneWriter();
         if (lake.hasCatalogServer()) {
             store = new ServerReservations(lake);
-        } else if (lake.admitsOneWriter()) {
-            store = new FileReservations(
-                    Path.of(lake.catalogPath().orElseThrow()),
-                    new AttachedReservations(lake.database(), metadata, uploads));
         } else {
-            store = new AttachedReservations(lake.database(), metadata, uploads);
+            AttachedReservations attached = new AttachedReservations(lake.database(), metadata, uploads);
+            store = lake.admitsOneWriter()
+                    ? new FileReservations(Path.of(lake.catalogPath().orElseThrow()), attached)
+                    : attached;
         }
+        Runnable rest = () -> counters.values().forEach(counter -> tidy(counter::restIfIdle));
         long interval = Counter.IDLE.toMillis();
-        Future<?> _ = timer.scheduleWithFixedDelay(
-                () -> counters.values().forEach(counter -> tidy(counter::restIfIdle)),
-                interval,
-                interval,
-                TimeUnit.MILLISECONDS);
+        Future<?> _ = timer.scheduleWithFixedDelay(rest, interval, interval, TimeUnit.MILLISECONDS);
     }
 
     private Counter of(Sequence sequence) {

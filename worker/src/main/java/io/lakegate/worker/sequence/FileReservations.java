@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +32,6 @@ final class FileReservations implements ReservationStore {
     FileReservations(Path catalogFile, AttachedReservations catalog) {
         file = Path.of(catalogFile + Catalog.Sqlite.SEQUENCES);
         this.catalog = catalog;
-    }
-
-    @Override
-    public Optional<Reservation> read(UUID series) {
-        return Optional.ofNullable(all().get(series));
     }
 
     @Override

@@ -20,13 +20,11 @@ public final class Progression {
         if (options.cycle()) {
             return ascending ? options.minimum() : options.maximum();
         }
+        String bound = ascending ? "maximum" : "minimum";
+        long limit = ascending ? options.maximum() : options.minimum();
         throw new SqlException(
                 SqlState.SEQUENCE_GENERATOR_LIMIT_EXCEEDED,
-                "nextval: reached %s value of sequence \"%s\" (%d)"
-                        .formatted(
-                                ascending ? "maximum" : "minimum",
-                                name,
-                                ascending ? options.maximum() : options.minimum()));
+                "nextval: reached %s value of sequence \"%s\" (%d)".formatted(bound, name, limit));
     }
 
     static long stepsLeft(long value, Options options) {

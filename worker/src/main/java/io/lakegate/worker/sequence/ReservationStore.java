@@ -8,7 +8,9 @@ import java.util.function.UnaryOperator;
 
 /** Where reservations are kept. */
 interface ReservationStore {
-    Optional<Reservation> read(UUID series);
+    default Optional<Reservation> read(UUID series) {
+        return Optional.ofNullable(all().get(series));
+    }
 
     /**
      * Changes a reservation in one step, durably. A worker makes one such call for a series at a time.

@@ -2,6 +2,7 @@ package io.lakegate.worker.sequence;
 
 import static io.lakegate.worker.sql.fragment.Sql.literal;
 
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Collection;
@@ -56,15 +57,11 @@ record ReservationTable(Sql name) {
     }
 
     static Map<UUID, Reservation> read(Rows rows) {
-        return rows.stream()
-                .collect(Collectors.toMap(
-                        row -> UUID.fromString(row.text(0)),
-                        row -> new Reservation(
-                                row.number(1),
-                                row.number(2) == 1,
-                                row.number(3),
-                                row.number(4),
-                                row.text(5),
-                                row.number(6))));
+        return rows.stream().collect(Collectors.toMap(row -> UUID.fromString(row.text(0)), ReservationTable::read));
+    }
+
+    private static Reservation read(Row row) {
+        boolean called = row.number(2) == 1;
+        return new Reservation(row.number(1), called, row.number(3), row.number(4), row.text(5), row.number(6));
     }
 }

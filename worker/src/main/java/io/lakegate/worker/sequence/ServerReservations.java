@@ -46,9 +46,8 @@ final class ServerReservations implements ReservationStore {
 
     private boolean existsIn(ServerTransaction server) {
         if (!exists) {
-            exists = server.ask(Sql.of(
-                            "SELECT 1 AS found WHERE to_regclass($1) IS NOT NULL",
-                            literal(table.name().text())))
+            Sql name = literal(table.name().text());
+            exists = server.ask(Sql.of("SELECT 1 AS found WHERE to_regclass($1) IS NOT NULL", name))
                     .exists();
         }
         return exists;

@@ -43,12 +43,9 @@ final class Quantities {
         }
         value = setting.type().equals("integer") ? Math.rint(value) : value;
         if (value < Double.parseDouble(setting.minimum()) || value > Double.parseDouble(setting.maximum())) {
+            String given = (plain(value) + " " + setting.unit()).strip();
             throw SqlException.invalidParameter("%s is outside the valid range for parameter \"%s\" (%s .. %s)"
-                    .formatted(
-                            (plain(value) + " " + setting.unit()).strip(),
-                            setting.name(),
-                            setting.minimum(),
-                            setting.maximum()));
+                    .formatted(given, setting.name(), setting.minimum(), setting.maximum()));
         }
         return plain(value);
     }

@@ -22,7 +22,6 @@ public record Setting(
         String minimum,
         String maximum,
         List<String> choices) {
-
     /** Where Lakegate differs from a PostgreSQL that has not been configured. */
     private static final Map<String, String> OWN_VALUES = Map.of(
             "server_version", "15.0 (Lakegate " + Installation.LAKEGATE_VERSION + ")",

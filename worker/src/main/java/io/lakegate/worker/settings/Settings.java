@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -201,9 +202,7 @@ public final class Settings {
 
     /** The current transaction's modes, for the one that AND CHAIN starts. */
     public Map<String, String> modes() {
-        Map<String, String> modes = new HashMap<>();
-        MODES.forEach(mode -> modes.put(mode, get(mode)));
-        return modes;
+        return MODES.stream().collect(Collectors.toMap(mode -> mode, this::get));
     }
 
     /** Gives each reported parameter whose value the client does not have yet. */

@@ -90,12 +90,9 @@ record BoundsAudit(LakeConnection lake) {
 
     /** The bounds that are wrong or in doubt, of the tables whose {@code table_id} meets a condition. */
     List<TableBound> ofTables(Sql condition) {
-        return lake.query(
-                        OF_TABLES,
-                        condition,
-                        less("f.min_value", "t.min_value"),
-                        less("t.max_value", "f.max_value"),
-                        lake.sql(COLUMNS))
+        Sql tooHigh = less("f.min_value", "t.min_value");
+        Sql tooLow = less("t.max_value", "f.max_value");
+        return lake.query(OF_TABLES, condition, tooHigh, tooLow, lake.sql(COLUMNS))
                 .map(row -> new TableBound(row.number(0), row.number(1), row.isTrue(2)));
     }
 
@@ -122,18 +119,15 @@ record BoundsAudit(LakeConnection lake) {
     private void readFooters(List<String> paths, List<FileBound> found) {
         Sql list = Sql.of("[$1]", Sql.list(paths, Sql::literal));
         try {
-            found.addAll(
-                    fileBounds(lake.query(OF_FILES, list, less("low", "min_value"), less("max_value", "high")), true));
+            Rows wrong = lake.query(OF_FILES, list, less("low", "min_value"), less("max_value", "high"));
+            found.addAll(fileBounds(wrong, true));
         } catch (EngineException missingOrEncrypted) {
             lake.connection().checkInterrupt();
             if (paths.size() > 1) {
                 paths.forEach(path -> readFooters(List.of(path), found));
             } else {
-                found.addAll(fileBounds(
-                        lake.query(
-                                "SELECT table_id, column_id, data_file_id FROM temp.audited_bounds WHERE path IN $1",
-                                list),
-                        false));
+                Sql all = Sql.of("SELECT table_id, column_id, data_file_id FROM temp.audited_bounds");
+                found.addAll(fileBounds(lake.query("$1 WHERE path IN $2", all, list), false));
             }
         }
     }

@@ -45,19 +45,16 @@ record BoundsRepair(LakeConnection lake, CommitLock commitLock) {
 
     void all() {
         Sql all = Sql.bool(true);
-        repair(
-                new BoundsAudit(lake)
-                        .ofFiles(all).stream().filter(FileBound::isWrong).toList(),
-                all);
+        List<FileBound> files = new BoundsAudit(lake).ofFiles(all);
+        repair(files.stream().filter(FileBound::isWrong).toList(), all);
     }
 
     /** Files go first, since a table's bounds are judged by theirs. */
     private void repair(List<FileBound> files, Sql tables) {
         if (!files.isEmpty()) {
             Sql which = BoundsAudit.among("data_file_id", files, FileBound::file, FileBound::column);
-            lake.change(
-                    commitLock,
-                    lake.sql("UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE $1", which));
+            Sql clear = lake.sql("UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE $1", which);
+            lake.change(commitLock, clear);
         }
         lake.change(commitLock, FileBounds.forget(lake.sql("{file_column_stats}"), lake.sql("{metadata}"), tables));
         List<TableBound> columns = new BoundsAudit(lake).ofTables(tables);

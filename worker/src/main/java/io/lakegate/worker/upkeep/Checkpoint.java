@@ -139,12 +139,10 @@ public final class Checkpoint {
         }
 
         private void flush(InlinedTable table) {
+            Runnable work = () -> signed("flush_inlined_data", table.arguments());
             try {
                 barrier.maintain(connection, () -> {
-                    maintenance.flush(
-                            List.of(table),
-                            () -> signed("flush_inlined_data", table.arguments()),
-                            () -> commitLock.commit(connection));
+                    maintenance.flush(List.of(table), work, () -> commitLock.commit(connection));
                     return true;
                 });
             } catch (SqlException e) {
@@ -193,9 +191,8 @@ public final class Checkpoint {
             for (Row table : lake.query(
                     "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = $1", lake.alias())) {
                 Sql arguments = Sql.of(", $1, schema => $2", literal(table.text(1)), literal(table.text(0)));
-                step(
-                        "run %s on %s.%s".formatted(function, table.text(0), table.text(1)),
-                        () -> call(function, arguments));
+                String name = "run %s on %s.%s".formatted(function, table.text(0), table.text(1));
+                step(name, () -> call(function, arguments));
             }
         }
 
@@ -245,9 +242,8 @@ public final class Checkpoint {
         }
 
         private long count(String function, Sql arguments) {
-            return lake.query("SELECT count(*) FROM ducklake_$1($2$3)", Sql.word(function), lake.alias(), arguments)
-                    .getFirst()
-                    .number(0);
+            Sql call = Sql.of("ducklake_$1($2$3)", Sql.word(function), lake.alias(), arguments);
+            return lake.query("SELECT count(*) FROM $1", call).getFirst().number(0);
         }
     }
 }

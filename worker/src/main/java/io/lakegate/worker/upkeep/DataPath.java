@@ -66,11 +66,7 @@ record DataPath(Connection connection, String root) {
             rows = files.filter(file -> matcher.matches(folder.relativize(file)))
                     .map(Path::toFile)
                     .filter(File::isFile)
-                    .map(file -> Sql.of(
-                            ", ($1, $2, to_timestamp($3 / 1000))",
-                            literal(file.toString()),
-                            number(file.length()),
-                            number(file.lastModified())))
+                    .map(DataPath::row)
                     .toList();
         } catch (NoSuchFileException stillToBeMade) {
             // It has no files.
@@ -81,6 +77,11 @@ record DataPath(Connection connection, String root) {
         return Sql.of(
                 "FROM (FROM (VALUES ('', 0::UBIGINT, now())$1) v(file, size, last_modified) WHERE file <> '')",
                 Sql.join("", rows));
+    }
+
+    private static Sql row(File file) {
+        Sql modified = Sql.of("to_timestamp($1 / 1000)", number(file.lastModified()));
+        return Sql.of(", ($1, $2, $3)", literal(file.toString()), number(file.length()), modified);
     }
 
     /** Any file, at any depth, whose name matches a regular expression. */
@@ -128,13 +129,10 @@ record DataPath(Connection connection, String root) {
     }
 
     private String read(String name) throws IOException {
+        Sql query = Sql.of("SELECT content FROM read_text($1)", literal(root + name));
         return isLocal()
                 ? Files.readString(Path.of(root, name))
-                : String.join(
-                        "",
-                        connection
-                                .query("SELECT content FROM read_text($1)", literal(root + name))
-                                .texts());
+                : String.join("", connection.query(query).texts());
     }
 
     void write(OwnerMark mark) {

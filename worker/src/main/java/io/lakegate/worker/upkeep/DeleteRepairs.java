@@ -52,6 +52,9 @@ public final class DeleteRepairs {
             SELECT a.delete_file_id FROM d a JOIN d b USING (data_file_id) WHERE a.delete_file_id <> b.delete_file_id
               AND greatest(a.begin_snapshot, b.begin_snapshot) < least(a.until, b.until)""";
 
+    private static final String JOINED =
+            "SELECT min(file_path) AS file_path, pos, min($1)::BIGINT AS $1 FROM ($2) GROUP BY pos";
+
     /** Nothing is concluded across a snapshot that has expired. */
     private static final String CORRECTIONS = """
             WITH later AS (
@@ -64,6 +67,10 @@ public final class DeleteRepairs {
             WHERE w.snapshot_id < d.snapshot_id""";
 
     private record Stored(long id, long table, long dataFile, long begin, String folder, String name, DeleteFile file) {
+        Sql stampedRows() {
+            return Sql.of("SELECT file_path, pos, coalesce($1, $2) AS $1 FROM $3", STAMP, number(begin), file.rows());
+        }
+
         Sql condition() {
             return Sql.of("(delete_file_id = $1 AND path = $2)", number(id), literal(name));
         }
@@ -114,42 +121,28 @@ public final class DeleteRepairs {
     /** Those that last longest come last. */
     private static List<Stored> find(LakeConnection lake, Sql query) {
         List<Long> ids = lake.query(query).numbers();
-        return ids.isEmpty()
-                ? List.of()
-                : lake.query(FILES, lake.tablesWithFolders(), Sql.list(ids, Sql::number))
-                        .map(row -> new Stored(
-                                row.number(0),
-                                row.number(1),
-                                row.number(2),
-                                row.number(3),
-                                row.text(4),
-                                row.text(5),
-                                new DeleteFile(row.text(4) + row.text(5), row.text(6))));
+        if (ids.isEmpty()) {
+            return List.of();
+        }
+        return lake.query(FILES, lake.tablesWithFolders(), Sql.list(ids, Sql::number))
+                .map(row -> {
+                    DeleteFile file = new DeleteFile(row.text(4) + row.text(5), row.text(6));
+                    return new Stored(
+                            row.number(0), row.number(1), row.number(2), row.number(3), row.text(4), row.text(5), file);
+                });
     }
 
     void joinOverlapping(LakeConnection lake) {
-        for (List<Stored> files : find(lake, lake.sql(OVERLAPPING)).stream()
+        find(lake, lake.sql(OVERLAPPING)).stream()
                 .collect(groupingBy(Stored::dataFile))
-                .values()) {
-            if (files.size() > 1) {
-                LOG.warn(
-                        "Joining the delete files of data file {}, whose rows came twice",
-                        files.getFirst().dataFile());
-                Sql all = Sql.join(
-                        " UNION ALL ",
-                        files,
-                        one -> Sql.of(
-                                "SELECT file_path, pos, coalesce($1, $2) AS $1 FROM $3",
-                                STAMP,
-                                number(one.begin()),
-                                one.file().rows()));
-                Sql joined = Sql.of(
-                        "SELECT min(file_path) AS file_path, pos, min($1)::BIGINT AS $1 FROM ($2) GROUP BY pos",
-                        STAMP,
-                        all);
-                reading(lake, files.getLast(), () -> replace(lake, files, joined));
-            }
-        }
+                .forEach((dataFile, files) -> {
+                    if (files.size() > 1) {
+                        LOG.warn("Joining the delete files of data file {}, whose rows came twice", dataFile);
+                        Sql all = Sql.join(" UNION ALL ", files, Stored::stampedRows);
+                        Sql joined = Sql.of(JOINED, STAMP, all);
+                        reading(lake, files.getLast(), () -> replace(lake, files, joined));
+                    }
+                });
     }
 
     private void restamp(LakeConnection lake, Sql newestStamp) {
@@ -164,23 +157,16 @@ public final class DeleteRepairs {
         List<Long> stamps = lake.connection()
                 .query("SELECT DISTINCT $1 FROM $2 ORDER BY 1", STAMP, rows)
                 .numbers();
-        List<Sql> cases = stamps.isEmpty()
-                ? List.of()
-                : lake.query(
-                                CORRECTIONS,
-                                number(stored.table()),
-                                number(stamps.getFirst()),
-                                Sql.list(stamps, Sql::number))
-                        .map(pair -> Sql.of("WHEN $1 THEN $2", number(pair.number(0)), number(pair.number(1))));
+        if (stamps.isEmpty()) {
+            return;
+        }
+        Sql all = Sql.list(stamps, Sql::number);
+        List<Sql> cases = lake.query(CORRECTIONS, number(stored.table()), number(stamps.getFirst()), all)
+                .map(pair -> Sql.of("WHEN $1 THEN $2", number(pair.number(0)), number(pair.number(1))));
         if (!cases.isEmpty()) {
-            replace(
-                    lake,
-                    List.of(stored),
-                    Sql.of(
-                            "SELECT file_path, pos, (CASE $1 $2 ELSE $1 END)::BIGINT AS $1 FROM $3",
-                            STAMP,
-                            Sql.join(" ", cases),
-                            rows));
+            Sql stamp = Sql.of("CASE $1 $2 ELSE $1 END", STAMP, Sql.join(" ", cases));
+            Sql restamped = Sql.of("SELECT file_path, pos, ($1)::BIGINT AS $2 FROM $3", stamp, STAMP, rows);
+            replace(lake, List.of(stored), restamped);
         }
     }
 
@@ -220,11 +206,9 @@ public final class DeleteRepairs {
     private void scheduleDeletion(LakeConnection lake, Stored stored) {
         String path = stored.file().path();
         boolean isRelative = path.startsWith(dataPath);
-        lake.execute(
-                "INSERT INTO {files_scheduled_for_deletion} VALUES ($1, $2, $3, now())",
-                number(stored.id()),
-                literal(path.substring(isRelative ? dataPath.length() : 0)),
-                Sql.bool(isRelative));
+        Sql name = literal(path.substring(isRelative ? dataPath.length() : 0));
+        Sql values = Sql.list(List.of(number(stored.id()), name, Sql.bool(isRelative)));
+        lake.execute("INSERT INTO {files_scheduled_for_deletion} VALUES ($1, now())", values);
     }
 
     /** Gives what the catalog must say of the new file, as assignments. */

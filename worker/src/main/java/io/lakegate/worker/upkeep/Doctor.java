@@ -11,7 +11,6 @@ import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,25 +33,23 @@ public final class Doctor {
             JOIN temp.tables t USING (table_id)""";
 
     private final LakeConnection lake;
-    private final RetentionHorizon horizon;
     private final List<String> findings = new ArrayList<>();
 
-    private Doctor(LakeConnection lake, UpkeepPlan plan, OpenTransactions open) {
+    private Doctor(LakeConnection lake) {
         this.lake = lake;
-        this.horizon = new RetentionHorizon(lake, plan, open);
     }
 
     /** A paragraph for each fault: what is wrong, then its remedy. The connection is of no use afterwards. */
     public static List<String> examine(Connection connection, String alias, UpkeepPlan plan, OpenTransactions open) {
         LakeConnection lake = new LakeConnection(connection, alias, plan);
-        Doctor doctor = new Doctor(lake, plan, open);
+        Doctor doctor = new Doctor(lake);
         Optional<String> doubt = new Ownership(lake, plan).doubtAboutOrphans();
         doubt.ifPresent(doctor.findings::add);
         if (new DataPath(connection, plan.owner().dataPath()).otherSpelling().isPresent()) {
             // Every file would seem to be missing.
             return doctor.findings;
         }
-        doctor.takeStock();
+        doctor.takeStock(new RetentionHorizon(lake, plan, open));
         doctor.findMissingFiles();
         doctor.findDanglingMappings();
         doctor.findWrongBounds();
@@ -69,12 +66,11 @@ public final class Doctor {
      * Writers go on meanwhile. A file is missing only if the catalog named it both before and after the listing, and
      * an orphan only if the catalog does not know it afterwards and it is older than every transaction in sight.
      */
-    private void takeStock() {
+    private void takeStock(RetentionHorizon horizon) {
         lake.execute("CREATE TEMP TABLE tables AS $1", lake.tablesWithFolders());
         lake.execute("CREATE TEMP TABLE files AS " + NAMED_FILES);
-        lake.execute(
-                "CREATE TEMP TABLE written_before AS SELECT $1 AS moment",
-                LakeConnection.timestamp(horizon.oldestStart()));
+        Sql oldest = LakeConnection.timestamp(horizon.oldestStart());
+        lake.execute("CREATE TEMP TABLE written_before AS SELECT $1 AS moment", oldest);
         lake.execute("CREATE TEMP TABLE stored AS $1", new DataPath(lake.connection(), lake.dataPath()).inventory());
         // Files that were added by reference may lie anywhere.
         for (Row file : lake.query("""
@@ -85,11 +81,9 @@ public final class Doctor {
     }
 
     private void findOutside(String path, String table) {
+        Sql listing = Sql.of("SELECT filename, size, NULL FROM read_blob($1)", literal(path));
         try {
-            lake.connection()
-                    .query(
-                            "INSERT INTO temp.stored SELECT filename, size, NULL FROM read_blob($1) RETURNING ''",
-                            literal(path));
+            lake.connection().query("INSERT INTO temp.stored $1 RETURNING ''", listing);
         } catch (EngineException e) {
             lake.connection().checkInterrupt();
             // Only a file that is certainly gone may get the remedy that gives up its rows.
@@ -122,7 +116,6 @@ public final class Doctor {
     }
 
     private void findDanglingMappings() {
-
         for (Row row : lake.query("""
                 SELECT name, d.mapping_id, count(*), $1
                 FROM {data_file} d JOIN temp.files f ON f.id = d.data_file_id AND kind = 'data'
@@ -141,10 +134,9 @@ public final class Doctor {
 
     private void findWrongBounds() {
         BoundsAudit audit = new BoundsAudit(lake);
-        List<TableBound> wrong = Stream.concat(
-                        audit.ofFiles(Sql.of("d.encryption_key IS NULL")).stream()
-                                .map(file -> new TableBound(file.table(), file.column(), file.isWrong())),
-                        audit.ofTables(Sql.bool(true)).stream())
+        Stream<TableBound> ofFiles = audit.ofFiles(Sql.of("d.encryption_key IS NULL")).stream()
+                .map(file -> new TableBound(file.table(), file.column(), file.isWrong()));
+        List<TableBound> wrong = Stream.concat(ofFiles, audit.ofTables(Sql.bool(true)).stream())
                 .filter(TableBound::isWrong)
                 .distinct()
                 .toList();
@@ -186,16 +178,14 @@ public final class Doctor {
                       WHERE last_modified <= (FROM temp.written_before)
                       QUALIFY row_number() OVER (PARTITION BY s.path ORDER BY t.is_live DESC) = 1)
                 GROUP BY name ORDER BY name""", someOf("path"), lake.alias())) {
-            Instant afterNewest = LakeConnection.instant(row.number(4)).plusSeconds(1);
+            Sql afterNewest = LakeConnection.timestamp(
+                    LakeConnection.instant(row.number(4)).plusSeconds(1));
             report(
                     "orphan files in %s: %s (%s), which the catalog does not know.%n%s"
                             .formatted(row.text(0), row.text(1), row.text(2), row.text(3)),
                     "move away any that you want to keep. A write's files look like this until it commits, so once"
                             + " the writes that are open now have ended, delete the lake's orphans up to these:",
-                    Sql.of(
-                            "CALL ducklake_delete_orphaned_files($1, older_than => $2);",
-                            lake.alias(),
-                            LakeConnection.timestamp(afterNewest)));
+                    Sql.of("CALL ducklake_delete_orphaned_files($1, older_than => $2);", lake.alias(), afterNewest));
         }
     }
 
@@ -254,11 +244,8 @@ public final class Doctor {
                 .isPresent();
         Sql statement = Sql.of(call, lake.alias(), table, schema);
         if (isOff) {
-            Sql turnOn = Sql.of(
-                    "CALL ducklake_set_option($1, 'auto_compact', true, schema => $2, table_name => $3);",
-                    lake.alias(),
-                    schema,
-                    table);
+            Sql target = Sql.of("schema => $1, table_name => $2", schema, table);
+            Sql turnOn = Sql.of("CALL ducklake_set_option($1, 'auto_compact', true, $2);", lake.alias(), target);
             report(fault, "turn auto_compact on and " + remedy, turnOn, statement);
         } else {
             report(fault, remedy, statement);

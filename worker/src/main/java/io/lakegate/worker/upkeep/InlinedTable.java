@@ -56,14 +56,12 @@ record InlinedTable(
 
     /** No list names the tables of inlined deletes. */
     private static boolean hasRows(LakeConnection lake, String name) {
+        Sql anyRow = Sql.of("SELECT 1 FROM $1 LIMIT 1", lake.metadata().table(name));
         try {
-            return lake.query("SELECT 1 FROM $1 LIMIT 1", lake.metadata().table(name))
-                    .exists();
+            return lake.query(anyRow).exists();
         } catch (EngineException e) {
-            if (e.is(ErrorKind.CATALOG)) {
-                return false;
-            }
-            throw e;
+            e.rethrowUnless(ErrorKind.CATALOG);
+            return false;
         }
     }
 
@@ -94,10 +92,8 @@ record InlinedTable(
     Runnable check() {
         Sql name = lake.table(schema, table);
         Rows columns = lake.query("DESCRIBE $1", name);
-        Sql rows = Sql.join(
-                " UNION ALL ",
-                inlined,
-                each -> Sql.of("SELECT begin_snapshot FROM $1", lake.metadata().table(each)));
+        List<Sql> tables = inlined.stream().map(lake.metadata()::table).toList();
+        Sql rows = Sql.join(" UNION ALL ", tables, each -> Sql.of("SELECT begin_snapshot FROM $1", each));
         List<Long> snapshots = inlined.isEmpty()
                 ? List.of()
                 : lake.query("SELECT DISTINCT begin_snapshot FROM ($1)", rows).numbers();
@@ -108,12 +104,10 @@ record InlinedTable(
             throw refusal("DuckDB stops when it writes a time_ns to a file.");
         }
         // Other files need not be read, unless a column of the table's own hides the one that tells them.
+        Sql first = number(Collections.min(snapshots));
         Sql own = columns.texts().stream().anyMatch("snapshot_id"::equalsIgnoreCase)
                 ? Sql.bool(true)
-                : Sql.of(
-                        "snapshot_id >= $1 AND snapshot_id IN ($2)",
-                        number(Collections.min(snapshots)),
-                        Sql.list(snapshots, Sql::number));
+                : Sql.of("snapshot_id >= $1 AND snapshot_id IN ($2)", first, Sql.list(snapshots, Sql::number));
         Sql checksum = Sql.of("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM $1 WHERE $2", name, own);
         Rows before = lake.query(checksum);
         return () -> {

@@ -132,9 +132,8 @@ record LakeConnection(Connection connection, Metadata metadata) {
     /** The moment that lies this SQL interval back. */
     Instant ago(String interval) {
         Sql now = number(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
-        return instant(query("SELECT epoch_us(make_timestamp($1) - $2::INTERVAL)", now, literal(interval))
-                .getFirst()
-                .number(0));
+        Rows moment = query("SELECT epoch_us(make_timestamp($1) - $2::INTERVAL)", now, literal(interval));
+        return instant(moment.getFirst().number(0));
     }
 
     static Instant instant(long micros) {

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Gives each call of DuckLake's maintenance functions a transaction of its own, on a connection that has none. */
-public final class Maintenance {
+public record Maintenance(LakeConnection lake, CommitLock commitLock) {
     private static final Set<String> FLUSH = Set.of("ducklake_flush_inlined_data");
     private static final Set<String> CLEAN_UP = Set.of("ducklake_cleanup_old_files");
     private static final Set<String> SET_OPTION = Set.of("ducklake_set_option", "set_option");
@@ -28,18 +28,8 @@ public final class Maintenance {
               SELECT if(path_is_relative::BOOLEAN, folder, '') || path AS path FROM {data_file} JOIN ($1) USING (table_id)) f
             ON f.path = if(s.path_is_relative::BOOLEAN, $2, '') || s.path""";
 
-    private final LakeConnection lake;
-
-    private final CommitLock commitLock;
-
     public Maintenance(Connection connection, Lake lake, CommitLock commitLock) {
         this(new LakeConnection(connection, lake.metadata()), commitLock);
-    }
-
-    Maintenance(LakeConnection lake, CommitLock commitLock) {
-        this.lake = lake;
-
-        this.commitLock = commitLock;
     }
 
     /** For a client's statement. DuckLake starts a flush as soon as it binds one, so that is taken back. */
@@ -81,14 +71,12 @@ public final class Maintenance {
     void flush(List<InlinedTable> tables, Runnable work, Runnable commit) {
         commitLock.runExclusively(lake.connection(), () -> {
             tables.forEach(InlinedTable::prepare);
-            transact(
-                    () -> {
-                        List<Runnable> checks =
-                                tables.stream().map(InlinedTable::check).toList();
-                        work.run();
-                        checks.forEach(Runnable::run);
-                    },
-                    commit);
+            Runnable checked = () -> {
+                List<Runnable> checks = tables.stream().map(InlinedTable::check).toList();
+                work.run();
+                checks.forEach(Runnable::run);
+            };
+            transact(checked, commit);
             tables.forEach(InlinedTable::finish);
         });
     }
@@ -97,11 +85,10 @@ public final class Maintenance {
         List<Long> ids = lake.query(STILL_NAMED, lake.tablesWithFolders(), literal(lake.dataPath()))
                 .numbers();
         if (!ids.isEmpty()) {
+            Sql list = Sql.list(ids, Sql::number);
             lake.change(
                     commitLock,
-                    lake.sql(
-                            "DELETE FROM {files_scheduled_for_deletion} WHERE data_file_id IN ($1)",
-                            Sql.list(ids, Sql::number)));
+                    lake.sql("DELETE FROM {files_scheduled_for_deletion} WHERE data_file_id IN ($1)", list));
         }
     }
 

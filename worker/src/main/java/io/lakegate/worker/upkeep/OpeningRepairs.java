@@ -79,14 +79,10 @@ public final class OpeningRepairs {
     /** Puts back the defaults that a widening has lost. It must come before DuckLake reads the schema, which it keeps. */
     private void restoreDefaults(LakeConnection lake, Sql tables) {
         for (Row row : lake.query(WidenedColumns.lostDefaults(lake.sql("(FROM {column} WHERE $1)", tables)))) {
-            lake.change(
-                    commitLock,
-                    lake.sql(
-                            "UPDATE {column} SET initial_default = $1 WHERE table_id = $2 AND column_id = $3 AND begin_snapshot = $4",
-                            literal(row.text(0)),
-                            number(row.number(1)),
-                            number(row.number(2)),
-                            number(row.number(3))));
+            Sql column = Sql.of("table_id = $1 AND column_id = $2", number(row.number(1)), number(row.number(2)));
+            Sql version = Sql.of("$1 AND begin_snapshot = $2", column, number(row.number(3)));
+            Sql restore = lake.sql("UPDATE {column} SET initial_default = $1 WHERE $2", literal(row.text(0)), version);
+            lake.change(commitLock, restore);
         }
     }
 
@@ -99,10 +95,8 @@ public final class OpeningRepairs {
         Sql tables = Sql.of("table_id IN ($1)", Sql.list(changed.numbers(), Sql::number));
         if (changed.exists() && repair.test(tables, changed.getFirst().number(1))) {
             Sql forget = lake.sql("DELETE FROM {metadata} WHERE key = $1", key);
-            Sql record = lake.sql(
-                    "INSERT INTO {metadata} (key, value) SELECT $1, $2",
-                    key,
-                    literal(changed.getFirst().text(2)));
+            Sql newest = literal(changed.getFirst().text(2));
+            Sql record = lake.sql("INSERT INTO {metadata} (key, value) SELECT $1, $2", key, newest);
             lake.attempt("record the check of the lake", () -> lake.change(commitLock, forget, record));
         }
     }

@@ -79,7 +79,7 @@ public final class Ownership {
         try {
             LeftoverLinks.putBack(catalog, path);
             if (!catalog.isReadOnly()) {
-                doubt(mark()).ifPresent(doubt -> LOG.warn("{}", withRemedy(doubt)));
+                doubt(mark()).ifPresent(doubt -> LOG.warn("{}", doubt));
             }
         } catch (EngineException | SqlException e) {
             // A store that is down, or only to be read, keeps no lake shut. Every deletion asks again.
@@ -98,7 +98,7 @@ public final class Ownership {
         List<OwnerMark> marks = path.marks();
         List<String> lake = schemas();
         requireNoOtherLake(marks, lake);
-        Optional<String> doubt = doubt(marks).map(this::withRemedy);
+        Optional<String> doubt = doubt(marks);
         boolean cameFirst = marks.isEmpty() ? knowsAnyFile() : isOwn(marks.getFirst(), lake);
         if (doubt.isPresent() && !cameFirst) {
             throw new SqlException(SqlState.OBJECT_IN_USE, doubt.get());
@@ -108,12 +108,10 @@ public final class Ownership {
 
     /** As {@link #check}, as far as that can be told without opening the catalog. */
     public void checkLocation() {
-        path.marks().stream()
-                .findFirst()
-                .filter(first -> !first.isAt(owner.location()))
-                .ifPresent(first -> {
-                    throw new SqlException(SqlState.OBJECT_IN_USE, withRemedy(markedBy(first)));
-                });
+        List<OwnerMark> marks = path.marks();
+        if (!marks.isEmpty() && !marks.getFirst().isAt(owner.location())) {
+            throw new SqlException(SqlState.OBJECT_IN_USE, withRemedy(markedBy(marks.getFirst())));
+        }
     }
 
     /** The operator's word that no other catalog counts. Gives the lines to print. */
@@ -125,7 +123,7 @@ public final class Ownership {
         List<OwnerMark> marks = path.marks();
         List<String> lake = schemas();
         requireNoOtherLake(marks, lake);
-        path.write(ownMark(marks, lake, List.of()));
+        path.write(ownMark(findOwn(marks, lake), lake, List.of()));
         List<String> lines =
                 new ArrayList<>(List.of("%s now belongs to %s.".formatted(path.root(), owner.description())));
         for (OwnerMark other : marks) {
@@ -142,7 +140,7 @@ public final class Ownership {
     public void requireMayDelete(boolean orphans) {
         Optional<String> obstacle = catalog.isReadOnly()
                 ? Optional.of("no files are deleted, because the lake is attached read-only")
-                : doubt(mark()).map(this::withRemedy);
+                : doubt(mark());
         if (obstacle.isEmpty() && orphans) {
             LeftoverLinks.putBack(catalog, path);
             obstacle = OrphanCheck.doubt(catalog, path).map(NO_ORPHANS::concat);
@@ -154,9 +152,7 @@ public final class Ownership {
 
     /** Writes nothing. Gives the reason why the files that the catalog does not know may be no orphans. */
     Optional<String> doubtAboutOrphans() {
-        return doubt(path.marks())
-                .map(this::withRemedy)
-                .or(() -> OrphanCheck.doubt(catalog, path).map(NO_ORPHANS::concat));
+        return doubt(path.marks()).or(() -> OrphanCheck.doubt(catalog, path).map(NO_ORPHANS::concat));
     }
 
     /** Makes this catalog's mark, or brings it up to date, and gives all the marks as they are afterwards. */
@@ -164,9 +160,8 @@ public final class Ownership {
         List<OwnerMark> marks = path.marks();
         List<String> lake = schemas();
         requireNoOtherLake(marks, lake);
-        Optional<OwnerMark> old =
-                marks.stream().filter(mark -> isOwn(mark, lake)).findFirst();
-        OwnerMark own = ownMark(marks, lake, strays(old));
+        Optional<OwnerMark> old = findOwn(marks, lake);
+        OwnerMark own = ownMark(old, lake, strays(old));
         if (old.isPresent() && old.get().equals(own)) {
             return marks;
         }
@@ -186,9 +181,7 @@ public final class Ownership {
     }
 
     /** Two gateways that mark the path for one catalog at once write the same file. */
-    private OwnerMark ownMark(List<OwnerMark> marks, List<String> lake, List<String> strays) {
-        Optional<OwnerMark> old =
-                marks.stream().filter(mark -> isOwn(mark, lake)).findFirst();
+    private OwnerMark ownMark(Optional<OwnerMark> old, List<String> lake, List<String> strays) {
         UUID name = UUID.nameUUIDFromBytes((lake.getFirst() + owner.location()).getBytes(StandardCharsets.UTF_8));
         return new OwnerMark(
                 old.map(OwnerMark::name).orElse(UpkeepPlan.Owner.MARK + name),
@@ -197,6 +190,10 @@ public final class Ownership {
                 old.map(OwnerMark::description).orElse(owner.description()),
                 old.map(OwnerMark::since).orElseGet(Instant::now),
                 strays);
+    }
+
+    private Optional<OwnerMark> findOwn(List<OwnerMark> marks, List<String> lake) {
+        return marks.stream().filter(mark -> isOwn(mark, lake)).findFirst();
     }
 
     private boolean isOwn(OwnerMark mark, List<String> lake) {
@@ -231,11 +228,11 @@ public final class Ownership {
     }
 
     private Optional<String> doubt(List<OwnerMark> marks) {
-        List<String> lake = schemas();
-        return rival(marks, lake)
+        return rival(marks, schemas())
                 .or(() -> strays(marks.stream().findFirst()).stream()
                         .findFirst()
-                        .map("held files that this catalog does not know before it was marked, such as %s"::formatted));
+                        .map("held files that this catalog does not know before it was marked, such as %s"::formatted))
+                .map(this::withRemedy);
     }
 
     private Optional<String> rival(List<OwnerMark> marks, List<String> lake) {
@@ -268,10 +265,8 @@ public final class Ownership {
         }
         // Whatever was there before a lake's first file is somebody else's.
         String pattern = knowsAnyFile() ? DataPath.LAKE_FILE : "[^/]*[.]parquet";
-        List<String> found = unknown(Sql.of(
-                "SELECT parse_filename(file) AS name $1 WHERE regexp_full_match(name, $2)",
-                path.listing("**"),
-                literal(pattern)));
+        Sql names = Sql.of("SELECT parse_filename(file) AS name $1", path.listing("**"));
+        List<String> found = unknown(Sql.of("$1 WHERE regexp_full_match(name, $2)", names, literal(pattern)));
         return found.size() > NAMED_STRAYS
                 ? Stream.concat(found.stream().limit(NAMED_STRAYS), Stream.of(MORE))
                         .toList()

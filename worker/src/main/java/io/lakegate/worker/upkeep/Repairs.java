@@ -22,8 +22,8 @@ public final class Repairs {
 
     /** Takes files out of every snapshot. The ids are separated by commas. */
     public void giveUpFiles(String kind, String ids) {
-        if (!List.of("data", "delete").contains(kind)
-                || !Stream.of(ids.split(",", -1)).allMatch(Repairs::isId)) {
+        boolean areIds = Stream.of(ids.split(",", -1)).allMatch(id -> id.strip().matches("[0-9]{1,18}"));
+        if (!List.of("data", "delete").contains(kind) || !areIds) {
             throw SqlException.invalidParameter("these are not a kind of file and a list of ids")
                     .withHint("Use the statement that lakegate doctor prints.");
         }
@@ -31,10 +31,6 @@ public final class Repairs {
         Sql files = lake.metadata().table("ducklake_" + kind + "_file");
         lake.change(Sql.of(
                 "UPDATE $1 SET end_snapshot = begin_snapshot WHERE $2_file_id IN ($3)", files, Sql.word(kind), list));
-    }
-
-    private static boolean isId(String text) {
-        return text.strip().matches("[0-9]{1,18}");
     }
 
     /** Writes what is missing of a mapping, from the columns that the table had when its first file was added. */
@@ -49,14 +45,11 @@ public final class Repairs {
         Sql mappingRow = lake.sql("""
                 INSERT INTO {column_mapping} SELECT $1, $2, 'map_by_name'
                 WHERE $1 NOT IN (SELECT mapping_id FROM {column_mapping})""", number(mapping), table);
-        Sql nameRows = lake.sql(
-                """
+        Sql live = Metadata.liveAt("c", users.getFirst().number(1));
+        Sql nameRows = lake.sql("""
                 INSERT INTO {name_mapping} SELECT $1, column_id, column_name, column_id, parent_column, false FROM {column} c
                 WHERE table_id = $2 AND $3 AND $1 NOT IN (SELECT mapping_id FROM {name_mapping})
-                ORDER BY column_id""",
-                number(mapping),
-                table,
-                Metadata.liveAt("c", users.getFirst().number(1)));
+                ORDER BY column_id""", number(mapping), table, live);
         lake.change(mappingRow, nameRows);
     }
 }

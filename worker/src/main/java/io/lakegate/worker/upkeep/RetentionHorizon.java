@@ -9,10 +9,8 @@ import io.lakegate.worker.sql.fragment.Sql;
 import java.io.File;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 
 /**
  * Finds a moment such that everyone who uses the lake has seen all that DuckLake stamped before it.
@@ -59,7 +57,9 @@ final class RetentionHorizon {
         Instant began = Instant.now();
         Instant clock = inPostgres ? earlier(began, serverClock()) : began;
         Map<Object, Instant> open = open();
-        Instant oldest = oldest(open, clock);
+        Instant oldest = open.values().stream()
+                .map(start -> start.equals(Instant.MAX) ? clock.minus(LONGEST_WRITE) : start)
+                .reduce(clock, RetentionHorizon::earlier);
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         Instant allBegunBy = Instant.now();
         while ((!open.isEmpty() || uploadedUntil().isBefore(allBegunBy)) && System.nanoTime() - deadline < 0) {
@@ -78,23 +78,15 @@ final class RetentionHorizon {
     /** The start of the oldest transaction that is open now, or else the present. */
     Instant oldestStart() {
         Instant now = Instant.now();
-        return open().values().stream()
-                .filter(start -> !start.equals(Instant.MAX))
-                .reduce(now, RetentionHorizon::earlier);
-    }
-
-    private static Instant oldest(Map<Object, Instant> open, Instant now) {
-        return Collections.min(Stream.concat(Stream.of(now), open.values().stream())
-                .map(start -> start.equals(Instant.MAX) ? now.minus(LONGEST_WRITE) : start)
-                .toList());
+        return open().values().stream().reduce(now, RetentionHorizon::earlier);
     }
 
     /** A start that is not known is given as {@link Instant#MAX}. */
     private Map<Object, Instant> open() {
         Map<Object, Instant> open = local.starts();
         if (inPostgres) {
-            for (Row row : askServer(
-                    Sql.of(SERVER_TRANSACTIONS, literal(lake.metadata().schema())))) {
+            Sql query = Sql.of(SERVER_TRANSACTIONS, literal(lake.metadata().schema()));
+            for (Row row : lake.query(lake.metadata().inServer(query))) {
                 open.put(row.text(0), row.isNull(1) ? Instant.MAX : LakeConnection.instant(row.number(1)));
             }
         }
@@ -102,12 +94,9 @@ final class RetentionHorizon {
     }
 
     private Instant serverClock() {
-        Rows clock = askServer(Sql.of("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8 AS micros"));
+        Sql query = Sql.of("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8 AS micros");
+        Rows clock = lake.query(lake.metadata().inServer(query));
         return LakeConnection.instant(clock.getFirst().number(0));
-    }
-
-    private Rows askServer(Sql query) {
-        return lake.query(lake.metadata().inServer(query));
     }
 
     /** Before the first upload there is no marker, which reads as 1970. */

@@ -61,12 +61,8 @@ record SizeTier(long tableId, String schema, String table, int level, long table
     }
 
     void merge(LakeConnection lake) {
-        lake.query(
-                "FROM ducklake_merge_adjacent_files($1, $2, schema => $3, min_file_size => $4, max_file_size => $5)",
-                lake.alias(),
-                literal(table),
-                literal(schema),
-                bound(level - 1),
-                bound(level));
+        Sql target = Sql.of("$1, $2, schema => $3", lake.alias(), literal(table), literal(schema));
+        Sql sizes = Sql.of("min_file_size => $1, max_file_size => $2", bound(level - 1), bound(level));
+        lake.query("FROM ducklake_merge_adjacent_files($1, $2)", target, sizes);
     }
 }

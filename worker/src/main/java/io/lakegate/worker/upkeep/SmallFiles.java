@@ -11,10 +11,13 @@ import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -56,11 +59,8 @@ public final class SmallFiles implements AutoCloseable {
         }
 
         Pending postponed() {
-            Duration longer = pause.multipliedBy(2);
-            return new Pending(
-                    overtaken,
-                    System.nanoTime() + pause.toNanos(),
-                    longer.compareTo(LONGEST_PAUSE) < 0 ? longer : LONGEST_PAUSE);
+            Duration longer = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+            return new Pending(overtaken, System.nanoTime() + pause.toNanos(), longer);
         }
     }
 
@@ -120,9 +120,8 @@ public final class SmallFiles implements AutoCloseable {
         long previousLook = lastLook;
         lastLook = System.nanoTime();
         if (seenSnapshot < 0) {
-            seenSnapshot = lake.query(
-                            "SELECT max(snapshot_id) FROM {snapshot} WHERE snapshot_time::TIMESTAMPTZ < $1",
-                            LakeConnection.timestamp(started))
+            Sql earlier = Sql.of("snapshot_time::TIMESTAMPTZ < $1", LakeConnection.timestamp(started));
+            seenSnapshot = lake.query("SELECT max(snapshot_id) FROM {snapshot} WHERE $1", earlier)
                     .number()
                     .orElse(0L);
         }
@@ -130,10 +129,8 @@ public final class SmallFiles implements AutoCloseable {
                 "SELECT table_id, max(begin_snapshot) FROM {data_file} WHERE begin_snapshot > $1 GROUP BY table_id",
                 number(seenSnapshot))) {
             seenSnapshot = Math.max(seenSnapshot, row.number(1));
-            pending.merge(
-                    row.number(0),
-                    new Pending(previousLook, lastLook, LOOK_INTERVAL),
-                    (old, _) -> new Pending(previousLook, old.notBefore(), old.pause()));
+            Pending old = pending.getOrDefault(row.number(0), new Pending(previousLook, lastLook, LOOK_INTERVAL));
+            pending.put(row.number(0), new Pending(previousLook, old.notBefore(), old.pause()));
         }
     }
 

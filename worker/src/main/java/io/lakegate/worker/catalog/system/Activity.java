@@ -7,9 +7,9 @@ import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.SystemSources;
+import io.lakegate.worker.sql.schema.SystemSources.Lifetime;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** What a worker's sessions are doing, for the gateway and for pg_stat_activity. */
 public final class Activity {
     private static final Duration YOUNG = Duration.ofMillis(500);
-
-    private static final String COLUMNS = "datid datname pid usesysid usename application_name backend_start xact_start"
-            + " query_start state_change state query backend_type client_addr";
 
     private static final int QUERY_LENGTH = 1023;
 
@@ -117,23 +114,11 @@ public final class Activity {
             entries.remove(this);
         }
 
-        private synchronized @Nullable Object[] row(String database, List<String> told) {
-            return new @Nullable Object[] {
-                Oids.DATABASE,
-                database,
-                pid,
-                Oids.USER,
-                user,
-                application,
-                Instant.parse(told.get(3)),
-                transactionStart,
-                queryStart,
-                changed,
-                state,
-                query,
-                "client backend",
-                told.get(2)
-            };
+        private synchronized void row(String database, List<String> told, RowList out) {
+            out.add("datid datname pid usesysid usename", Oids.DATABASE, database, pid, Oids.USER, user)
+                    .and("application_name backend_type client_addr", application, "client backend", told.get(2))
+                    .and("backend_start xact_start", Instant.parse(told.get(3)), transactionStart)
+                    .and("query query_start state state_change", query, queryStart, state, changed);
         }
     }
 
@@ -149,23 +134,20 @@ public final class Activity {
 
     /** The relations that tell the session with this process ID of its user's work. */
     void addTo(SystemSources sources, int pid) {
-        sources.rows("pg_stat_activity", COLUMNS, SystemSources.Lifetime.STATEMENT, catalog -> rows(catalog, pid));
+        RowList.source(sources, "pg_stat_activity", Lifetime.STATEMENT, (catalog, out) -> rows(catalog, pid, out));
         RecentQueries.addTo(sources, gateway, pid);
     }
 
     /** The gateway knows of parked sessions and other workers, and this worker knows its own sessions better. */
-    private List<@Nullable Object[]> rows(Catalog catalog, int asker) {
+    private void rows(Catalog catalog, int asker, RowList out) {
         Map<Integer, Entry> here = new HashMap<>();
         entries.stream()
                 .filter(entry -> entry.user.equals(catalog.user()))
                 .forEach(entry -> here.put(entry.pid, entry));
-        List<@Nullable Object[]> rows = new ArrayList<>();
         for (List<String> told : gateway.ask(asker, Topic.SESSIONS, 0)) {
-            Entry entry =
-                    here.computeIfAbsent(Integer.valueOf(told.getFirst()), pid -> elsewhere(pid, catalog.user(), told));
-            rows.add(entry.row(catalog.database(), told));
+            here.computeIfAbsent(Integer.valueOf(told.getFirst()), pid -> elsewhere(pid, catalog.user(), told))
+                    .row(catalog.database(), told, out);
         }
-        return rows;
     }
 
     private Entry elsewhere(int pid, String user, List<String> told) {

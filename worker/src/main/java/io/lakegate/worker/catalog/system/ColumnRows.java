@@ -9,7 +9,11 @@ import java.util.UUID;
 
 /** The rows of pg_attribute and pg_attrdef. */
 final class ColumnRows {
-    static final String ATTRIBUTE_COLUMNS = "attrelid attname atttypid attstattarget attlen attnum attndims attcacheoff"
+    static final Attribute TABLEOID = column(-6, "tableoid", BaseType.OID);
+    static final Attribute XMIN = column(-2, "xmin", BaseType.XID);
+
+    /** A large lake has very many of these rows, so each is made in one piece. */
+    private static final String COLUMNS = "attrelid attname atttypid attstattarget attlen attnum attndims attcacheoff"
             + " atttypmod attbyval attalign attstorage attnotnull atthasdef attisdropped attislocal attcollation"
             + " attidentity attgenerated";
 
@@ -20,16 +24,16 @@ final class ColumnRows {
     private static final long DEFAULT_STRIDE = 2_654_435_761L;
 
     private static final List<Attribute> HIDDEN = List.of(
-            hidden(-6, "tableoid", BaseType.OID),
-            hidden(-5, "cmax", BaseType.CID),
-            hidden(-4, "xmax", BaseType.XID),
-            hidden(-3, "cmin", BaseType.CID),
-            hidden(-2, "xmin", BaseType.XID),
-            hidden(-1, "ctid", BaseType.TID));
+            TABLEOID,
+            column(-5, "cmax", BaseType.CID),
+            column(-4, "xmax", BaseType.XID),
+            column(-3, "cmin", BaseType.CID),
+            XMIN,
+            column(-1, "ctid", BaseType.TID));
 
     private ColumnRows() {}
 
-    private static Attribute hidden(int number, String name, BaseType type) {
+    static Attribute column(int number, String name, BaseType type) {
         return Attribute.of(number, name, SqlType.of(type), true);
     }
 
@@ -42,7 +46,9 @@ final class ColumnRows {
         for (Attribute column : relation.columns()) {
             for (; next < column.number(); next++) {
                 String name = "........pg.dropped." + next + "........";
-                out.add(oid, name, 0, 0, -1, next, 0, -1, -1, false, "i", "x", false, false, true, true, 0, "", "");
+                out.add(
+                        COLUMNS, oid, name, 0, 0, -1, next, 0, -1, -1, false, "i", "x", false, false, true, true, 0, "",
+                        "");
             }
             attribute(oid, column, out);
             next++;
@@ -53,6 +59,7 @@ final class ColumnRows {
         SqlType type = column.shown();
         int length = type.onWire().length();
         out.add(
+                COLUMNS,
                 relation,
                 column.name(),
                 column.domain() != 0 ? column.domain() : type.onWire().oid(),
@@ -107,7 +114,8 @@ final class ColumnRows {
         if (relation.kind() == Relation.Kind.TABLE && relation.origin() != Relation.Origin.DELTA) {
             for (Attribute column : relation.columns()) {
                 if (column.defaultText() != null) {
-                    out.add(defaultOid(relation, column), relation.oid(), column.number(), column.defaultText());
+                    out.add("oid adrelid", defaultOid(relation, column), relation.oid())
+                            .and("adnum adbin", column.number(), column.defaultText());
                 }
             }
         }

@@ -1,7 +1,6 @@
 package io.lakegate.worker.catalog.system;
 
-import static io.lakegate.worker.catalog.system.RowList.DEPEND_COLUMNS;
-import static io.lakegate.worker.catalog.system.RowList.DESCRIPTION_COLUMNS;
+import static io.lakegate.worker.catalog.system.RowList.DEPENDS;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
 
 import io.lakegate.worker.catalog.SystemRelations;
@@ -42,47 +41,18 @@ final class ConstraintRows {
     static void addTo(SystemSources sources) {
         Predicate<Constraint> constraints = constraint -> constraint.kind().isConstraint();
         Predicate<Constraint> indexes = constraint -> constraint.index() != null;
-        source(
-                sources,
-                "pg_constraint",
-                "oid conname connamespace contype condeferrable condeferred convalidated conrelid conindid confrelid"
-                        + " confupdtype confdeltype confmatchtype conislocal connoinherit conkey confkey"
-                        + " conpfeqop conppeqop conffeqop confdelsetcols conbin",
-                constraints,
-                ConstraintRows::constraint);
-        source(
-                sources,
-                "pg_index",
-                "indexrelid indrelid indnatts indnkeyatts indisunique indnullsnotdistinct indisprimary indimmediate"
-                        + " indisvalid indisready indislive indkey indcollation indclass indoption indexprs indpred",
-                indexes,
-                (_, entry, out) -> index(entry, out));
-        source(
-                sources,
-                "pg_class",
-                "oid relname relnamespace relowner relam relfilenode relpersistence relkind relnatts relispopulated"
-                        + " relreplident relpages reloptions",
-                indexes,
-                (_, entry, out) -> relation(entry, out));
-        source(
-                sources,
-                "pg_attribute",
-                ColumnRows.ATTRIBUTE_COLUMNS,
-                indexes,
-                (all, entry, out) -> ColumnRows.attributes(
-                        all.index(entry.constraint().oid()).orElseThrow(), out));
-        source(
-                sources,
-                "pg_description",
-                DESCRIPTION_COLUMNS,
-                _ -> true,
-                (_, entry, out) -> comments(entry.constraint(), out));
-        source(sources, "pg_depend", DEPEND_COLUMNS, _ -> true, ConstraintRows::dependencies);
+        source(sources, "pg_constraint", constraints, ConstraintRows::constraint);
+        source(sources, "pg_index", indexes, (_, entry, out) -> index(entry, out));
+        source(sources, "pg_class", indexes, (_, entry, out) -> relation(entry, out));
+        source(sources, "pg_attribute", indexes, (all, entry, out) -> {
+            ColumnRows.attributes(all.index(entry.constraint().oid()).orElseThrow(), out);
+        });
+        source(sources, "pg_description", _ -> true, (_, entry, out) -> comments(entry.constraint(), out));
+        source(sources, "pg_depend", _ -> true, ConstraintRows::dependencies);
     }
 
-    private static void source(
-            SystemSources sources, String name, String columns, Predicate<Constraint> wanted, Rows rows) {
-        RowList.source(sources, name, columns, SCHEMAS, (catalog, out) -> {
+    private static void source(SystemSources sources, String name, Predicate<Constraint> wanted, Rows rows) {
+        RowList.source(sources, name, SCHEMAS, (catalog, out) -> {
             ConstraintList all = catalog.constraints();
             all.all().stream()
                     .filter(entry -> wanted.test(entry.constraint()))
@@ -100,35 +70,30 @@ final class ConstraintRows {
         Constraint constraint = entry.constraint();
         Relation table = entry.table();
         Constraint.Reference reference = constraint.reference();
-        Relation parent = reference == null ? null : all.referenced(reference).table();
         boolean isCheck = constraint.kind() == Constraint.Kind.CHECK;
         List<Integer> columns = numbers(table, isCheck ? constraint.columns() : constraint.keyColumns());
-        List<SqlType> referring = reference == null ? List.of() : types(table, constraint.keyColumns());
-        List<SqlType> referenced =
-                reference == null || parent == null ? List.of() : types(parent, all.referencedColumns(reference));
-        out.add(
-                Oids.constraint(constraint.oid()),
-                constraint.name(),
-                table.namespace(),
-                constraint.kind().name().substring(0, 1).toLowerCase(Locale.ROOT),
-                constraint.status().deferrable(),
-                constraint.status().deferred(),
-                constraint.status().validated(),
-                table.oid(),
-                reference != null ? reference.key() : isCheck ? 0 : constraint.oid(),
-                parent == null ? 0 : parent.oid(),
-                reference == null ? " " : ACTIONS.get(reference.onUpdate()),
-                reference == null ? " " : ACTIONS.get(reference.onDelete()),
-                reference == null ? " " : reference.matchFull() ? "f" : "s",
-                true,
-                !isCheck || constraint.status().noInherit(),
-                columns.isEmpty() ? null : columns,
-                reference == null || parent == null ? null : numbers(parent, all.referencedColumns(reference)),
-                equalities(referenced, referring),
-                equalities(referenced, referenced),
-                equalities(referring, referring),
-                reference == null || reference.cleared().isEmpty() ? null : numbers(table, reference.cleared()),
-                condition(constraint));
+        Constraint.Status status = constraint.status();
+        out.add("oid conname connamespace", Oids.constraint(constraint.oid()), constraint.name(), table.namespace())
+                .and("contype", constraint.kind().name().substring(0, 1).toLowerCase(Locale.ROOT))
+                .and("condeferrable condeferred", status.deferrable(), status.deferred())
+                .and("convalidated conislocal connoinherit", status.validated(), true, !isCheck || status.noInherit())
+                .and("conrelid conkey conbin", table.oid(), columns.isEmpty() ? null : columns, condition(constraint));
+        if (reference == null) {
+            out.and("conindid confrelid confkey", isCheck ? 0 : constraint.oid(), 0, null)
+                    .and("confupdtype confdeltype confmatchtype confdelsetcols", " ", " ", " ", null)
+                    .and("conpfeqop conppeqop conffeqop", null, null, null);
+            return;
+        }
+        Relation parent = all.referenced(reference).table();
+        List<String> key = all.referencedColumns(reference);
+        List<SqlType> referring = types(table, constraint.keyColumns());
+        List<SqlType> referenced = types(parent, key);
+        out.and("conindid confrelid confkey", reference.key(), parent.oid(), numbers(parent, key))
+                .and("confupdtype confdeltype", ACTIONS.get(reference.onUpdate()), ACTIONS.get(reference.onDelete()))
+                .and("confmatchtype", reference.matchFull() ? "f" : "s")
+                .and("confdelsetcols", reference.cleared().isEmpty() ? null : numbers(table, reference.cleared()))
+                .and("conpfeqop conppeqop", equalities(referenced, referring), equalities(referenced, referenced))
+                .and("conffeqop", equalities(referring, referring));
     }
 
     private static List<SqlType> types(Relation table, List<String> columns) {
@@ -180,57 +145,34 @@ final class ConstraintRows {
             }
         }
         key.addAll(numbers(entry.table(), index.included()));
-        out.add(
-                index.oid(),
-                entry.table().oid(),
-                key.size(),
-                index.parts().size(),
-                index.kind().isKey(),
-                index.nullsNotDistinct(),
-                index.kind() == Constraint.Kind.PRIMARY_KEY,
-                !index.status().deferrable(),
-                true,
-                true,
-                true,
-                key,
-                collations,
-                classes,
-                options,
-                expressions.isEmpty() ? null : String.join(", ", expressions),
-                condition(index));
+        out.add("indexrelid indrelid", index.oid(), entry.table().oid())
+                .and("indnatts indnkeyatts", key.size(), index.parts().size())
+                .and("indisunique indnullsnotdistinct", index.kind().isKey(), index.nullsNotDistinct())
+                .and("indisprimary", index.kind() == Constraint.Kind.PRIMARY_KEY)
+                .and("indimmediate", !index.status().deferrable())
+                .and("indisvalid indisready indislive", true, true, true)
+                .and("indkey indcollation indclass indoption", key, collations, classes, options)
+                .and("indexprs", expressions.isEmpty() ? null : String.join(", ", expressions))
+                .and("indpred", condition(index));
     }
 
     private static void relation(Entry entry, RowList out) {
         Constraint index = entry.constraint();
         Relation table = entry.table();
         List<String> options = Objects.requireNonNull(index.index()).options();
-        out.add(
-                index.oid(),
-                index.name(),
-                table.namespace(),
-                table.owner(),
-                method(index),
-                index.oid(),
-                table.persistence(),
-                Relation.Kind.INDEX.letter(),
-                index.parts().size() + index.included().size(),
-                true,
-                "n",
-                1,
-                options.isEmpty() ? null : options);
+        out.add("oid relname relnamespace relowner", index.oid(), index.name(), table.namespace(), table.owner())
+                .and("relkind relam relfilenode", Relation.Kind.INDEX.letter(), method(index), index.oid())
+                .and("relpersistence relispopulated relreplident relpages", table.persistence(), true, "n", 1)
+                .and("relnatts", index.parts().size() + index.included().size())
+                .and("reloptions", options.isEmpty() ? null : options);
     }
 
     private static void comments(Constraint constraint, RowList out) {
-        if (constraint.index() != null && constraint.index().comment() != null) {
-            out.add(constraint.oid(), PG_CLASS, 0, constraint.index().comment());
+        if (constraint.index() != null) {
+            out.comment(constraint.oid(), PG_CLASS, 0, constraint.index().comment());
         }
-        if (constraint.status().comment() != null) {
-            out.add(
-                    Oids.constraint(constraint.oid()),
-                    PG_CONSTRAINT,
-                    0,
-                    constraint.status().comment());
-        }
+        String comment = constraint.status().comment();
+        out.comment(Oids.constraint(constraint.oid()), PG_CONSTRAINT, 0, comment);
     }
 
     private static void dependencies(ConstraintList all, Entry entry, RowList out) {
@@ -241,20 +183,20 @@ final class ConstraintRows {
         long table = entry.table().oid();
         List<Integer> columns = numbers(entry.table(), constraint.columns());
         for (int column : columns.isEmpty() ? List.of(0) : columns) {
-            out.add(catalog, oid, 0, PG_CLASS, table, column, "a");
+            out.add(DEPENDS, catalog, oid, 0, PG_CLASS, table, column, "a");
             if (constraint.kind() == Constraint.Kind.CHECK && column > 0) {
-                out.add(catalog, oid, 0, PG_CLASS, table, column, "n");
+                out.add(DEPENDS, catalog, oid, 0, PG_CLASS, table, column, "n");
             }
         }
         if (isConstraint && constraint.index() != null) {
-            out.add(PG_CLASS, constraint.oid(), 0, PG_CONSTRAINT, oid, 0, "i");
+            out.add(DEPENDS, PG_CLASS, constraint.oid(), 0, PG_CONSTRAINT, oid, 0, "i");
         }
         Constraint.Reference reference = constraint.reference();
         if (reference != null) {
             Relation parent = all.referenced(reference).table();
             numbers(parent, all.referencedColumns(reference))
-                    .forEach(column -> out.add(catalog, oid, 0, PG_CLASS, parent.oid(), column, "n"));
-            out.add(catalog, oid, 0, PG_CLASS, reference.key(), 0, "n");
+                    .forEach(column -> out.add(DEPENDS, catalog, oid, 0, PG_CLASS, parent.oid(), column, "n"));
+            out.add(DEPENDS, catalog, oid, 0, PG_CLASS, reference.key(), 0, "n");
         }
     }
 }

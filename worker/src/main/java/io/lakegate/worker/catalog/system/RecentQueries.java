@@ -4,10 +4,8 @@ import io.lakegate.protocol.link.Topic;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.sql.schema.Attribute;
-import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.SystemSources;
-import io.lakegate.worker.sql.types.SqlType;
 import java.time.Instant;
 import java.util.List;
 
@@ -16,43 +14,27 @@ final class RecentQueries {
     static final String NAME = "lakegate.queries";
 
     private static final List<Attribute> COLUMNS = List.of(
-            column(1, "pid", BaseType.INT4),
-            column(2, "started", BaseType.TIMESTAMPTZ),
-            column(3, "duration_ms", BaseType.FLOAT8),
-            column(4, "rows", BaseType.INT8),
-            column(5, "sqlstate", BaseType.TEXT),
-            column(6, "query", BaseType.TEXT));
+            ColumnRows.column(1, "pid", BaseType.INT4),
+            ColumnRows.column(2, "started", BaseType.TIMESTAMPTZ),
+            ColumnRows.column(3, "duration_ms", BaseType.FLOAT8),
+            ColumnRows.column(4, "rows", BaseType.INT8),
+            ColumnRows.column(5, "sqlstate", BaseType.TEXT),
+            ColumnRows.column(6, "query", BaseType.TEXT));
 
-    static final Relation RELATION = new Relation(
-            0,
-            0,
-            "lakegate",
-            "queries",
-            Relation.Kind.VIEW,
-            Relation.Origin.SYSTEM,
-            null,
-            new Lazy<>(() -> new Relation.Content(COLUMNS, null, List.of())));
+    private static final Relation.Content CONTENT = new Relation.Content(COLUMNS, null, List.of());
+
+    static final Relation RELATION =
+            new Relation(0, 0, "lakegate", "queries", Relation.Kind.VIEW, Relation.Origin.SYSTEM, null, () -> CONTENT);
 
     private RecentQueries() {}
 
-    private static Attribute column(int number, String name, BaseType type) {
-        return Attribute.of(number, name, SqlType.of(type), true);
-    }
-
     static void addTo(SystemSources sources, GatewayLine gateway, int pid) {
-        String names = String.join(" ", COLUMNS.stream().map(Attribute::name).toList());
-        RowList.source(
-                sources,
-                NAME,
-                names,
-                SystemSources.Lifetime.STATEMENT,
-                (_, out) -> gateway.ask(pid, Topic.QUERIES, 0)
-                        .forEach(row -> out.add(
-                                Integer.valueOf(row.get(0)),
-                                Instant.parse(row.get(1)),
-                                Double.valueOf(row.get(2)),
-                                Long.valueOf(row.get(3)),
-                                row.get(4),
-                                row.get(5))));
+        RowList.source(sources, NAME, SystemSources.Lifetime.STATEMENT, (_, out) -> {
+            for (List<String> row : gateway.ask(pid, Topic.QUERIES, 0)) {
+                out.add("pid started", Integer.valueOf(row.get(0)), Instant.parse(row.get(1)))
+                        .and("duration_ms rows", Double.valueOf(row.get(2)), Long.valueOf(row.get(3)))
+                        .and("sqlstate query", row.get(4), row.get(5));
+            }
+        });
     }
 }

@@ -1,7 +1,6 @@
 package io.lakegate.worker.catalog.system;
 
-import static io.lakegate.worker.catalog.system.RowList.DEPEND_COLUMNS;
-import static io.lakegate.worker.catalog.system.RowList.DESCRIPTION_COLUMNS;
+import static io.lakegate.worker.catalog.system.RowList.DEPENDS;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.FIXED;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
 
@@ -17,6 +16,7 @@ import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.schema.SystemSources;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashSet;
@@ -38,60 +38,30 @@ final class RelationRows {
     private RelationRows() {}
 
     static void addTo(SystemSources sources) {
-
-        RowList.source(
-                sources,
-                "pg_namespace",
-                "oid nspname nspowner nspacl",
-                SCHEMAS,
-                (catalog, out) -> catalog.namespaces().stream()
-                        .filter(catalog::isListed)
-                        .forEach(namespace -> namespace(namespace, out)));
-        RowList.source(sources, "pg_tablespace", "oid spcname spcowner", FIXED, (_, out) -> {
-            out.add(Oids.DEFAULT_TABLESPACE, "pg_default", Oids.BOOTSTRAP_ROLE);
-            out.add(GLOBAL_TABLESPACE, "pg_global", Oids.BOOTSTRAP_ROLE);
+        RowList.source(sources, "pg_namespace", SCHEMAS, (catalog, out) -> {
+            catalog.namespaces().stream().filter(catalog::isListed).forEach(schema -> namespace(schema, out));
         });
-        String classColumns =
-                "oid relname relnamespace reltype relowner relam relfilenode relpages reltuples relisshared"
-                        + " relpersistence relkind relnatts relhasrules relispopulated relreplident relhasindex relchecks"
-                        + " relhastriggers";
-        RowList.source(
-                sources,
-                "pg_class",
-                classColumns,
-                FIXED,
-                (_, out) -> SystemRelations.SCHEMAS
-                        .relations()
-                        .forEach(relation -> relation(SystemRelations.SCHEMAS.constraints(), relation, out)));
-        RowList.source(
-                sources,
-                "pg_class",
-                classColumns,
-                SCHEMAS,
-                (catalog, out) -> own(catalog).forEach(relation -> relation(catalog.constraints(), relation, out)));
-        RowList.source(
-                sources,
-                "pg_attribute",
-                ColumnRows.ATTRIBUTE_COLUMNS,
-                FIXED,
-                (_, out) ->
-                        SystemRelations.SCHEMAS.relations().forEach(relation -> ColumnRows.attributes(relation, out)));
-        RowList.forEach(
-                sources, "pg_attribute", ColumnRows.ATTRIBUTE_COLUMNS, RelationRows::own, ColumnRows::attributes);
-        RowList.forEach(sources, "pg_attrdef", "oid adrelid adnum adbin", RelationRows::own, ColumnRows::defaults);
-        RowList.forEach(
-                sources,
-                "pg_rewrite",
-                "oid rulename ev_class ev_type ev_enabled is_instead ev_qual ev_action",
-                RelationRows::own,
-                RelationRows::rule);
-        RowList.source(sources, "pg_description", DESCRIPTION_COLUMNS, SCHEMAS, RelationRows::comments);
-        RowList.source(
-                sources,
-                "pg_depend",
-                DEPEND_COLUMNS,
-                SCHEMAS,
-                (catalog, out) -> own(catalog).forEach(relation -> dependencies(catalog, relation, out)));
+        RowList.source(sources, "pg_tablespace", FIXED, (_, out) -> {
+            out.add("oid spcname spcowner", Oids.DEFAULT_TABLESPACE, "pg_default", Oids.BOOTSTRAP_ROLE);
+            out.add("oid spcname spcowner", GLOBAL_TABLESPACE, "pg_global", Oids.BOOTSTRAP_ROLE);
+        });
+        RowList.source(sources, "pg_class", FIXED, (_, out) -> {
+            Schemas system = SystemRelations.SCHEMAS;
+            system.relations().forEach(relation -> relation(system.constraints(), relation, out));
+        });
+        RowList.source(sources, "pg_class", SCHEMAS, (catalog, out) -> {
+            own(catalog).forEach(relation -> relation(catalog.constraints(), relation, out));
+        });
+        RowList.source(sources, "pg_attribute", FIXED, (_, out) -> {
+            SystemRelations.SCHEMAS.relations().forEach(relation -> ColumnRows.attributes(relation, out));
+        });
+        RowList.forEach(sources, "pg_attribute", RelationRows::own, ColumnRows::attributes);
+        RowList.forEach(sources, "pg_attrdef", RelationRows::own, ColumnRows::defaults);
+        RowList.forEach(sources, "pg_rewrite", RelationRows::own, RelationRows::rule);
+        RowList.source(sources, "pg_description", SCHEMAS, RelationRows::comments);
+        RowList.source(sources, "pg_depend", SCHEMAS, (catalog, out) -> {
+            own(catalog).forEach(relation -> dependencies(catalog, relation, out));
+        });
     }
 
     static List<Relation> own(Catalog catalog) {
@@ -103,43 +73,32 @@ final class RelationRows {
     /** pg_dump writes out each way in which public differs from a new database's. */
     private static void namespace(Namespace schema, RowList out) {
         boolean isPublic = schema.oid() == Oids.PUBLIC;
-        out.add(
-                schema.oid(),
-                schema.name(),
-                isPublic ? Oids.DATABASE_OWNER : schema.owner(),
-                isPublic ? PUBLIC_ACL : null);
+        out.add("oid nspname", schema.oid(), schema.name())
+                .and("nspowner nspacl", isPublic ? Oids.DATABASE_OWNER : schema.owner(), isPublic ? PUBLIC_ACL : null);
     }
 
     private static void relation(ConstraintList all, Relation relation, RowList out) {
-        boolean isTable = relation.kind().isStored();
+        Relation.Kind kind = relation.kind();
+        boolean isPopulated = !kind.isStored() || relation.declared().traits().populated();
         List<Constraint> constraints = all.of(relation);
-        out.add(
-                relation.oid(),
-                relation.name(),
-                relation.namespace(),
-                relation.kind().hasRowType() ? SystemRelations.rowType(relation) : 0,
-                relation.owner(),
-                isTable ? HEAP : 0,
-                relation.kind() == Relation.Kind.VIEW ? 0 : relation.oid(),
-                sized(relation, size -> Math.ceilDiv(Math.max(size.rows(), 0), Layout.ROWS_PER_PAGE)),
-                sized(relation, Catalog.Size::rows),
-                SystemRelations.isShared(relation),
-                relation.persistence(),
-                relation.kind().letter(),
-                new Lazy<>(() -> relation.columns().isEmpty()
-                        ? 0
-                        : relation.columns().getLast().number()),
-                relation.kind().hasQuery(),
-                !isTable || relation.declared().traits().populated(),
-                isTable && relation.origin() != Relation.Origin.SYSTEM ? "d" : "n",
-                constraints.stream().anyMatch(constraint -> constraint.index() != null),
-                constraints.stream()
-                        .filter(constraint -> constraint.kind() == Constraint.Kind.CHECK)
-                        .count(),
-                // PostgreSQL has triggers for a foreign key, and psql looks for foreign keys only if there are some.
-                constraints.stream()
-                        .anyMatch(each ->
-                                each.reference() != null || !all.referrers(each).isEmpty()));
+        Lazy<Integer> lastColumn = new Lazy<>(() ->
+                relation.columns().isEmpty() ? 0 : relation.columns().getLast().number());
+        // PostgreSQL has triggers for a foreign key, and psql looks for foreign keys only if there are some.
+        boolean hasTriggers = constraints.stream()
+                .anyMatch(key -> key.reference() != null || !all.referrers(key).isEmpty());
+        long checks = constraints.stream()
+                .filter(each -> each.kind() == Constraint.Kind.CHECK)
+                .count();
+        out.add("oid relname relnamespace", relation.oid(), relation.name(), relation.namespace())
+                .and("relowner relkind relpersistence", relation.owner(), kind.letter(), relation.persistence())
+                .and("reltype relnatts", kind.hasRowType() ? SystemRelations.rowType(relation) : 0, lastColumn)
+                .and("relam relfilenode", kind.isStored() ? HEAP : 0, kind == Relation.Kind.VIEW ? 0 : relation.oid())
+                .and("relpages", sized(relation, size -> Math.ceilDiv(Math.max(size.rows(), 0), Layout.ROWS_PER_PAGE)))
+                .and("reltuples relisshared", sized(relation, Catalog.Size::rows), SystemRelations.isShared(relation))
+                .and("relispopulated", isPopulated)
+                .and("relreplident", kind.isStored() && relation.origin() != Relation.Origin.SYSTEM ? "d" : "n")
+                .and("relhasindex", constraints.stream().anyMatch(each -> each.index() != null))
+                .and("relhasrules relchecks relhastriggers", kind.hasQuery(), checks, hasTriggers);
     }
 
     private static RowSet.Live sized(Relation relation, Function<Catalog.Size, Object> figure) {
@@ -149,49 +108,40 @@ final class RelationRows {
     private static void rule(Relation relation, RowList out) {
         if (relation.kind().hasQuery()) {
             Lazy<String> query = new Lazy<>(() -> relation.viewSql().orElse(""));
-            out.add(Oids.rule(relation.oid()), "_RETURN", relation.oid(), "1", "O", true, "<>", query);
+            out.add("oid rulename ev_class", Oids.rule(relation.oid()), "_RETURN", relation.oid())
+                    .and("ev_type ev_enabled is_instead ev_qual ev_action", "1", "O", true, "<>", query);
         }
     }
 
     private static void comments(Catalog catalog, RowList out) {
-        for (Namespace namespace : catalog.namespaces()) {
-            if (namespace.comment() != null) {
-                out.add(namespace.oid(), PG_NAMESPACE, 0, namespace.comment());
-            }
-        }
+        catalog.namespaces().forEach(schema -> out.comment(schema.oid(), PG_NAMESPACE, 0, schema.comment()));
         for (Relation relation : own(catalog)) {
-            if (relation.comment() != null) {
-                out.add(relation.oid(), PG_CLASS, 0, relation.comment());
-            }
-            for (Attribute column : relation.columns()) {
-                if (column.comment() != null) {
-                    out.add(relation.oid(), PG_CLASS, column.number(), column.comment());
-                }
-            }
+            long oid = relation.oid();
+            out.comment(oid, PG_CLASS, 0, relation.comment());
+            relation.columns().forEach(column -> out.comment(oid, PG_CLASS, column.number(), column.comment()));
         }
     }
 
     private static void dependencies(Catalog catalog, Relation relation, RowList out) {
         long oid = relation.oid();
-        out.add(PG_CLASS, oid, 0, PG_NAMESPACE, relation.namespace(), 0, "n");
+        out.add(DEPENDS, PG_CLASS, oid, 0, PG_NAMESPACE, relation.namespace(), 0, "n");
         if (relation.kind().hasRowType()) {
-            out.add(PG_TYPE, Oids.rowType(oid), 0, PG_CLASS, oid, 0, "i");
-            out.add(PG_TYPE, Oids.arrayType(oid), 0, PG_TYPE, Oids.rowType(oid), 0, "i");
+            out.add(DEPENDS, PG_TYPE, Oids.rowType(oid), 0, PG_CLASS, oid, 0, "i");
+            out.add(DEPENDS, PG_TYPE, Oids.arrayType(oid), 0, PG_TYPE, Oids.rowType(oid), 0, "i");
         }
         relation.declared().columns().forEach((name, declared) -> {
             SqlType type = declared.type();
             long used = declared.domain() == 0 && type != null && type.hasLabels()
                     ? type.onWire().oid()
                     : declared.domain();
-            if (used != 0) {
-                relation.column(name)
-                        .ifPresent(column -> out.add(PG_CLASS, oid, column.number(), PG_TYPE, used, 0, "n"));
-            }
+            relation.column(name)
+                    .filter(_ -> used != 0)
+                    .ifPresent(column -> out.add(DEPENDS, PG_CLASS, oid, column.number(), PG_TYPE, used, 0, "n"));
         });
         if (!relation.kind().hasQuery()) {
             return;
         }
-        out.add(PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, oid, 0, "i");
+        out.add(DEPENDS, PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, oid, 0, "i");
         Set<String> words = words(relation.viewSql().orElse(""));
         for (Relation read : catalog.dependencies(relation)) {
             List<Integer> used = read.columns().stream()
@@ -199,7 +149,7 @@ final class RelationRows {
                     .map(Attribute::number)
                     .toList();
             for (int number : used.isEmpty() ? List.of(0) : used) {
-                out.add(PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, read.oid(), number, "n");
+                out.add(DEPENDS, PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, read.oid(), number, "n");
             }
         }
     }

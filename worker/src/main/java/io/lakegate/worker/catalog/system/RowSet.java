@@ -11,6 +11,7 @@ import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.SystemSources;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +37,9 @@ final class RowSet {
     private final List<@Nullable Object[]> rows;
     private final Map<String, List<OwnedVector>> vectors = new ConcurrentHashMap<>();
 
-    RowSet(List<String> names, List<@Nullable Object[]> rows) {
-        this.names = names;
-        this.rows = rows;
+    RowSet(SystemSources.Table table) {
+        names = table.columns();
+        rows = table.rows();
     }
 
     /** @param absent gives the cell of a column that the source does not name, or leaves NULL */
@@ -71,20 +73,18 @@ final class RowSet {
         List<OwnedVector> kept = new ArrayList<>();
         for (int first = 0; first < rows.size(); first += CAPACITY) {
             List<@Nullable Object[]> part = rows.subList(first, Math.min(first + CAPACITY, rows.size()));
-            kept.add(
-                    index < 0 && first > 0
-                            ? kept.getFirst()
-                            : new OwnedVector(type, vector -> {
-                                for (int row = 0; row < part.size(); row++) {
-                                    Object cell = switch (index < 0 ? null : part.get(row)[index]) {
-                                        case null -> absent;
-                                        case Live live -> live.value().apply(catalog);
-                                        case Lazy<?> lazy -> lazy.get();
-                                        case Object plain -> plain;
-                                    };
-                                    write(cell, type, vector, row);
-                                }
-                            }));
+            Consumer<WritableVector> fill = vector -> {
+                for (int row = 0; row < part.size(); row++) {
+                    Object cell = switch (index < 0 ? null : part.get(row)[index]) {
+                        case null -> absent;
+                        case Live live -> live.value().apply(catalog);
+                        case Lazy<?> lazy -> lazy.get();
+                        case Object plain -> plain;
+                    };
+                    write(cell, type, vector, row);
+                }
+            };
+            kept.add(index < 0 && first > 0 ? kept.getFirst() : new OwnedVector(type, fill));
         }
         return kept;
     }

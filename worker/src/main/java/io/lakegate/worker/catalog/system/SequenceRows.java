@@ -1,6 +1,6 @@
 package io.lakegate.worker.catalog.system;
 
-import static io.lakegate.worker.catalog.system.RowList.DEPEND_COLUMNS;
+import static io.lakegate.worker.catalog.system.RowList.DEPENDS;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
 
 import io.lakegate.worker.catalog.SystemRelations;
@@ -20,13 +20,10 @@ final class SequenceRows {
     private SequenceRows() {}
 
     static void addTo(SystemSources sources) {
-        RowList.source(
-                sources,
-                "pg_sequence",
-                "seqrelid seqtypid seqstart seqincrement seqmax seqmin seqcache seqcycle",
-                SCHEMAS,
-                (catalog, out) -> Sequences.of(catalog).all().forEach(sequence -> options(sequence, out)));
-        RowList.source(sources, "pg_depend", DEPEND_COLUMNS, SCHEMAS, (catalog, out) -> {
+        RowList.source(sources, "pg_sequence", SCHEMAS, (catalog, out) -> {
+            Sequences.of(catalog).all().forEach(sequence -> options(sequence, out));
+        });
+        RowList.source(sources, "pg_depend", SCHEMAS, (catalog, out) -> {
             for (Relation table : catalog.relations()) {
                 owned(Sequences.of(catalog), table, out);
                 defaults(catalog, table, out);
@@ -36,24 +33,18 @@ final class SequenceRows {
 
     private static void options(Relation relation, RowList out) {
         Sequence.Options options = Sequences.definition(relation).options();
-        out.add(
-                relation.oid(),
-                options.sqlType().base().oid(),
-                options.start(),
-                options.increment(),
-                options.maximum(),
-                options.minimum(),
-                options.cache(),
-                options.cycle());
+        out.add("seqrelid seqtypid", relation.oid(), options.sqlType().base().oid())
+                .and("seqstart seqincrement", options.start(), options.increment())
+                .and("seqmax seqmin", options.maximum(), options.minimum())
+                .and("seqcache seqcycle", options.cache(), options.cycle());
     }
 
     private static void owned(Sequences sequences, Relation table, RowList out) {
         for (Relation sequence : sequences.ownedBy(table.schema(), table.name())) {
             String type = Sequences.definition(sequence).isIdentity() ? "i" : "a";
-            sequences
-                    .owningColumn(table, sequence)
-                    .ifPresent(column ->
-                            out.add(PG_CLASS, sequence.oid(), 0, PG_CLASS, table.oid(), column.number(), type));
+            sequences.owningColumn(table, sequence).ifPresent(column -> {
+                out.add(DEPENDS, PG_CLASS, sequence.oid(), 0, PG_CLASS, table.oid(), column.number(), type);
+            });
         }
     }
 
@@ -64,9 +55,9 @@ final class SequenceRows {
         for (Attribute column : table.columns()) {
             if (column.defaultText() != null) {
                 long oid = ColumnRows.defaultOid(table, column);
-                out.add(PG_ATTRDEF, oid, 0, PG_CLASS, table.oid(), column.number(), "a");
+                out.add(DEPENDS, PG_ATTRDEF, oid, 0, PG_CLASS, table.oid(), column.number(), "a");
                 for (Relation used : SequenceNames.usedBy(catalog, column.defaultText())) {
-                    out.add(PG_ATTRDEF, oid, 0, PG_CLASS, used.oid(), 0, "n");
+                    out.add(DEPENDS, PG_ATTRDEF, oid, 0, PG_CLASS, used.oid(), 0, "n");
                 }
             }
         }

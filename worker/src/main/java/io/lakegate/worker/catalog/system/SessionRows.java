@@ -20,66 +20,45 @@ final class SessionRows {
     private SessionRows() {}
 
     static void addTo(SystemSources sources, Settings settings, AdvisoryLocks locks) {
-        RowList.source(
-                sources,
-                "pg_locks",
-                "locktype database classid objid objsubid virtualtransaction pid mode granted fastpath",
-                STATEMENT,
-                (_, out) -> locks.claims()
-                        .forEach(claim -> out.add(
-                                "advisory",
-                                Oids.DATABASE,
-                                claim.lock().key() >>> Integer.SIZE,
-                                Integer.toUnsignedLong((int) claim.lock().key()),
-                                claim.lock().pair() ? 2 : 1,
-                                claim.pid() + "/0",
-                                claim.pid(),
-                                claim.lock().mode(),
-                                claim.granted(),
-                                false)));
-        RowList.source(
-                sources,
-                "pg_database",
-                "oid datname datdba encoding datlocprovider datallowconn datconnlimit dattablespace datcollate datctype",
-                STATEMENT,
-                (catalog, out) -> out.add(
-                        Oids.DATABASE,
-                        catalog.database(),
-                        Oids.USER,
-                        UTF8,
-                        "c",
-                        true,
-                        -1,
-                        Oids.DEFAULT_TABLESPACE,
-                        "C",
-                        "C.UTF-8"));
-        RowList.source(
-                sources,
-                "pg_roles",
-                "oid rolname rolsuper rolinherit rolcreaterole rolcreatedb rolcanlogin rolreplication rolconnlimit"
-                        + " rolpassword rolbypassrls",
-                STATEMENT,
-                SessionRows::roles);
-        RowList.source(
-                sources,
-                "pg_user",
-                "usename usesysid usecreatedb usesuper userepl usebypassrls passwd",
-                STATEMENT,
-                (catalog, out) -> out.add(catalog.user(), Oids.USER, false, false, false, false, "********"));
-        RowList.source(
-                sources,
-                "pg_settings",
-                "name setting unit context vartype source min_val max_val enumvals boot_val reset_val pending_restart",
-                STATEMENT,
-                (_, out) -> Setting.all().stream()
-                        .filter(setting -> !UNLISTED.contains(setting.name()))
-                        .forEach(setting -> setting(settings, setting, out)));
+        RowList.source(sources, "pg_locks", STATEMENT, (_, out) -> locks(locks, out));
+        RowList.source(sources, "pg_database", STATEMENT, SessionRows::database);
+        RowList.source(sources, "pg_roles", STATEMENT, SessionRows::roles);
+        RowList.source(sources, "pg_user", STATEMENT, SessionRows::user);
+        RowList.source(sources, "pg_settings", STATEMENT, (_, out) -> {
+            Setting.all().stream()
+                    .filter(setting -> !UNLISTED.contains(setting.name()))
+                    .forEach(setting -> setting(settings, setting, out));
+        });
+    }
+
+    private static void locks(AdvisoryLocks locks, RowList out) {
+        locks.claims().forEach(claim -> {
+            long key = claim.lock().key();
+            out.add("locktype database", "advisory", Oids.DATABASE)
+                    .and("objsubid", claim.lock().pair() ? 2 : 1)
+                    .and("classid objid", key >>> Integer.SIZE, Integer.toUnsignedLong((int) key))
+                    .and("virtualtransaction pid", claim.pid() + "/0", claim.pid())
+                    .and("mode granted fastpath", claim.lock().mode(), claim.granted(), false);
+        });
+    }
+
+    private static void database(Catalog catalog, RowList out) {
+        out.add("oid datname datdba", Oids.DATABASE, catalog.database(), Oids.USER)
+                .and("encoding datlocprovider datcollate datctype", UTF8, "c", "C", "C.UTF-8")
+                .and("datallowconn datconnlimit dattablespace", true, -1, Oids.DEFAULT_TABLESPACE);
+    }
+
+    private static void user(Catalog catalog, RowList out) {
+        out.add("usename usesysid passwd", catalog.user(), Oids.USER, "********")
+                .and("usecreatedb usesuper userepl usebypassrls", false, false, false, false);
     }
 
     private static void roles(Catalog catalog, RowList out) {
         for (long oid : List.of(Oids.BOOTSTRAP_ROLE, Oids.DATABASE_OWNER, Oids.USER)) {
-            String name = catalog.roleName(oid).orElseThrow();
-            out.add(oid, name, false, true, false, false, oid == Oids.USER, false, -1, "********", false);
+            out.add("oid rolname rolinherit", oid, catalog.roleName(oid).orElseThrow(), true)
+                    .and("rolcanlogin rolconnlimit rolpassword", oid == Oids.USER, -1, "********")
+                    .and("rolsuper rolcreaterole rolcreatedb", false, false, false)
+                    .and("rolreplication rolbypassrls", false, false);
         }
     }
 
@@ -87,18 +66,12 @@ final class SessionRows {
         String value = settings.get(setting.name());
         String reset = settings.atLogin(setting);
         String source = reset.equals(setting.initial()) ? "default" : "client";
-        out.add(
-                setting.name(),
-                value,
-                setting.unit().isEmpty() ? null : setting.unit(),
-                setting.context(),
-                setting.type(),
-                value.equals(reset) ? source : "session",
-                setting.minimum().isEmpty() ? null : setting.minimum(),
-                setting.maximum().isEmpty() ? null : setting.maximum(),
-                setting.choices().isEmpty() ? null : setting.choices(),
-                setting.initial(),
-                reset,
-                false);
+        out.add("name setting context vartype", setting.name(), value, setting.context(), setting.type())
+                .and("unit", setting.unit().isEmpty() ? null : setting.unit())
+                .and("min_val", setting.minimum().isEmpty() ? null : setting.minimum())
+                .and("max_val", setting.maximum().isEmpty() ? null : setting.maximum())
+                .and("enumvals", setting.choices().isEmpty() ? null : setting.choices())
+                .and("source pending_restart", value.equals(reset) ? source : "session", false)
+                .and("boot_val reset_val", setting.initial(), reset);
     }
 }

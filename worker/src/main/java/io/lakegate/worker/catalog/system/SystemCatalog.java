@@ -1,5 +1,7 @@
 package io.lakegate.worker.catalog.system;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
@@ -21,14 +23,22 @@ import io.lakegate.worker.sql.translate.Translation;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The one list of all that fills a system relation, and the way in which a statement reads one. */
 public final class SystemCatalog {
     static final SystemSources SOURCES = new SystemSources();
+
+    /** By a relation's qualified name. */
+    private static final Map<String, Optional<String>> QUERIES = new ConcurrentHashMap<>();
 
     static {
         FixedRows.addTo(SOURCES);
@@ -45,11 +55,8 @@ public final class SystemCatalog {
         this.locks = locks;
         activity = new Activity(gateway);
         try (Connection connection = database.connect()) {
-            TableFunction.register(
-                    connection,
-                    SystemScan.FUNCTION,
-                    (id, relation) -> SystemScan.bind(relation, catalog.session(id)),
-                    JavaFunctions::describe);
+            TableFunction.Binder binder = (id, relation) -> SystemScan.bind(relation, catalog.session(id));
+            TableFunction.register(connection, SystemScan.FUNCTION, binder, JavaFunctions::describe);
         }
     }
 
@@ -66,20 +73,27 @@ public final class SystemCatalog {
     /** How a translated statement names a system relation. */
     public static Environment.Relation reference(Relation relation, Environment environment) {
         List<SqlType.Field> columns = relation.fields();
-        return SystemViews.queryOf(relation)
-                .map(query ->
-                        new Environment.Relation(expanded(query, columns, environment), columns, List.of(), false))
-                .orElseGet(() -> new Environment.Relation(
-                        // Looking for a bare name along the search path would begin a transaction in the lake.
-                        Sql.of(
-                                "system.main.$1($2)",
-                                Sql.of(SystemScan.FUNCTION),
-                                Sql.literal(relation.schema() + "." + relation.name())),
-                        columns,
-                        relation.kind() == Relation.Kind.TABLE ? SystemScan.HIDDEN_FIELDS : List.of(),
-                        false));
+        String name = relation.schema() + "." + relation.name();
+        Optional<String> query = QUERIES.computeIfAbsent(name, SystemCatalog::readQuery);
+        if (query.isPresent()) {
+            return new Environment.Relation(expanded(query.get(), columns, environment), columns, List.of(), false);
+        }
+        // Looking for a bare name along the search path would begin a transaction in the lake.
+        Sql scan = Sql.of("system.main.$1($2)", Sql.of(SystemScan.FUNCTION), Sql.literal(name));
+        List<SqlType.Field> hidden = relation.kind() == Relation.Kind.TABLE ? SystemScan.HIDDEN_FIELDS : List.of();
+        return new Environment.Relation(scan, columns, hidden, false);
     }
 
+    /** A system relation that is a query over the others has a file of PostgreSQL's SQL among the resources. */
+    private static Optional<String> readQuery(String relation) {
+        try (InputStream in = SystemCatalog.class.getResourceAsStream("views/" + relation + ".sql")) {
+            return in == null ? Optional.empty() : Optional.of(new String(in.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The query's columns are matched with the relation's by name and cast, and those that it lacks are NULL. */
     private static Sql expanded(String query, List<SqlType.Field> columns, Environment environment) {
         Translation view = new Translator(Lexer.statements(query).getFirst(), Map.of(), environment)
                 .translate(Translator.Destination.STORAGE);

@@ -2,7 +2,6 @@ package io.lakegate.worker.catalog.system;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.catalog.StoredTypes;
 import io.lakegate.worker.catalog.SystemRelations;
@@ -25,13 +24,9 @@ final class SystemScan {
     /** Views in lakes hold this name. */
     static final String FUNCTION = "pg_lakegate_rows";
 
-    private static final int TABLEOID = -6;
-    private static final int XMIN = -2;
     private static final long FROZEN_TRANSACTION = 2;
 
-    private static final List<Attribute> HIDDEN = List.of(
-            Attribute.of(TABLEOID, "tableoid", SqlType.of(BaseType.OID), true),
-            Attribute.of(XMIN, "xmin", SqlType.of(BaseType.XID), true));
+    private static final List<Attribute> HIDDEN = List.of(ColumnRows.TABLEOID, ColumnRows.XMIN);
 
     static final List<SqlType.Field> HIDDEN_FIELDS = HIDDEN.stream()
             .map(column -> new SqlType.Field(column.name(), column.type()))
@@ -51,17 +46,15 @@ final class SystemScan {
         if (relation.kind() == Relation.Kind.TABLE) {
             columns.addAll(HIDDEN);
         }
-        return new TableFunction.Table(
-                columns.stream()
-                        .map(column -> new DuckType.Field(column.name(), StoredTypes.engineType(column.type())))
-                        .toList(),
-                session == null ? 1 : estimate(relation, session),
-                wanted -> {
-                    if (session == null) {
-                        throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, name + " can be read only in a session");
-                    }
-                    return scan(relation, wanted.stream().map(columns::get).toList(), session);
-                });
+        List<DuckType.Field> fields = columns.stream()
+                .map(column -> new DuckType.Field(column.name(), StoredTypes.engineType(column.type())))
+                .toList();
+        return new TableFunction.Table(fields, session == null ? 1 : estimate(relation, session), wanted -> {
+            if (session == null) {
+                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, name + " can be read only in a session");
+            }
+            return scan(relation, wanted.stream().map(columns::get).toList(), session);
+        });
     }
 
     /** Enough for DuckDB to choose which side of a join to build. */
@@ -85,7 +78,7 @@ final class SystemScan {
     }
 
     private static RowSet rows(SystemSources.Rows source, Catalog catalog) {
-        Supplier<RowSet> rows = () -> new RowSet(source.columns(), source.rows().apply(catalog));
+        Supplier<RowSet> rows = () -> new RowSet(source.table().apply(catalog));
         return switch (source.lifetime()) {
             case FIXED -> SystemRelations.SCHEMAS.derive(source, RowSet.class, rows);
             case SCHEMAS -> catalog.schemas().derive(source, RowSet.class, rows);
@@ -95,7 +88,7 @@ final class SystemScan {
 
     private static @Nullable Object absent(Relation relation, Attribute column) {
         if (column.number() < 0) {
-            return column.number() == TABLEOID ? relation.oid() : FROZEN_TRANSACTION;
+            return column.equals(ColumnRows.TABLEOID) ? relation.oid() : FROZEN_TRANSACTION;
         }
         if (!column.notNull()) {
             return null;

@@ -26,19 +26,23 @@ public final class SystemSources {
         STATEMENT
     }
 
-    public record Rows(List<String> columns, Lifetime lifetime, Function<Catalog, List<@Nullable Object[]>> rows) {}
+    public record Table(List<String> columns, List<@Nullable Object[]> rows) {}
+
+    public record Rows(Lifetime lifetime, Function<Catalog, Table> table) {}
 
     private final Map<String, List<Rows>> rows = new HashMap<>();
 
-    /**
-     * Several sources of one relation are appended to each other.
-     *
-     * @param columns names with spaces between them
-     */
+    /** Several sources of one relation are appended to each other. */
+    public void add(String relation, Lifetime lifetime, Function<Catalog, Table> source) {
+        String qualified = relation.contains(".") ? relation : "pg_catalog." + relation;
+        rows.computeIfAbsent(qualified, _ -> new ArrayList<>()).add(new Rows(lifetime, source));
+    }
+
+    /** @param columns names with spaces between them */
     public void rows(
             String relation, String columns, Lifetime lifetime, Function<Catalog, List<@Nullable Object[]>> source) {
-        rows.computeIfAbsent(relation.contains(".") ? relation : "pg_catalog." + relation, _ -> new ArrayList<>())
-                .add(new Rows(List.of(columns.strip().split("\\s+")), lifetime, source));
+        List<String> names = List.of(columns.strip().split("\\s+"));
+        add(relation, lifetime, catalog -> new Table(names, source.apply(catalog)));
     }
 
     public List<Rows> rowsOf(Relation relation) {

@@ -2,7 +2,4 @@
  * Rules for the catalog's types and for the functions that tell of the session and the database's objects.
  * Also the rows that every PostgreSQL has: its built-in types, functions and operators.
  */
-@NullMarked
 package io.lakegate.worker.sql.builtin.system;
-
-import org.jspecify.annotations.NullMarked;
