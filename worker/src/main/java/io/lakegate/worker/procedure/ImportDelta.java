@@ -2,15 +2,13 @@ package io.lakegate.worker.procedure;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.Rows;
-import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.transaction.Transaction;
+import io.lakegate.worker.statement.StatementContext;
 import java.util.List;
 import java.util.Set;
 
@@ -19,20 +17,18 @@ import java.util.Set;
  *
  * @param adopting the folders of the Delta tables that the worker's open transactions have adopted
  */
-public record ImportDelta(
-        Transaction transaction, Permissions permissions, Lake lake, Set<String> adopting, Notices notices) {
+public record ImportDelta(StatementContext context, Set<String> adopting, Notices notices) {
     private ProcedureSql sql() {
-        return new ProcedureSql(
-                transaction, lake.alias(), StatementKind.IMPORT_DELTA, StatementKind.IMPORT_DELTA_DEFINITION);
+        return new ProcedureSql(context, StatementKind.IMPORT_DELTA, StatementKind.IMPORT_DELTA_DEFINITION);
     }
 
     void run(String source, String tableName, boolean adopt) {
         if (adopt) {
-            permissions.requireOwner("adopting a Delta table's files");
-            if (lake.sharesDelta()) {
-                throw refusal(
-                        source,
-                        "another tenant has this Delta path too, and CHECKPOINT would delete the files under it");
+            context.permissions().requireOwner("adopting a Delta table's files");
+            if (context.lake().sharesDelta()) {
+                String reason =
+                        "another tenant has this Delta path too, and CHECKPOINT would delete the files under it";
+                throw refusal(source, reason);
             }
         }
         String folder = folder(source);
@@ -60,15 +56,15 @@ public record ImportDelta(
     }
 
     private String folder(String source) {
-        String root = lake.deltaPath()
+        String root = context.lake()
+                .deltaPath()
                 .orElseThrow(() -> new SqlException(
                                 SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "this tenant has no Delta tables")
                         .withHint("Set delta.enabled for the tenant."))
                 .replaceFirst("/$", "");
-        lake.refreshDelta();
-        if (!sql().query("SELECT view_name FROM duckdb_views() WHERE database_name = 'delta'")
-                .texts()
-                .contains(source)) {
+        context.lake().refreshDelta();
+        Rows views = sql().query("SELECT view_name FROM duckdb_views() WHERE database_name = 'delta'");
+        if (!views.texts().contains(source)) {
             throw SqlException.missing(SqlState.UNDEFINED_TABLE, "Delta table", source)
                     .withHint("Give the name of a table's folder under the Delta path, as it is spelled there.");
         }
@@ -87,7 +83,11 @@ public record ImportDelta(
         if (listed.stream().anyMatch(file -> file.isTrue(1))) {
             throw refusal(source, "it has deletion vectors, so deleted rows would return");
         }
-        if (mapsColumns(folder)) {
+        // A mode that only a checkpoint of the log still holds is left to the comparison of the rows.
+        Rows mappings = sql().query("""
+                SELECT filename FROM read_text($1)
+                WHERE regexp_matches(content, '"delta.columnMapping.mode" *: *"(name|id)"') LIMIT 1""", Sql.literal(folder + "/_delta_log/*.json"));
+        if (mappings.exists()) {
             throw refusal(source, "it uses column mapping, so its files have other column names");
         }
         if (listed.stream().anyMatch(file -> file.isTrue(2))) {
@@ -101,20 +101,13 @@ public record ImportDelta(
         return files;
     }
 
-    /** A mode that only a checkpoint of the log still holds is left to the comparison of the rows. */
-    private boolean mapsColumns(String folder) {
-        return sql().query("""
-                SELECT filename FROM read_text($1)
-                WHERE regexp_matches(content, '"delta.columnMapping.mode" *: *"(name|id)"') LIMIT 1""", Sql.literal(folder + "/_delta_log/*.json")).exists();
-    }
-
     /** A file that two tables share is deleted as soon as either lets go of it. */
     private void requireUnowned(String source, String folder, List<String> files) {
         if (!adopting.add(folder)) {
             throw refusal(source, "a transaction that is still open has adopted it");
         }
-        transaction.atEnd(() -> adopting.remove(folder));
-        Rows known = lake.metadata().query("""
+        context.transaction().atEnd(() -> adopting.remove(folder));
+        Rows known = context.lake().metadata().query("""
                 SELECT path FROM {data_file} WHERE starts_with(path, $1)
                 UNION SELECT path FROM {files_scheduled_for_deletion} WHERE starts_with(path, $1)""", Sql.literal(folder + "/"));
         if (known.texts().stream().anyMatch(Set.copyOf(files)::contains)) {
@@ -127,7 +120,7 @@ public record ImportDelta(
         if (files.isEmpty()) {
             return;
         }
-        Sql target = Sql.list(List.of(lake.alias(), table), Sql::literal);
+        Sql target = Sql.list(List.of(sql().alias(), table), Sql::literal);
         try {
             sql().write("""
                     CALL ducklake_add_data_files($1, [$2], schema => $3,

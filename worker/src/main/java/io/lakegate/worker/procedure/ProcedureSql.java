@@ -11,7 +11,7 @@ import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
-import io.lakegate.worker.transaction.Transaction;
+import io.lakegate.worker.statement.StatementContext;
 import java.util.List;
 
 /**
@@ -20,7 +20,7 @@ import java.util.List;
  * @param writing the kind of its statements that read or change rows
  * @param defining the kind of its definitions
  */
-record ProcedureSql(Transaction transaction, String alias, StatementKind writing, StatementKind defining) {
+record ProcedureSql(StatementContext context, StatementKind writing, StatementKind defining) {
     void write(@CompileTimeConstant String template, Fragment... fillings) {
         run(writing, Sql.of(template, fillings));
     }
@@ -30,16 +30,20 @@ record ProcedureSql(Transaction transaction, String alias, StatementKind writing
     }
 
     private void run(StatementKind kind, Sql sql) {
-        transaction.prepareToRun(kind).count(sql);
-        transaction.record(TokenAnalysis.of(sql.text(), alias));
+        context.transaction().prepareToRun(kind).count(sql);
+        context.transaction().record(TokenAnalysis.of(sql.text(), alias()));
     }
 
     Rows query(@CompileTimeConstant String template, Fragment... fillings) {
-        return transaction.prepareToRun(writing).query(template, fillings);
+        return context.transaction().prepareToRun(writing).query(template, fillings);
+    }
+
+    String alias() {
+        return context.lake().alias();
     }
 
     Sql inLake(String... name) {
-        return Sql.of("$1.$2", Sql.name(alias), Sql.name(List.of(name)));
+        return Sql.of("$1.$2", Sql.name(alias()), Sql.name(List.of(name)));
     }
 
     /** Reads a table's name from text, by the rules of SQL: the table, or the schema and the table. */

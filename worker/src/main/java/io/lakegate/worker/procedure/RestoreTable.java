@@ -29,11 +29,7 @@ import org.jspecify.annotations.Nullable;
 public record RestoreTable(
         StatementContext context, Snapshots snapshots, SharedCatalog catalog, Counters counters, Notices notices) {
     private ProcedureSql sql() {
-        return new ProcedureSql(
-                context.transaction(),
-                context.lake().alias(),
-                StatementKind.RESTORE_TABLE,
-                StatementKind.RESTORE_TABLE_DEFINITION);
+        return new ProcedureSql(context, StatementKind.RESTORE_TABLE, StatementKind.RESTORE_TABLE_DEFINITION);
     }
 
     void run(String tableName, String point) {
@@ -99,29 +95,24 @@ public record RestoreTable(
     }
 
     private boolean exists(Snapshots.Relation table) {
-        return sql().query(
-                        """
+        Sql schema = Sql.literal(table.schema());
+        return sql().query("""
                 SELECT table_name FROM duckdb_tables()
-                WHERE database_name = $1 AND lower(schema_name) = lower($2) AND lower(table_name) = lower($3)""",
-                        Sql.literal(context.lake().alias()),
-                        Sql.literal(table.schema()),
-                        Sql.literal(table.name()))
+                WHERE database_name = $1 AND lower(schema_name) = lower($2) AND lower(table_name) = lower($3)""", Sql.literal(sql().alias()), schema, Sql.literal(table.name()))
                 .exists();
     }
 
-    private static void requireSameColumns(String tableName, long snapshot, Rows then, Rows now) {
-        if (!Set.copyOf(namesAndTypes(then)).equals(Set.copyOf(namesAndTypes(now)))) {
+    private static void requireSameColumns(String tableName, long snapshot, Rows old, Rows present) {
+        List<String> then = old.map(column -> nameAndType(column).text());
+        List<String> now = present.map(column -> nameAndType(column).text());
+        if (!Set.copyOf(then).equals(Set.copyOf(now))) {
             throw new SqlException(
                             SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                             "the columns of \"%s\" have changed since snapshot %d".formatted(tableName, snapshot))
-                    .withDetail("They were %s, and are %s.".formatted(namesAndTypes(then), namesAndTypes(now)))
+                    .withDetail("They were %s, and are %s.".formatted(then, now))
                     .withHint("To get the old columns back too, drop or rename the table and then restore it. To keep"
                             + " the new ones, use INSERT with SELECT ... AT (VERSION => %d).".formatted(snapshot));
         }
-    }
-
-    private static List<String> namesAndTypes(Rows described) {
-        return described.map(column -> nameAndType(column).text());
     }
 
     private static Sql nameAndType(Row column) {
@@ -131,11 +122,8 @@ public record RestoreTable(
     /** DESCRIBE gives a name, a type, whether NULL is allowed, a key and a default. */
     private static Sql definition(Row column) {
         boolean hasDefault = !column.isNull(4) && !column.text(4).equals("NULL");
-        return Sql.of(
-                "$1$2$3",
-                nameAndType(column),
-                Sql.of(column.text(2).equals("NO") ? " NOT NULL" : ""),
-                hasDefault ? Sql.of(" DEFAULT $1", Sql.verbatim(column.text(4))) : Sql.empty());
+        Sql fallback = hasDefault ? Sql.of(" DEFAULT $1", Sql.verbatim(column.text(4))) : Sql.empty();
+        return Sql.concat(nameAndType(column), Sql.of(column.text(2).equals("NO") ? " NOT NULL" : ""), fallback);
     }
 
     private void create(Relation table, Rows columns, long snapshot) {

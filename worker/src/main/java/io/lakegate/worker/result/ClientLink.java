@@ -199,14 +199,9 @@ public final class ClientLink {
         }
     }
 
-    public void flush() {
-        send();
-        out.beginMessage(SessionEvent.OUTPUT);
-    }
-
     /** Flushes, and gives back the memory that a large result took. */
     public void flushAndShrink() {
-        send();
+        flush();
         if (hasLeft) {
             // The rest of its pipeline runs elsewhere.
             throw new Closed();
@@ -217,7 +212,7 @@ public final class ClientLink {
         out.beginMessage(SessionEvent.OUTPUT);
     }
 
-    private void send() {
+    public void flush() {
         beforeSending.run();
         sends++;
         int start = out.size() == HEADER ? HEADER : 0;
@@ -226,6 +221,7 @@ public final class ClientLink {
         events.resize(0);
         write(out, start);
         out.resize(0);
+        out.beginMessage(SessionEvent.OUTPUT);
     }
 
     /** In pieces, because the JDK copies each write into a direct buffer of its size and keeps that buffer. */

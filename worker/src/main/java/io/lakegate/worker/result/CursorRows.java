@@ -70,7 +70,10 @@ public final class CursorRows implements AutoCloseable {
 
     public boolean has(long row) {
         while (taken < row && !ended) {
-            take();
+            // It stays failed if this throws.
+            failed = true;
+            ended = !source.nextRows(this::encode);
+            failed = false;
         }
         return row <= taken;
     }
@@ -90,12 +93,6 @@ public final class CursorRows implements AutoCloseable {
 
     public boolean hasFailed() {
         return failed;
-    }
-
-    private void take() {
-        failed = true;
-        ended = !source.nextRows(this::encode);
-        failed = false;
     }
 
     private int encode(Chunk chunk, int from) {

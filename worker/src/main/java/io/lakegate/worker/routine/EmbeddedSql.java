@@ -119,7 +119,7 @@ public record EmbeddedSql(
     /** The query does not run. */
     PgType typeOf(String query) {
         try (Plan plan = planner.apply(parse(query))) {
-            return plan.columns().orElseThrow().getFirst().type();
+            return plan.columnTypes().getFirst();
         }
     }
 
@@ -146,10 +146,10 @@ public record EmbeddedSql(
 
     private Command withVariables(String sql, VariableScope scope) {
         Command command = parse(sql);
+        Predicate<Token> isVariable =
+                token -> token.isName() && scope.find(token.value()).isPresent();
         boolean mayUseAny = command instanceof Command.Engine own
-                && own.source().tokens().stream()
-                        .anyMatch(token ->
-                                token.isName() && scope.find(token.value()).isPresent());
+                && own.source().tokens().stream().anyMatch(isVariable);
         // Finding the variables binds parts of the statement, so the gate comes first.
         return mayUseAny && gate.admit(command) instanceof Command.Engine admitted
                 ? parse(engine.withVariables(admitted, scope::value))
@@ -201,31 +201,24 @@ public record EmbeddedSql(
         };
     }
 
+    /** Returns the number of rows that were changed or read. */
     private long finish(Outcome outcome, List<Column> columns, Predicate<Row> reader) {
-        return switch (outcome) {
-            case Outcome.Done done -> {
-                transaction.statementRan();
-                done.notices().forEach(notices::send);
-                yield done.rows();
-            }
-            case Outcome.Rows rows -> {
-                try (RowSource source = rows.source()) {
-                    transaction.statementRan();
-                    yield read(source, columns, reader);
+        if (outcome instanceof Outcome.Done done) {
+            transaction.statementRan();
+            done.notices().forEach(notices::send);
+            return done.rows();
+        }
+        // An empty query is not allowed here.
+        try (RowSource rows = ((Outcome.Rows) outcome).source()) {
+            transaction.statementRan();
+            long count = 0;
+            for (var texts = rows.nextTexts(); texts != null; texts = rows.nextTexts()) {
+                count++;
+                if (!reader.test(new Row(columns, texts))) {
+                    break;
                 }
             }
-            case Outcome.EmptyQuery _ -> 0;
-        };
-    }
-
-    private static long read(RowSource rows, List<Column> columns, Predicate<Row> reader) {
-        long count = 0;
-        for (var texts = rows.nextTexts(); texts != null; texts = rows.nextTexts()) {
-            count++;
-            if (!reader.test(new Row(columns, texts))) {
-                break;
-            }
+            return count;
         }
-        return count;
     }
 }

@@ -39,9 +39,7 @@ record Raise(EmbeddedSql sql, VariableScope scope) {
         Optional<String> condition = option(raise, "errcode");
         SqlState state = condition
                 .map(name -> named(name)
-                        .orElseThrow(() -> new SqlException(
-                                SqlState.FEATURE_NOT_SUPPORTED,
-                                "raising the condition \"%s\" is not supported".formatted(name))))
+                        .orElseThrow(() -> SqlException.unsupported("raising the condition \"%s\"".formatted(name))))
                 .orElseGet(() -> switch (raise.level()) {
                     case "exception" -> SqlState.RAISE_EXCEPTION;
                     case "warning" -> SqlState.WARNING;

@@ -4,14 +4,13 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.SchemaBarrier;
-import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
-import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.Transaction;
 import java.time.Duration;
@@ -35,23 +34,17 @@ final class Autocommit {
     private final SessionConnection engine;
     private final Transaction transaction;
     private final Portals portals;
-    private final Lake lake;
+    private final boolean oneWriter;
     private final CommitLock commitLock;
     private final SchemaBarrier barrier;
     private Optional<RelationName> contended = Optional.empty();
     private int exclusiveWrites;
 
-    Autocommit(
-            SessionConnection engine,
-            Transaction transaction,
-            Portals portals,
-            Lake lake,
-            CommitLock commitLock,
-            SchemaBarrier barrier) {
-        this.engine = engine;
-        this.transaction = transaction;
+    Autocommit(StatementContext context, Portals portals, CommitLock commitLock, SchemaBarrier barrier) {
+        engine = context.engine();
+        transaction = context.transaction();
         this.portals = portals;
-        this.lake = lake;
+        oneWriter = context.lake().admitsOneWriter();
         this.commitLock = commitLock;
         this.barrier = barrier;
     }
@@ -126,14 +119,13 @@ final class Autocommit {
 
     /** DDL waits for maintenance, and maintenance for its turn to commit, so the barrier must come first. */
     private boolean attemptExclusively(Portal portal, int number) {
-        Connection connection = engine.connection();
         boolean defines = !(portal.statement.effective().command() instanceof Command.Engine sql)
                 || sql.kind().effect() == Effect.CHANGES_SCHEMA;
         if (defines) {
-            barrier.enter(connection);
+            barrier.enter(engine.connection());
         }
         try {
-            return commitLock.exclusively(connection, () -> attempt(portal, number));
+            return commitLock.exclusively(engine.connection(), () -> attempt(portal, number));
         } finally {
             if (defines) {
                 barrier.leave();
@@ -143,6 +135,6 @@ final class Autocommit {
 
     /** Whoever holds the lock that it waits for might need to commit first. */
     private boolean mayWaitForOthers(Statement statement) {
-        return lake.admitsOneWriter() || statement.plan().analysis().has(Analysis.Trait.ADVISORY_LOCKS);
+        return oneWriter || statement.plan().analysis().has(Analysis.Trait.ADVISORY_LOCKS);
     }
 }

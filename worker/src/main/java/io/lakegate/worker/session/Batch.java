@@ -68,7 +68,7 @@ final class Batch {
 
     /** Defers this Execute, or else runs those before it and answers false. */
     boolean defer(Portal portal, int rowLimit) {
-        boolean eligible = portal.isUnnamed() && !portal.hasStarted() && (rowLimit <= 0 || portal.formats.isEmpty());
+        boolean eligible = portal.name.isEmpty() && !portal.hasStarted() && (rowLimit <= 0 || portal.formats.isEmpty());
         if (!isEmpty() && !(eligible && continuesWith(portal))) {
             run();
             eligible &= !portal.hasStarted();
@@ -177,12 +177,11 @@ final class Batch {
     }
 
     private void runAlone(Portal portal) {
-        try {
+        try (portal) {
             portal.start();
             transaction.statementRan();
             cycle.statementStopped(portal.execute(notices, 0));
         } finally {
-            portal.close();
             portal.complete();
         }
     }

@@ -39,10 +39,10 @@ final class Cursor {
 
         /** Moves over all of them, and returns how many there were. */
         long skip() {
-            long from = position;
             if (left == 0) {
                 return 0;
             }
+            long from = position;
             moveTo(forward ? from + Math.min(left, Long.MAX_VALUE - 1 - from) : from - left);
             return Math.max(0, Math.abs(position - from) - (isOnRow() ? 0 : 1));
         }

@@ -25,7 +25,8 @@ record FetchPlan(Settings settings, SpoolDirectory spools, Portals portals, Comm
 
     /** In a simple query, which has no Bind to ask for formats. */
     List<Format> declaredFormats() {
-        return portals.find(fetch.cursor()).filter(Portal::isBinary).isPresent() ? List.of(Format.BINARY) : List.of();
+        Portal cursor = portals.find(fetch.cursor()).orElse(null);
+        return cursor != null && cursor.binary ? List.of(Format.BINARY) : List.of();
     }
 
     @Override

@@ -17,6 +17,9 @@ record LockCommands(EnginePlanner queries, TransactionCommands block, Notices no
             FROM pg_catalog.pg_constraint c JOIN pg_catalog.pg_namespace n ON n.oid = c.connamespace
             WHERE conname = $1 AND $2""";
 
+    private static final Sql ANY_DEFERRABLE_KEY =
+            Sql.of("SELECT count(*) > 0 FROM pg_catalog.pg_constraint WHERE condeferrable AND contype <> 'f'");
+
     String lock(Command.Lock lock) {
         block.requireBlock("LOCK TABLE");
         for (List<String> table : lock.tables()) {
@@ -46,14 +49,10 @@ record LockCommands(EnginePlanner queries, TransactionCommands block, Notices no
             }
             enforced |= found.isTrue(1);
         }
-        if (set.deferred() && (enforced || (set.names().isEmpty() && hasDeferrableKeys()))) {
+        if (set.deferred()
+                && (set.names().isEmpty() ? queries.row(ANY_DEFERRABLE_KEY).isTrue(0) : enforced)) {
             notices.tell("keys are not deferred", "A key is checked at the end of each statement.");
         }
         return "SET CONSTRAINTS";
-    }
-
-    private boolean hasDeferrableKeys() {
-        Sql any = Sql.of("SELECT count(*) > 0 FROM pg_catalog.pg_constraint WHERE condeferrable AND contype <> 'f'");
-        return queries.row(any).isTrue(0);
     }
 }

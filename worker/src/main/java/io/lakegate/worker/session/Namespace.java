@@ -1,7 +1,10 @@
 package io.lakegate.worker.session;
 
+import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.STATEMENT;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -86,11 +89,12 @@ abstract class Namespace<T> {
         return command;
     }
 
-    /** The rows of a system view, which lists all but the unnamed entry. */
-    List<@Nullable Object[]> rows(BiFunction<String, T, @Nullable Object[]> row) {
-        return entries.entrySet().stream()
+    /** Supplies a system view, which lists all but the unnamed entry. */
+    void listIn(SystemSources sources, String view, String columns, BiFunction<String, T, @Nullable Object[]> row) {
+        Supplier<List<@Nullable Object[]>> rows = () -> entries.entrySet().stream()
                 .filter(entry -> !entry.getKey().isEmpty())
                 .<@Nullable Object[]>map(entry -> row.apply(entry.getKey(), entry.getValue()))
                 .toList();
+        sources.rows(view, columns, STATEMENT, _ -> rows.get());
     }
 }

@@ -7,7 +7,6 @@ import io.lakegate.worker.copy.CopyOutPlan;
 import io.lakegate.worker.copy.ExportPlan;
 import io.lakegate.worker.copy.ImportPlan;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.procedure.ImportDelta;
 import io.lakegate.worker.procedure.ProcedurePlan;
 import io.lakegate.worker.procedure.RepairLake;
@@ -38,6 +37,7 @@ import java.util.function.Supplier;
 
 /** Gives each command its plan. It builds the plans with what they use, so it alone sees all the session's parts. */
 final class Planner {
+    final StatementGate gate;
     final EnginePlanner queries;
     final Savepoints savepoints;
     final TransactionCommands block;
@@ -47,7 +47,6 @@ final class Planner {
     private final Settings settings;
     private final Transaction transaction;
     private final Notices notices;
-    private final StatementGate gate;
     private final LockCommands lockCommands;
     private final PreparedStatements statements;
     private final Portals portals;
@@ -84,19 +83,19 @@ final class Planner {
         return plan(sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids, mode);
     }
 
-    void checkSyntax(List<Source> statements) {
-        new QuerySyntax(gate).check(statements, settings.rewritesSql());
-    }
-
     Statement plan(Command command, List<Integer> parameterOids) {
         return plan(command, parameterOids, DescribeMode.RUNS_LATER);
     }
 
     Statement plan(Command command, List<Integer> parameterOids, DescribeMode mode) {
+        requireAllowed(command);
+        return new Statement(command, planAdmitted(gate.admit(command), parameterOids, mode));
+    }
+
+    void requireAllowed(Command command) {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
-        return new Statement(command, planAdmitted(gate.admit(command), parameterOids, mode));
     }
 
     private Plan planAdmitted(Command command, List<Integer> oids, DescribeMode mode) {
@@ -125,7 +124,7 @@ final class Planner {
             case Command.SetConstraints set -> tagged(() -> lockCommands.setConstraints(set));
 
             case Command.Declare declare ->
-                new DeclarePlan(settings, transaction, block, portals, declare, planPart(declare.query(), oids, false));
+                new DeclarePlan(queries.context(), block, portals, declare, planPart(declare.query(), oids, false));
             case Command.Fetch fetch -> new FetchPlan(settings, shared.lake.spoolDirectory(), portals, fetch);
             case Command.Close close -> tagged(() -> portals.closeBy("CLOSE CURSOR", close.cursor()));
             case Command.Prepare prepare -> tagged(() -> prepare(prepare));
@@ -151,11 +150,11 @@ final class Planner {
     }
 
     private ProcedurePlan.Procedures procedures() {
-        Lake lake = shared.lake;
+        StatementContext context = queries.context();
         return new ProcedurePlan.Procedures(
-                new RestoreTable(queries.context(), shared.snapshots, shared.catalog, shared.counters, notices),
-                new ImportDelta(transaction, parts.permissions, lake, shared.adopting, notices),
-                new RepairLake(engine, parts.reports, lake, shared.commitLock, shared.repairs, shared.results));
+                new RestoreTable(context, shared.snapshots, shared.catalog, shared.counters, notices),
+                new ImportDelta(context, shared.adopting, notices),
+                new RepairLake(context, parts.reports, shared.commitLock, shared.repairs, shared.results));
     }
 
     private static Plan tagged(Supplier<String> action) {

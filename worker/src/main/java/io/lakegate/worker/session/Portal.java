@@ -36,15 +36,17 @@ final class Portal implements AutoCloseable {
     /** Whether it has outlived the transaction that declared it WITH HOLD. */
     boolean held;
 
+    final String name;
     final Statement statement;
     final Parameters parameters;
     final List<Format> formats;
+    final boolean binary;
+    final boolean scrolls;
+    final boolean holdable;
 
-    private final String name;
     /** Null if no cached answer may be used: for a declared cursor, and if a value such as 'today' has read the clock. */
     private final FrontendMessage.@Nullable Bind cacheKey;
 
-    private final Command.@Nullable Declare declaration;
     private @Nullable Outcome outcome;
     private @Nullable Cursor cursor;
     private boolean completed;
@@ -54,17 +56,20 @@ final class Portal implements AutoCloseable {
         name = declare.name();
         statement = query;
         this.parameters = parameters;
-        declaration = declare;
+        binary = declare.binary();
+        scrolls = declare.scrolls();
+        holdable = declare.hold();
         cacheKey = null;
-        formats =
-                Collections.nCopies(query.plan().columnTypes().size(), declare.binary() ? Format.BINARY : Format.TEXT);
+        formats = Collections.nCopies(query.plan().columnTypes().size(), binary ? Format.BINARY : Format.TEXT);
         cursor(style);
     }
 
     Portal(Statement statement, FrontendMessage.Bind bind, ValueStyle style) {
         this.statement = statement;
         name = bind.portal();
-        declaration = null;
+        binary = false;
+        scrolls = false;
+        holdable = false;
 
         List<PgType> types = statement.plan().parameterTypes();
         int given = bind.values().size();
@@ -94,10 +99,6 @@ final class Portal implements AutoCloseable {
         return given;
     }
 
-    boolean isUnnamed() {
-        return name.isEmpty();
-    }
-
     boolean hasStarted() {
         return completed || outcome != null;
     }
@@ -108,20 +109,8 @@ final class Portal implements AutoCloseable {
         outcome = new Outcome.EmptyQuery();
     }
 
-    boolean isBinary() {
-        return declaration != null && declaration.binary();
-    }
-
-    boolean scrolls() {
-        return declaration != null && declaration.scrolls();
-    }
-
-    boolean isHoldable() {
-        return declaration != null && declaration.hold();
-    }
-
     void takeAllIfHoldable() {
-        if (cursor != null && isHoldable()) {
+        if (cursor != null && holdable) {
             cursor.rows.takeAll();
         }
     }
@@ -158,8 +147,7 @@ final class Portal implements AutoCloseable {
             if (!(statement.command() instanceof Command.Engine && start() instanceof Outcome.Rows rows)) {
                 throw cannotRun();
             }
-            List<PgType> types = statement.plan().columnTypes();
-            cursor = new Cursor(new CursorRows(rows.source(), types, style, scrolls()), scrolls());
+            cursor = new Cursor(new CursorRows(rows.source(), statement.plan().columnTypes(), style, scrolls), scrolls);
         }
         if (hasFailed()) {
             throw cannotRun();

@@ -1,7 +1,5 @@
 package io.lakegate.worker.session;
 
-import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.STATEMENT;
-
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.function.Predicate;
@@ -35,7 +33,7 @@ final class Portals extends Namespace<Portal> {
     }
 
     boolean anyHoldable() {
-        return !entries.isEmpty() && entries.values().stream().anyMatch(Portal::isHoldable);
+        return !entries.isEmpty() && entries.values().stream().anyMatch(portal -> portal.holdable);
     }
 
     long mark() {
@@ -48,7 +46,7 @@ final class Portals extends Namespace<Portal> {
 
     /** Before a commit or a rollback. A commit that fails is followed by a rollback. */
     void endTransaction(boolean commits) {
-        closeIf(portal -> commits ? !portal.isHoldable() || portal.hasFailed() : !portal.held);
+        closeIf(portal -> commits ? !portal.holdable || portal.hasFailed() : !portal.held);
         if (commits) {
             entries.values().forEach(Portal::takeAllIfHoldable);
         }
@@ -65,17 +63,8 @@ final class Portals extends Namespace<Portal> {
 
     void listIn(SystemSources sources) {
         String columns = "name statement is_holdable is_binary is_scrollable creation_time";
-        sources.rows(
-                "pg_cursors",
-                columns,
-                STATEMENT,
-                _ -> rows((name, portal) -> new @Nullable Object[] {
-                    name,
-                    portal.statement.text(),
-                    portal.isHoldable(),
-                    portal.isBinary(),
-                    portal.scrolls(),
-                    portal.created
-                }));
+        listIn(sources, "pg_cursors", columns, (name, portal) -> new @Nullable Object[] {
+            name, portal.statement.text(), portal.holdable, portal.binary, portal.scrolls, portal.created
+        });
     }
 }

@@ -1,7 +1,5 @@
 package io.lakegate.worker.session;
 
-import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.STATEMENT;
-
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.HashSet;
@@ -54,12 +52,8 @@ final class PreparedStatements extends Namespace<Statement> {
 
     void listIn(SystemSources sources) {
         String columns = "name statement prepare_time parameter_types from_sql";
-        sources.rows(
-                "pg_prepared_statements",
-                columns,
-                STATEMENT,
-                _ -> rows((name, statement) -> new @Nullable Object[] {
-                    name, statement.text(), statement.created(), statement.parameterOids(), statement.fromSql()
-                }));
+        listIn(sources, "pg_prepared_statements", columns, (name, statement) -> new @Nullable Object[] {
+            name, statement.text(), statement.created(), statement.parameterOids(), statement.fromSql()
+        });
     }
 }

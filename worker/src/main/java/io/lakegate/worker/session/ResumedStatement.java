@@ -30,7 +30,7 @@ record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOi
                 statement.text(),
                 sql,
                 Long.toString(statement.created().toEpochMilli()),
-                joined(statement.parameterOids().stream()),
+                oids(statement.plan().parameterTypes()),
                 columnOids(statement));
     }
 
@@ -70,12 +70,12 @@ record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOi
     /** The columns of FETCH and EXECUTE are those of whatever they name when they run. */
     private static String columnOids(Statement statement) {
         return statement.command() instanceof Command.Engine
-                ? joined(statement.plan().columnTypes().stream().map(PgType::oid))
+                ? oids(statement.plan().columnTypes())
                 : "";
     }
 
-    private static String joined(Stream<Integer> oids) {
-        return oids.map(String::valueOf).collect(joining(" "));
+    private static String oids(List<PgType> types) {
+        return types.stream().map(type -> String.valueOf(type.oid())).collect(joining(" "));
     }
 
     @Override

@@ -113,8 +113,8 @@ final class Session implements AutoCloseable {
 
         planner = new Planner(parts, notices, statements, portals);
         batch = new Batch(planner.queries, notices, transaction, cycle);
-        autocommit = new Autocommit(engine, transaction, portals, shared.lake, shared.commitLock, shared.barrier);
-        cachedReads = new CachedReads(engine, transaction, shared.results, shared.catalog, shared.commitLock);
+        autocommit = new Autocommit(planner.queries.context(), portals, shared.commitLock, shared.barrier);
+        cachedReads = new CachedReads(shared.results, shared.catalog, shared.commitLock);
         memoryRetry = new OutOfMemoryRetry(engine, transaction, locks, activity);
         lost = new LostTransaction(transaction);
     }
@@ -198,10 +198,8 @@ final class Session implements AutoCloseable {
             return true;
         } catch (ClientLink.Closed e) {
             throw e;
-        } catch (SqlException e) {
-            error = e;
-        } catch (EngineException e) {
-            error = EngineErrors.translate(e);
+        } catch (SqlException | EngineException e) {
+            error = EngineErrors.asSqlException(e);
         } catch (OutOfMemoryError e) {
             error = SqlException.outOfMemory(e);
         } catch (StackOverflowError e) {
@@ -282,7 +280,7 @@ final class Session implements AutoCloseable {
             cycle.awaitCommit();
             client.signal(Signal.EMPTY_QUERY);
         }
-        planner.checkSyntax(sources);
+        new QuerySyntax(planner.gate).check(sources, settings.rewritesSql());
         planner.block.implicitBlock = sources.size() > 1;
         for (int i = 0; i < sources.size(); i++) {
             cycle.beginStatement(batch.isEmpty());
@@ -332,7 +330,7 @@ final class Session implements AutoCloseable {
         cycle.statementStarted();
         Statement statement = statements.named(bind.statement());
         activity.running(statement.text());
-        statement.requireAllowedIn(transaction);
+        planner.requireAllowed(statement.command());
         portals.add(bind.portal(), () -> new Portal(statement, bind, settings.style()));
         client.signal(Signal.BIND_COMPLETE);
     }
@@ -360,7 +358,7 @@ final class Session implements AutoCloseable {
         Portal portal = portal(name);
         activity.running(portal.statement.text());
         handover.unnamedHasRun = true;
-        portal.statement.requireAllowedIn(transaction);
+        planner.requireAllowed(portal.statement.command());
         if (batch.defer(portal, rowLimit)) {
             executedSinceSync = true;
             cycle.stopClock();

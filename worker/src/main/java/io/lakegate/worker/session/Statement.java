@@ -4,7 +4,6 @@ import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.transaction.Transaction;
 import java.time.Instant;
 import java.util.List;
 
@@ -17,12 +16,6 @@ record Statement(Command command, Plan plan, String text, boolean fromSql, Insta
     /** With the text that pg_stat_activity shows while it runs. */
     Statement writtenAs(String sql, boolean byPrepare) {
         return new Statement(command, plan, sql, byPrepare, Instant.now());
-    }
-
-    void requireAllowedIn(Transaction transaction) {
-        if (!command.endsTransaction()) {
-            transaction.requireUsable();
-        }
     }
 
     List<Integer> parameterOids() {

@@ -25,7 +25,6 @@ import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.transaction.LakeRewrites;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionEnvironment;
-import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -41,17 +40,19 @@ final class BoundStatement implements AutoCloseable {
     final StatementText text;
     final boolean returnsRows;
     final boolean namesNothing;
+    SessionEnvironment.Basis basis = SessionEnvironment.Basis.NONE;
+    List<Column> columns = List.of();
+
+    /** Whether a constant such as 'today' may have been read while it was translated or bound. */
+    boolean readClock;
+
     private final SessionConnection engine;
-    private final Transaction transaction;
     private final SessionEnvironment environment;
     private final Translator.Destination destination;
     private final Supplier<ChangePlanner.Mode> wantedMode;
     private final boolean expands;
-    private SessionEnvironment.Basis basis = SessionEnvironment.Basis.NONE;
     private ChangePlanner.Mode mode = ChangePlanner.Mode.NONE;
     private int generation;
-    private boolean readClock;
-    private List<Column> columns = List.of();
     private @Nullable Analysis analysis;
     private @Nullable PreparedSql binding;
 
@@ -63,7 +64,6 @@ final class BoundStatement implements AutoCloseable {
             Supplier<ChangePlanner.Mode> wantedMode) {
         this.context = context;
         engine = context.engine();
-        transaction = context.transaction();
         environment = context.environment();
         this.destination = destination;
         this.wantedMode = wantedMode;
@@ -83,24 +83,11 @@ final class BoundStatement implements AutoCloseable {
     }
 
     private LakeRewrites rewrites(Analysis step) {
-        return new LakeRewrites(engine, transaction, context.lake().metadata(), step);
-    }
-
-    SessionEnvironment.Basis basis() {
-        return basis;
+        return new LakeRewrites(engine, context.transaction(), context.lake().metadata(), step);
     }
 
     Optional<ChangePlan> changes() {
         return text.translation().changes();
-    }
-
-    /** Whether a constant such as 'today' may have been read while it was translated or bound. */
-    boolean readClock() {
-        return readClock;
-    }
-
-    List<Column> columns() {
-        return columns;
     }
 
     /** Whether DuckDB's prepared form is all that a query needs, however much later it runs. */
@@ -118,7 +105,7 @@ final class BoundStatement implements AutoCloseable {
         if (namesNothing) {
             return false;
         }
-        UnsafeDefinitions unsafe = engine.catalog().watch(transaction.hasStarted());
+        UnsafeDefinitions unsafe = engine.catalog().watch(context.transaction().hasStarted());
         if (!kind.drops()) {
             unsafe.requireNoImpostor();
         }

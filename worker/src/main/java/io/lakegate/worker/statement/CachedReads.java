@@ -19,8 +19,6 @@ import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.transaction.SessionConnection;
-import io.lakegate.worker.transaction.Transaction;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -30,12 +28,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** A session's use of the {@link ResultCache}, for queries whose client takes all the rows at once. */
-public record CachedReads(
-        SessionConnection engine,
-        Transaction transaction,
-        ResultCache cache,
-        SharedCatalog catalog,
-        CommitLock commitLock) {
+public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock commitLock) {
     /** These cannot change an answer, so sessions that differ only in them share their answers. */
     private static final Set<String> IRRELEVANT_SETTINGS = Set.of(
             "application_name", "statement_timeout", "idle_session_timeout", "idle_in_transaction_session_timeout");
@@ -47,10 +40,10 @@ public record CachedReads(
         if (!(plan instanceof QueryPlan query && mayCache(query, bind))) {
             return uncached.get();
         }
-        transaction.prepareToRun(StatementKind.SELECT);
+        query.transaction.prepareToRun(StatementKind.SELECT);
         ByteBuffer request = request(query, bind, formats);
-        boolean isFixed = transaction.hasStarted();
-        Moment moment = isFixed ? engine.catalog().fixed() : catalog.lately();
+        boolean isFixed = query.transaction.hasStarted();
+        Moment moment = isFixed ? query.engine.catalog().fixed() : catalog.lately();
         Key key = new Key(moment.snapshot(), isFixed, request);
         if (!isFixed) {
             // A query that nobody has asked lately is spared the look at the catalog.
@@ -61,7 +54,7 @@ public record CachedReads(
             key = new Key(moment.snapshot(), false, request);
         }
         Answer found =
-                cache.find(key, () -> engine.connection().checkInterrupt()).orElse(null);
+                cache.find(key, query.engine.connection()::checkInterrupt).orElse(null);
         if (found == null) {
             return runAndCache(key, moment, query, uncached);
         }
@@ -69,7 +62,7 @@ public record CachedReads(
             return uncached.get();
         }
         query.answered();
-        transaction.record(query.analysis());
+        query.transaction.record(query.analysis());
         return new Outcome.Rows(new EncodedRows(found.messages(), found.rows()), StatementKind.SELECT::tag);
     }
 
@@ -77,33 +70,32 @@ public record CachedReads(
         Analysis analysis = query.analysis();
         return query.kind == StatementKind.SELECT
                 && analysis.rowLock().isEmpty()
-                && engine.settings().isOn(Settings.RESULT_CACHE)
+                && query.engine.settings().isOn(Settings.RESULT_CACHE)
                 && analysis.has(Analysis.Trait.SCANS)
-                && isShort(query, bind)
+                && isShort(query.statement.text.source, bind)
                 && seesOnlyTheLake(query)
-                && !query.statement.readClock()
+                && !query.statement.readClock
                 && cache.withoutLake().fixes(analysis);
     }
 
-    private static boolean isShort(QueryPlan query, Bind bind) {
+    private static boolean isShort(Source source, Bind bind) {
         long values = bind.values().stream()
                 .mapToLong(value -> value == null ? 0 : value.length)
                 .sum();
-        Source source = query.statement.text.source;
         return source.end() - source.start() + values < LONGEST_REQUEST;
     }
 
     /** The catalog lists Delta tables, which come and go without a snapshot. */
-    private boolean seesOnlyTheLake(QueryPlan query) {
-        return !transaction.hasWritten()
-                && !engine.catalog().hasTemporaryObjects()
-                && !engine.hasPrivateState()
-                && engine.snapshot().isEmpty()
-                && !(query.statement.basis().readsCatalog()
+    private static boolean seesOnlyTheLake(QueryPlan query) {
+        return !query.transaction.hasWritten()
+                && !query.engine.catalog().hasTemporaryObjects()
+                && !query.engine.hasPrivateState()
+                && query.engine.snapshot().isEmpty()
+                && !(query.statement.basis.readsCatalog()
                         && query.context.lake().deltaPath().isPresent());
     }
 
-    private ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats) {
+    private static ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats) {
         WireBuffer out = new WireBuffer()
                 .putCString(query.statement.text.source.statementText())
                 .putCString(query.engineText());
@@ -114,7 +106,7 @@ public record CachedReads(
         for (byte[] value : bind.values()) {
             out.putInt(value == null ? -1 : value.length).putBytes(value == null ? new byte[0] : value);
         }
-        new TreeMap<>(engine.settings().mark().current()).forEach((name, value) -> {
+        new TreeMap<>(query.engine.settings().mark().current()).forEach((name, value) -> {
             if (!IRRELEVANT_SETTINGS.contains(name)) {
                 out.putCString(name).putCString(value);
             }
@@ -137,7 +129,7 @@ public record CachedReads(
                     answer = Optional.of(Answer.NOT_KEPT);
                 } else if (!taken.hasFailed()
                         && clockUses == Present.uses()
-                        && engine.catalog().hasUsed(moment.schemas())) {
+                        && query.engine.catalog().hasUsed(moment.schemas())) {
                     answer = Optional.of(new Answer(taken.messages(), taken.count()));
                 }
                 return new Outcome.Rows(taken, rows.tag());

@@ -13,10 +13,6 @@ import org.jspecify.annotations.Nullable;
 public record DescribeMode(@Nullable Runnable retract) {
     public static final DescribeMode RUNS_LATER = new DescribeMode(null);
 
-    boolean runsNext() {
-        return retract != null;
-    }
-
     /** After a shortage of memory the statement may be run again, and its description must then stand. */
     void planningFailed(RuntimeException error) {
         if (retract != null && !EngineErrors.isShortage(error)) {

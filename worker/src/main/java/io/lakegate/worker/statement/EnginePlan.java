@@ -37,7 +37,7 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
 
     @Override
     public List<PgType> parameterTypes() {
-        return statement.text.parameterTypes();
+        return statement.text.parameterTypes;
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.lakegate.worker.transaction.MaintenanceCalls;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Gives each statement that DuckDB runs the plan of its kind, and describes it. */
 public record EnginePlanner(StatementContext context, MaintenanceCalls maintenance) {
@@ -44,23 +45,20 @@ public record EnginePlanner(StatementContext context, MaintenanceCalls maintenan
     }
 
     private RowPlan rowPlan(Command.Engine command, List<Integer> oids, Destination destination) {
+        Supplier<Mode> mode = () -> context.transaction().redoLog().isRecording() ? Mode.REPEATABLE : Mode.VALUES;
         return switch (command.kind().effect()) {
             case READS -> new QueryPlan(withoutChanges(command, oids, destination));
             case CHANGES_ROWS, CHANGES_SCHEMA ->
-                new WritePlan(new BoundStatement(context, command, oids, destination, this::modeOfWrites));
+                new WritePlan(new BoundStatement(context, command, oids, destination, mode));
             case MAINTAINS -> new MaintenancePlan(withoutChanges(command, oids, destination), maintenance);
         };
-    }
-
-    private Mode modeOfWrites() {
-        return context.transaction().redoLog().isRecording() ? Mode.REPEATABLE : Mode.VALUES;
     }
 
     private ExplainPlan explain(Command.Engine command, List<Integer> oids) {
         ExplainOptions options = ExplainOptions.parse(command.source());
         var inner = new Command.Engine(options.statement(), options.analyze() ? command.kind() : StatementKind.EXPLAIN);
-        var statement = new BoundStatement(context, inner, oids, Destination.STORAGE, () -> Mode.NEEDED);
-        return new ExplainPlan(statement, options);
+        return new ExplainPlan(
+                new BoundStatement(context, inner, oids, Destination.STORAGE, () -> Mode.NEEDED), options);
     }
 
     /** For a query that a command has put together in the client's dialect, which quotes as DuckDB's does. */

@@ -21,7 +21,7 @@ public final class QueryPlan extends RowPlan {
     void describe(DescribeMode mode) {
         Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToBind(kind);
         statement.translate();
-        if (mode.runsNext() && mayPlanLater()) {
+        if (mode.retract() != null && mayPlanLater()) {
             statement.describeUnbound();
             statement.bindUnplanned(connection);
             unplanned = mode;
@@ -40,7 +40,7 @@ public final class QueryPlan extends RowPlan {
     /** A query that takes an array is planned at once, because the array's dimensions are checked against the plan. */
     private boolean mayPlanLater() {
         return kind == StatementKind.SELECT
-                && statement.basis().schemas() != null
+                && statement.basis.schemas() != null
                 && statement.bindsAtEachRun()
                 && statement.text.knowsAllTypes()
                 && !statement.text.takesArrays();

@@ -44,7 +44,7 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
 
     @Override
     public Optional<List<Column>> columns() {
-        return statement.returnsRows ? Optional.of(statement.columns()) : Optional.empty();
+        return statement.returnsRows ? Optional.of(statement.columns) : Optional.empty();
     }
 
     @Override
@@ -108,7 +108,7 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
         try {
             List<DuckType.Field> fields = result.columns();
             List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();
-            List<PgType> shown = statement.columns().stream().map(Column::type).toList();
+            List<PgType> shown = statement.columns.stream().map(Column::type).toList();
             List<Column> now = statement.text.columns(fields);
             if (now.size() != shown.size()
                     || !IntStream.range(0, now.size())

@@ -23,22 +23,19 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
      */
     @Override
     void describe(DescribeMode mode) {
-        if (!statement.text.hasPlaceholders && kind != StatementKind.EXPLAIN && kind != StatementKind.EXPLAIN_WRITE) {
-            statement.describeUnbound();
-            return;
+        if (statement.text.hasPlaceholders || kind == StatementKind.EXPLAIN || kind == StatementKind.EXPLAIN_WRITE) {
+            Connection connection = transaction.prepareToBind(kind);
+            statement.translate();
+            if (!statement.text.translation().script().statements().isEmpty()) {
+                statement.describe(connection);
+                statement.close();
+                return;
+            }
         }
-        Connection connection = transaction.prepareToBind(kind);
-        statement.translate();
-        if (statement.text.translation().script().statements().isEmpty()) {
-            statement.describeUnbound();
-        } else {
-            statement.describe(connection);
-            statement.close();
-        }
+        statement.describeUnbound();
     }
 
     Script translateToRun() {
-
         transaction.prepareToRun(kind);
         statement.translate();
         return statement.text.translation().script();

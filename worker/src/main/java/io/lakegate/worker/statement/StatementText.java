@@ -44,6 +44,7 @@ final class StatementText {
 
     final Source source;
     final boolean hasPlaceholders;
+    List<PgType> parameterTypes = List.of();
     private final int count;
 
     /** The types that DuckDB must be told of, by number. */
@@ -55,7 +56,6 @@ final class StatementText {
     private Translation translation =
             new Translation(Script.of(Sql.empty()), Optional.empty(), Map.of(), Optional.empty(), false, Analysis.NONE);
     private @Nullable Rendered rendered;
-    private List<PgType> parameterTypes = List.of();
 
     StatementText(Source source, List<Integer> declaredOids) {
         this.source = source;
@@ -134,10 +134,6 @@ final class StatementText {
             rendered = render(translation.sql());
         }
         return rendered;
-    }
-
-    List<PgType> parameterTypes() {
-        return parameterTypes;
     }
 
     /** Takes DuckDB's inferences for the types that are still open. True if it must be told of more types now. */

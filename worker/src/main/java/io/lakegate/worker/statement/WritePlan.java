@@ -52,15 +52,12 @@ final class WritePlan extends RowPlan {
         if (statement.returnsRows) {
             return super.execute(parameters, formats);
         }
-        long count = count(parameters);
+        StagedWrite write = prepareToRun();
+        long count = write == null ? runWhole(parameters) : runStaged(write, parameters, null);
         return new Outcome.Done(kind.tag(count), count);
     }
 
-    private long count(Parameters parameters) {
-        StagedWrite write = prepareToRun();
-        if (write != null) {
-            return runStaged(write, parameters, null);
-        }
+    private long runWhole(Parameters parameters) {
         long count;
         try (Result result = start(transaction.prepareToRun(kind), parameters, DescribeMode.RUNS_LATER)) {
             count = result.count();
@@ -109,7 +106,7 @@ final class WritePlan extends RowPlan {
         }
         transaction.prepareToRun(kind);
         return currentStaged(statement.isOutdated()
-                || (statement.basis().askedEngine() && statement.changes().isPresent()));
+                || (statement.basis.askedEngine() && statement.changes().isPresent()));
     }
 
     @SuppressWarnings("ReferenceEquality") // Each translation has its own.
