@@ -138,6 +138,15 @@ public enum SqlState {
         return code;
     }
 
+    public SqlException error(String message) {
+        return new SqlException(this, message);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // This module does not depend on Error Prone's annotations.
+    public SqlException error(String format, Object... values) {
+        return error(format.formatted(values));
+    }
+
     public boolean isWarning() {
         return code.startsWith("01");
     }

@@ -2,9 +2,9 @@ package io.lakegate.worker.sql.builtin;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -17,30 +17,20 @@ final class Aggregates {
     static void addTo(RuleBook rules) {
         rules.add("count()", Aggregates::countRows);
         rules.add("bool_and(*) bool_or(*) bit_and(*) bit_or(*) bit_xor(*)", Aggregates::plain);
-        rules.add(
-                "count(*)",
-                call -> call.returning(call.aggregate(
-                        "count",
-                        call.aggregation().distinct()
-                                ? call.typing().equalityKey(call.argument(0))
-                                : call.argument(0))));
+        rules.add("count(*)", call -> {
+            Value counted = call.aggregation().distinct() ? call.equalityKey(0) : call.argument(0);
+            return call.returning(call.aggregate("count", counted));
+        });
         rules.add("every(bool)", call -> call.returning(call.aggregate("bool_and", call.argument(0))));
         rules.add("min(*) max(*)", Aggregates::extreme);
         rules.add("sum(int2) sum(int4) sum(float4) sum(float8) avg(float4) avg(float8)", Aggregates::plain);
         rules.add("sum(int8) sum(numeric)", Aggregates::numericSum);
-
-        rules.add(
-                "avg(int2) avg(int4) avg(int8) avg(numeric)",
-                call -> EvaluateOnce.aggregated(call, each -> each.call("/", numericSum(each), count(each))));
         rules.add("sum(interval)", call -> EvaluateOnce.aggregated(call, Aggregates::intervalSum));
-        rules.add(
-                "avg(interval)",
-                call -> EvaluateOnce.aggregated(call, each -> each.call("/", intervalSum(each), count(each))));
-        rules.add(
-                "array_agg(*)",
-                call -> Value.of(
-                        call.list(call.argument(0)),
-                        call.argument(0).type().withoutModifier().array()));
+        rules.add("avg(int2) avg(int4) avg(int8) avg(numeric)", call -> average(call, Aggregates::numericSum));
+        rules.add("avg(interval)", call -> average(call, Aggregates::intervalSum));
+        Rule gathered =
+                call -> Value.of(call.list(call.argument(0)), call.bareType(0).array());
+        rules.add("array_agg(*)", gathered);
         rules.add("string_agg(text,text)", Aggregates::joined);
     }
 
@@ -66,15 +56,17 @@ final class Aggregates {
 
     /** A numeric keeps its argument's scale, which a signature does not tell. */
     static SqlType sameAsArgument(Invocation call) {
-        return call.result().base() == BaseType.NUMERIC
-                ? call.argument(0).type().withoutModifier()
-                : call.result();
+        return call.result().base() == BaseType.NUMERIC ? call.bareType(0) : call.result();
+    }
+
+    private static Value average(Invocation call, Rule sum) {
+        return EvaluateOnce.aggregated(call, each -> each.call("/", sum.apply(each), count(each)));
     }
 
     /** In a frame that ends before it starts, DuckDB counts fewer than no rows (duckdb/duckdb#23637). */
     private static Value countRows(Invocation call) {
         boolean windowed = !call.aggregation().over().equals(Sql.empty());
-        return Value.of(call.result(), windowed ? "greatest($1, 0)" : "$1", call.aggregate("count", Sql.of("*")));
+        return call.typed(windowed ? "greatest($1, 0)" : "$1", call.aggregate("count", Sql.of("*")));
     }
 
     static Value count(Invocation call) {
@@ -82,7 +74,7 @@ final class Aggregates {
     }
 
     static Value numericSum(Invocation call) {
-        SqlType argument = call.argument(0).type();
+        SqlType argument = call.type(0);
         SqlType type = SqlType.numeric(argument.scale(), argument.scaleVaries());
         return Value.of(call.aggregate("sum", call.argument(0)), type).castTo(type);
     }
@@ -90,23 +82,20 @@ final class Aggregates {
     /** DuckDB has no sum of intervals, so their three parts are summed apart. */
     private static Value intervalSum(Invocation call) {
         Value value = call.argument(0);
+        if (call.aggregation().distinct()) {
+            final String sum = "list_reduce(list_filter($1, lambda _i: _i IS NOT NULL), lambda _s, _i: _s + _i)";
+            return call.returning("CASE WHEN $2 > 0 THEN " + sum + " END", call.aggregate("list", value), count(call));
+        }
         Sql months = Sql.of("(datepart('year', $1) * 12 + datepart('month', $1))", value);
         Sql days = Sql.of("datepart('day', $1)", value);
         Sql micros = Sql.of(
                 "(datepart('hour', $1) * 3600000000 + datepart('minute', $1) * 60000000 + datepart('microsecond', $1))",
                 value);
-        final String distinct = "list_reduce(list_filter($1, lambda _i: _i IS NOT NULL), lambda _s, _i: _s + _i)";
         return call.returning(
-                call.aggregation().distinct()
-                        ? Sql.of(
-                                "CASE WHEN $2 > 0 THEN " + distinct + " END",
-                                call.aggregate("list", value),
-                                count(call))
-                        : Sql.of(
-                                "to_months(CAST($1 AS INTEGER)) + to_days(CAST($2 AS INTEGER)) + to_microseconds(CAST($3 AS BIGINT))",
-                                call.aggregate("sum", months),
-                                call.aggregate("sum", days),
-                                call.aggregate("sum", micros)));
+                "to_months(CAST($1 AS INTEGER)) + to_days(CAST($2 AS INTEGER)) + to_microseconds(CAST($3 AS BIGINT))",
+                call.aggregate("sum", months),
+                call.aggregate("sum", days),
+                call.aggregate("sum", micros));
     }
 
     /** DuckDB takes only a constant separator. PostgreSQL puts each row's own before its value, except the first's. */
@@ -117,10 +106,8 @@ final class Aggregates {
             return call.returning(
                     call.aggregate("string_agg", value, separator.isNull() ? Sql.literal("") : separator));
         }
-        Aggregation clauses = call.aggregation();
-        Sql pairs = Sql.of(
-                "list_filter($1, lambda _p: _p[2] IS NOT NULL)",
-                clauses.call("list", List.of(Sql.of("[$1, $2]", separator, value))));
+        Sql all = call.aggregate("list", Sql.of("[$1, $2]", separator, value));
+        Sql pairs = Sql.of("list_filter($1, lambda _p: _p[2] IS NOT NULL)", all);
         return call.returning("list_aggregate(flatten($1)[2:], 'string_agg', '')", pairs);
     }
 }

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.builtin;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
@@ -12,21 +13,13 @@ final class OpaqueRules {
 
     static void addTo(RuleBook rules) {
         // DuckDB's // drops the remainder of integers, and divides other numbers as its / does.
-        rules.add(
-                "/(opaque)",
-                call -> Value.of(
-                        SqlType.OPAQUE,
-                        "($1 // CASE WHEN $2 = 0 THEN $3 ELSE $2 END)",
-                        call.argument(0),
-                        call.argument(1),
-                        Raise.error(SqlState.DIVISION_BY_ZERO, "division by zero")));
+        Sql byZero = Raise.error(SqlState.DIVISION_BY_ZERO, "division by zero");
+        final String quotient = "($1 // CASE WHEN $2 = 0 THEN $3 ELSE $2 END)";
+        rules.add("/(opaque)", call -> Value.of(SqlType.OPAQUE, quotient, call.argument(0), call.argument(1), byZero));
         rules.add(
                 "~(opaque) ~*(opaque) !~(opaque) !~*(opaque) ~~(opaque) ~~*(opaque) !~~(opaque) !~~*(opaque)",
                 call -> call.arguments().size() == 1
                         ? Value.of(SqlType.OPAQUE, "(~ $1)", call.argument(0))
-                        : call.call(
-                                call.name(),
-                                call.cast(call.argument(0), SqlType.TEXT),
-                                call.cast(call.argument(1), SqlType.TEXT)));
+                        : call.call(call.name(), call.asText(0), call.asText(1)));
     }
 }

@@ -1,9 +1,9 @@
 package io.lakegate.worker.sql.builtin;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.builtin.number.NumericMath;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Aggregation;
@@ -34,17 +34,14 @@ final class Statistics {
         rules.add("var_samp(*) var_pop(*) stddev_samp(*) stddev_pop(*)", call -> spread(call, call.name(), spread));
         rules.add("variance(*)", call -> spread(call, "var_samp", spread));
         rules.add("stddev(*)", call -> spread(call, "stddev_samp", spread));
-        rules.add(
-                "covar_pop(*) covar_samp(*) regr_avgx(*) regr_avgy(*) regr_sxx(*) regr_sxy(*) regr_syy(*)",
-                Aggregates::plain);
+        rules.add("covar_pop(*) covar_samp(*)", Aggregates::plain);
+        rules.add("regr_avgx(*) regr_avgy(*) regr_sxx(*) regr_sxy(*) regr_syy(*)", Aggregates::plain);
         // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
-        rules.add(
-                "regr_count(*)",
-                call -> call.returning("coalesce($1, 0)", call.aggregate("regr_count", Sql.list(call.arguments()))));
+        rules.add("regr_count(*)", call -> call.returning("coalesce($1, 0)", overArguments(call, "regr_count")));
         // Where nothing varies, DuckDB gives NaN and PostgreSQL NULL.
         for (String name : List.of("corr", "regr_slope", "regr_intercept", "regr_r2")) {
             rules.add(name + "(*)", call -> {
-                Value value = Value.of(call.aggregate(name, Sql.list(call.arguments())), FLOAT8);
+                Value value = Value.of(overArguments(call, name), FLOAT8);
                 return EvaluateOnce.of(List.of(value), call.returning("nullif($1, CAST('nan' AS DOUBLE))", value));
             });
         }
@@ -53,34 +50,34 @@ final class Statistics {
         rules.add("mode(*)", Statistics::mode);
     }
 
+    private static Sql overArguments(Invocation call, String function) {
+        return call.aggregate(function, Sql.list(call.arguments()));
+    }
+
     /** DuckDB counts each NaN apart from the others (duckdb/duckdb#24359), so floats are counted by their text. */
     private static Value mode(Invocation call) {
         Value value = call.argument(0);
         // Of values that are equally frequent, the first in the order wins.
-        Aggregation sorted = call.aggregation()
-                .orderedBy(call.aggregation().order().stream()
-                        .map(key -> new Aggregation.Key(call.typing().sortKey(key.value()), key.direction()))
-                        .toList());
+        List<Aggregation.Key> order = call.aggregation().order().stream()
+                .map(key -> new Aggregation.Key(call.typing().sortKey(key.value()), key.direction()))
+                .toList();
+        Aggregation sorted = call.aggregation().orderedBy(order);
+        SqlType type = Aggregates.sameAsArgument(call);
         if (call.typing().needsEqualityKey(value) && !Barriers.varies(value.sql())) {
-            List<Value> key = List.of(call.typing().equalityKey(value));
+            List<Value> key = List.of(call.equalityKey(0));
+            Sql values = sorted.call("list", List.of(value));
             return Value.of(
-                    Aggregates.sameAsArgument(call),
-                    "$1[list_position($2, $3)]",
-                    sorted.call("list", List.of(value)),
-                    sorted.call("list", key),
-                    sorted.call("mode", key));
+                    type, "$1[list_position($2, $3)]", values, sorted.call("list", key), sorted.call("mode", key));
         }
-        return value.type().is(BaseType.FLOAT4) || value.type().is(BaseType.FLOAT8)
-                ? Value.of(sorted.call("mode", List.of(Sql.of("CAST($1 + 0 AS VARCHAR)", value))), SqlType.TEXT)
-                        .castTo(value.type())
-                : Value.of(sorted.call("mode", List.of(value)), Aggregates.sameAsArgument(call));
+        boolean real = value.type().is(BaseType.FLOAT4) || value.type().is(BaseType.FLOAT8);
+        Sql mode = sorted.call("mode", List.of(real ? Sql.of("CAST($1 + 0 AS VARCHAR)", value) : value));
+        return real ? Value.of(mode, SqlType.TEXT).castTo(value.type()) : Value.of(mode, type);
     }
 
     private static Value spread(Invocation call, String function, JavaCall exact) {
         Value value = call.argument(0);
-        if (!call.result().is(BaseType.NUMERIC)
-                || value.type().scale() > MAX_EXACT_SCALE
-                || call.aggregation().distinct()) {
+        boolean exactly = call.result().is(BaseType.NUMERIC) && call.type(0).scale() <= MAX_EXACT_SCALE;
+        if (!exactly || call.aggregation().distinct()) {
             return call.cast(Value.of(call.aggregate(function, value.castTo(FLOAT8)), FLOAT8), call.result());
         }
         return EvaluateOnce.aggregated(call, each -> exactSpread(each, function, exact));
@@ -89,16 +86,11 @@ final class Statistics {
     private static Value exactSpread(Invocation call, String function, JavaCall exact) {
         Value value = call.argument(0);
         Value wide = value.castTo(SqlType.numeric(value.type().scale(), false));
-        Value squares = Value.of(
-                call.aggregate("sum", Sql.of("$1 * $1", wide)),
-                SqlType.numeric(2 * wide.type().scale(), value.type().scaleVaries()));
-        return exact.of(
-                call.result(),
-                Aggregates.count(call),
-                Aggregates.numericSum(call),
-                squares,
-                Constants.bool(function.endsWith("samp")),
-                Constants.bool(function.startsWith("stddev")));
+        SqlType squared = SqlType.numeric(2 * wide.type().scale(), value.type().scaleVaries());
+        Value squares = Value.of(call.aggregate("sum", Sql.of("$1 * $1", wide)), squared);
+        Value sample = Constants.bool(function.endsWith("samp"));
+        Value root = Constants.bool(function.startsWith("stddev"));
+        return exact.of(call.result(), Aggregates.count(call), Aggregates.numericSum(call), squares, sample, root);
     }
 
     /** From the count, the sum, the sum of squares, whether it is of a sample, and whether its root is wanted. */
@@ -119,26 +111,22 @@ final class Statistics {
     private static Value percentile(Invocation call, boolean interpolated) {
         Aggregation clauses = call.aggregation();
         if (clauses.order().size() != 1) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE, "WITHIN GROUP is required for ordered-set aggregate " + call.name());
+            throw SqlState.WRONG_OBJECT_TYPE.error("WITHIN GROUP is required for ordered-set aggregate " + call.name());
         }
         Value value = call.argument(1);
         boolean keyed = call.typing().needsSortKey(value);
         Sql all = new Aggregation(false, List.of(), Sql.empty(), clauses.filter(), clauses.over())
                 .call("list", List.of(keyed ? call.typing().keyed(value) : value));
-        Sql sorted = Sql.of(
-                "list_sort(list_filter($1, lambda _v: _v IS NOT NULL), $2)",
-                all,
-                Sql.literal(clauses.order().getFirst().direction().descending() ? "DESC" : "ASC"));
+        Sql direction = Sql.literal(clauses.order().getFirst().direction().descending() ? "DESC" : "ASC");
+        Sql sorted = Sql.of("list_sort(list_filter($1, lambda _v: _v IS NOT NULL), $2)", all, direction);
         SqlType type = interpolated ? call.result().element() : value.type().withoutModifier();
-        boolean several = call.argument(0).type().isArray();
+        boolean several = call.type(0).isArray();
         Sql one = at(call, several ? Sql.of("_f") : call.argument(0).sql(), type, interpolated);
         // The list is named by a lambda, so that it is sorted once.
-        return Value.of(
-                several ? type.array() : type,
-                "list_transform([$1], lambda _l: CASE WHEN len(_l) > 0 THEN $2 END)[1]",
-                keyed ? Sql.of("list_transform($1, lambda _p: _p[2])", sorted) : sorted,
-                several ? Sql.of("list_transform($1, lambda _f: $2)", call.argument(0), one) : one);
+        Sql values = keyed ? Sql.of("list_transform($1, lambda _p: _p[2])", sorted) : sorted;
+        Sql answer = several ? Sql.of("list_transform($1, lambda _f: $2)", call.argument(0), one) : one;
+        final String ofList = "list_transform([$1], lambda _l: CASE WHEN len(_l) > 0 THEN $2 END)[1]";
+        return Value.of(several ? type.array() : type, ofList, values, answer);
     }
 
     /** The value at a fraction of the sorted list _l. */
@@ -146,18 +134,12 @@ final class Statistics {
         Sql place = Sql.of("($1 * (len(_l) - 1))", fraction);
         Value below = Value.of(type, "_l[CAST(floor($1) AS BIGINT) + 1]", place);
         Value above = Value.of(type, "_l[CAST(ceil($1) AS BIGINT) + 1]", place);
-        Sql value = interpolated
-                ? call.call(
-                                "+",
-                                below,
-                                call.call(
-                                        "*", call.call("-", above, below), Value.of(FLOAT8, "($1 - floor($1))", place)))
-                        .sql()
+        Value share = Value.of(FLOAT8, "($1 - floor($1))", place);
+        Fragment value = interpolated
+                ? call.call("+", below, call.call("*", call.call("-", above, below), share))
                 : Sql.of("_l[greatest(CAST(ceil($1 * len(_l)) AS BIGINT), 1)]", fraction);
+        Sql error = Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "percentile value is not between 0 and 1");
         return Sql.of(
-                "CASE WHEN $1 NOT BETWEEN 0 AND 1 THEN $2 WHEN $1 IS NOT NULL THEN $3 END",
-                fraction,
-                Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "percentile value is not between 0 and 1"),
-                value);
+                "CASE WHEN $1 NOT BETWEEN 0 AND 1 THEN $2 WHEN $1 IS NOT NULL THEN $3 END", fraction, error, value);
     }
 }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -48,6 +49,15 @@ public record Arguments(List<Datum> values, Environment environment) {
         return ((Datum.Bool) get(index)).value();
     }
 
+    /** A last argument that is false if it is left out. */
+    public boolean flag(int index) {
+        return index < count() && bool(index);
+    }
+
+    public Datum.Interval interval(int index) {
+        return (Datum.Interval) get(index);
+    }
+
     public byte[] bytes(int index) {
         return ((Datum.Bytes) get(index)).array();
     }
@@ -69,6 +79,15 @@ public record Arguments(List<Datum> values, Environment environment) {
                 yield new BigDecimal(text(index));
             }
         };
+    }
+
+    /** A type that is passed as its OID. */
+    public PgType type(int index) {
+        return PgType.withOid(int4(index)).orElseThrow();
+    }
+
+    public Backend backend() {
+        return environment.backend();
     }
 
     public Catalog catalog() {

@@ -8,6 +8,7 @@ import io.lakegate.worker.sql.syntax.Direction;
 import io.lakegate.worker.sql.types.Conversions.Context;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -26,6 +27,41 @@ public record Invocation(
         Typing typing) {
     public Value argument(int index) {
         return arguments.get(index);
+    }
+
+    /** For a function that may be called without its later arguments. */
+    public Value argumentOr(int index, Value otherwise) {
+        return index < arguments.size() ? argument(index) : otherwise;
+    }
+
+    public SqlType type(int index) {
+        return argument(index).type();
+    }
+
+    /** An argument's type without its modifier. */
+    public SqlType bareType(int index) {
+        return type(index).withoutModifier();
+    }
+
+    public Optional<String> constantText(int index) {
+        return argument(index).constantText();
+    }
+
+    public Value asText(int index) {
+        return cast(argument(index), SqlType.TEXT);
+    }
+
+    public Value equalityKey(int index) {
+        return typing.equalityKey(argument(index));
+    }
+
+    public Value sortKey(int index) {
+        return typing.sortKey(argument(index));
+    }
+
+    /** The result, from SQL that has its type already and needs no cast. */
+    public Value typed(@CompileTimeConstant String template, Fragment... fillings) {
+        return Value.of(result, template, fillings);
     }
 
     /** The result, from a template whose $1 to $9 are the arguments and then the further fragments. */

@@ -42,6 +42,15 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
     private static final Map<String, Carrier> CARRIERS =
             Stream.of(Carrier.values()).collect(Collectors.toMap(Carrier::name, carrier -> carrier));
 
+    public static JavaCall eachTime(String name, JavaFunction function) {
+        return new JavaCall(name, function, true, true);
+    }
+
+    /** One that is called for NULL arguments too. */
+    public static JavaCall lenient(String name, JavaFunction function) {
+        return new JavaCall(name, function, false, false);
+    }
+
     /** As the rule for a function: with its arguments, and its result. */
     public Value apply(Invocation call) {
         return call.returnsSet() ? set(call.result(), call.arguments()) : of(call.result(), call.arguments());

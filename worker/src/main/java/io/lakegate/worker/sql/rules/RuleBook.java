@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
@@ -43,9 +44,15 @@ public final class RuleBook {
         add(names, define(names.split(" ", -1)[0], function)::apply);
     }
 
-    /** The same for one that must run for every row and every execution. */
+    /** The same with a rule of its own, which is given the Java function and may do without it. */
+    public void java(String names, JavaFunction function, BiFunction<Invocation, JavaCall, Value> rule) {
+        JavaCall java = define(names.split(" ", -1)[0], function);
+        add(names, call -> rule.apply(call, java));
+    }
+
+    /** A Java function that must run for every row and every execution. */
     public void eachTime(String name, JavaFunction function) {
-        add(name + "(*)", define(new JavaCall(name, function, true, true))::apply);
+        add(name + "(*)", define(JavaCall.eachTime(name, function))::apply);
     }
 
     /** The same for one whose answer follows from the catalog. */

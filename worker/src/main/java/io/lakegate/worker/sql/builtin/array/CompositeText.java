@@ -26,9 +26,8 @@ final class CompositeText {
             List<Value> fields = whole.type().fields().stream()
                     .map(field -> call.printed(Value.of(field.type(), "($1).$2", whole, Sql.name(field.name()))))
                     .toList();
-            return record.of(
-                    SqlType.TEXT,
-                    Value.of(SqlType.TEXT.array(), "CASE WHEN $1 IS NOT NULL THEN [$2] END", whole, Sql.list(fields)));
+            final String texts = "CASE WHEN $1 IS NOT NULL THEN [$2] END";
+            return record.of(SqlType.TEXT, Value.of(SqlType.TEXT.array(), texts, whole, Sql.list(fields)));
         });
         rules.add("array_to_string(*)", CompositeText::joined);
     }
@@ -38,11 +37,10 @@ final class CompositeText {
         Sql members = call.arguments().size() == 2
                 ? texts
                 : Sql.of("list_transform($1, lambda _t: coalesce(_t, $2))", texts, call.argument(2));
-        return call.returning(
+        final String joined =
                 "list_reduce(list_filter($1, lambda _t: _t IS NOT NULL) || CASE WHEN list_count($1) = 0 THEN [''] ELSE [] END,"
-                        + " lambda _s, _t: _s || $2 || _t) || CASE WHEN $2 IS NOT NULL THEN '' END",
-                members,
-                call.argument(1));
+                        + " lambda _s, _t: _s || $2 || _t) || CASE WHEN $2 IS NOT NULL THEN '' END";
+        return call.returning(joined, members, call.argument(1));
     }
 
     private static Value texts(Invocation call, Value value) {

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.builtin.json;
 
 import static java.util.stream.Collectors.joining;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * The functions and aggregates that make JSON of SQL values. The first argument of their Java functions lists the
@@ -35,18 +35,14 @@ final class Builders {
     static void addTo(RuleBook rules) {
         for (Flavour flavour : Flavour.values()) {
             JavaCall convert = define(rules, flavour, "to_%", true, Builders::converted);
-            rules.add(
-                    flavour == Flavour.JSON
-                            ? "to_json(*) row_to_json(*) array_to_json(*)"
-                            : "to_jsonb(*) to_jsonb(opaque)",
-                    call -> apply(convert, call));
+            String converting = flavour == Flavour.JSON ? "row_to_json(*) array_to_json(*)" : "to_jsonb(opaque)";
+            rules.add(flavour.named("to_%(*) ") + converting, call -> apply(convert, call));
             JavaCall array = define(rules, flavour, "%_build_array", false, Builders::array);
             rules.add(flavour.named("%_build_array(*) %_build_array(opaque)"), call -> apply(array, call));
-            JavaCall object = define(rules, flavour, "%_build_object", false, arguments -> object(flavour, arguments));
+            JavaCall object = define(rules, flavour, "%_build_object", false, a -> object(flavour, a));
             rules.add(flavour.named("%_build_object(*) %_build_object(opaque)"), call -> apply(object, call));
-            rules.add(
-                    flavour.named("%_object(*)"),
-                    define(rules, flavour, "%_object", true, Builders::objectOfTexts)::apply);
+            JavaCall ofTexts = define(rules, flavour, "%_object", true, Builders::objectOfTexts);
+            rules.add(flavour.named("%_object(*)"), ofTexts::apply);
             JavaCall rows = define(rules, flavour, "%_agg", true, Builders::aggregatedArray);
             // Only stored views call it.
             define(rules, flavour, "%_agg_distinct", true, Builders::distinctDocuments);
@@ -58,13 +54,8 @@ final class Builders {
 
     private static JavaCall define(
             RuleBook rules, Flavour flavour, String name, boolean strict, Function<Arguments, String> json) {
-        return rules.define(new JavaCall(
-                flavour.named(name),
-                arguments -> flavour == Flavour.JSON
-                        ? JsonInput.checked(json.apply(arguments))
-                        : flavour.storedText(json.apply(arguments)),
-                strict,
-                false));
+        UnaryOperator<String> stored = flavour == Flavour.JSON ? JsonInput::checked : flavour::storedText;
+        return rules.define(new JavaCall(flavour.named(name), a -> stored.apply(json.apply(a)), strict, false));
     }
 
     private static Value apply(JavaCall function, Invocation call) {
@@ -81,18 +72,15 @@ final class Builders {
         List<Sql> operands = values.stream()
                 .map(value -> value.needsText() && !call.aggregation().distinct() ? value.exactText() : value.sql())
                 .toList();
-        if (clauses.distinct() && values.size() == 1 && call.typing().needsSortKey(values.getFirst())) {
-            return function.of(result(call), describe(values), Value.of(call.list(values.getFirst()), SqlType.OPAQUE));
-        }
         Sql row = operands.size() == 1 ? operands.getFirst() : Sql.of("row($1)", Sql.list(operands));
+        boolean keyed =
+                clauses.distinct() && values.size() == 1 && call.typing().needsSortKey(values.getFirst());
         if (clauses.distinct() && clauses.order().isEmpty()) {
             // PostgreSQL sorts to find what is distinct, and queries rely on the order.
-            List<Aggregation.Key> order =
-                    List.of(new Aggregation.Key(Value.of(row, SqlType.OPAQUE), Direction.DEFAULT));
-            clauses = clauses.orderedBy(order);
+            clauses = clauses.orderedBy(List.of(new Aggregation.Key(Value.of(row, SqlType.OPAQUE), Direction.DEFAULT)));
         }
-        return function.of(
-                result(call), describe(values), Value.of(clauses.call("list", List.of(row)), SqlType.OPAQUE));
+        Sql rows = keyed ? call.list(values.getFirst()) : clauses.call("list", List.of(row));
+        return function.of(result(call), describe(values), Value.of(rows, SqlType.OPAQUE));
     }
 
     /** A call on one of DuckDB's own types has matched no signature that would say. */
@@ -101,16 +89,14 @@ final class Builders {
     }
 
     private static List<Value> writable(Invocation call) {
-        return call.arguments().stream()
-                .map(value -> {
-                    if (Shape.isObjectName(value.type())) {
-                        return call.cast(value, SqlType.TEXT);
-                    }
-                    return hasOpaquePart(value.type())
-                            ? Value.of(SqlType.of(BaseType.JSON), "to_json($1)", value)
-                            : value;
-                })
-                .toList();
+        return call.arguments().stream().map(value -> writable(call, value)).toList();
+    }
+
+    private static Value writable(Invocation call, Value value) {
+        if (Shape.isObjectName(value.type())) {
+            return call.cast(value, SqlType.TEXT);
+        }
+        return hasOpaquePart(value.type()) ? Value.of(SqlType.of(BaseType.JSON), "to_json($1)", value) : value;
     }
 
     private static boolean hasOpaquePart(SqlType type) {
@@ -129,7 +115,7 @@ final class Builders {
     }
 
     private static String converted(Arguments arguments) {
-        boolean pretty = arguments.count() > 2 && arguments.bool(2);
+        boolean pretty = arguments.flag(2);
         return shapes(arguments).getFirst().json(arguments.get(1), arguments.style(), pretty ? ",\n " : ",");
     }
 
@@ -145,13 +131,13 @@ final class Builders {
     private static String object(Flavour flavour, Arguments arguments) {
         List<Shape> shapes = shapes(arguments);
         if (shapes.size() % 2 != 0) {
-            throw SqlException.invalidParameter("argument list must have even number of elements");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("argument list must have even number of elements");
         }
         StringJoiner out = new StringJoiner(", ", "{", "}");
         for (int i = 0; i < shapes.size(); i += 2) {
             if (arguments.isNull(i + 1)) {
                 String problem = flavour == Flavour.JSON ? " cannot be null" : ": key must not be null";
-                throw SqlException.invalidParameter("argument " + (i + 1) + problem);
+                throw SqlState.INVALID_PARAMETER_VALUE.error("argument " + (i + 1) + problem);
             }
             out.add(shapes.get(i).key(arguments.get(i + 1), arguments.style()) + " : "
                     + shapes.get(i + 1).json(arguments.get(i + 2), arguments.style()));
@@ -164,7 +150,7 @@ final class Builders {
         StringJoiner out = new StringJoiner(", ", "{", "}");
         for (int i = 0; i < texts.size(); i += 2) {
             if (!(texts.get(i) instanceof Datum.Text(String key))) {
-                throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "null value not allowed for object key");
+                throw SqlState.NULL_VALUE_NOT_ALLOWED.error("null value not allowed for object key");
             }
             out.add(Documents.quoted(key) + " : " + Shape.Scalar.QUOTED.json(texts.get(i + 1), arguments.style()));
         }
@@ -175,23 +161,23 @@ final class Builders {
         Datum.Array array = (Datum.Array) arguments.get(0);
         List<Datum> texts = Documents.flat(array);
         if (array.dimensions() > 2) {
-            throw misshapen("wrong number of array subscripts");
+            throw SqlState.ARRAY_SUBSCRIPT_ERROR.error("wrong number of array subscripts");
         }
         if (array.dimensions() == 2 && texts.size() != 2 * array.elements().size()) {
-            throw misshapen("array must have two columns");
+            throw SqlState.ARRAY_SUBSCRIPT_ERROR.error("array must have two columns");
         }
         if (texts.size() % 2 != 0) {
-            throw misshapen("array must have even number of elements");
+            throw SqlState.ARRAY_SUBSCRIPT_ERROR.error("array must have even number of elements");
         }
         return texts;
     }
 
     private static List<Datum> interleaved(Arguments arguments) {
         if (arguments.values().stream().anyMatch(array -> ((Datum.Array) array).dimensions() > 1)) {
-            throw misshapen("wrong number of array subscripts");
+            throw SqlState.ARRAY_SUBSCRIPT_ERROR.error("wrong number of array subscripts");
         }
         if (arguments.array(0).size() != arguments.array(1).size()) {
-            throw misshapen("mismatched array dimensions");
+            throw SqlState.ARRAY_SUBSCRIPT_ERROR.error("mismatched array dimensions");
         }
         List<Datum> texts = new ArrayList<>();
         for (int i = 0; i < arguments.array(0).size(); i++) {
@@ -199,10 +185,6 @@ final class Builders {
             texts.add(arguments.array(1).get(i));
         }
         return texts;
-    }
-
-    private static SqlException misshapen(String message) {
-        return new SqlException(SqlState.ARRAY_SUBSCRIPT_ERROR, message);
     }
 
     private static String aggregatedArray(Arguments arguments) {
@@ -234,7 +216,7 @@ final class Builders {
         for (Datum row : arguments.array(1)) {
             List<Datum> pair = ((Datum.Array) row).elements();
             if (pair.getFirst() instanceof Datum.Null) {
-                throw SqlException.invalidParameter("field name must not be null");
+                throw SqlState.INVALID_PARAMETER_VALUE.error("field name must not be null");
             }
             out.add(shapes.getFirst().key(pair.getFirst(), arguments.style()) + " : "
                     + shapes.getLast().json(pair.getLast(), arguments.style()));

@@ -15,17 +15,13 @@ final class Containment {
     private Containment() {}
 
     static void addTo(RuleBook rules) {
-        rules.java("jsonb_contains(jsonb,jsonb) @>(jsonb,jsonb)", arguments -> contains(arguments, 0, 1));
-        rules.java("jsonb_contained(jsonb,jsonb) <@(jsonb,jsonb)", arguments -> contains(arguments, 1, 0));
+        rules.java("jsonb_contains(jsonb,jsonb) @>(jsonb,jsonb)", a -> contains(a, 0, 1));
+        rules.java("jsonb_contained(jsonb,jsonb) <@(jsonb,jsonb)", a -> contains(a, 1, 0));
+        rules.java("jsonb_exists(jsonb,text) ?(jsonb,text)", a -> keys(a).contains(a.text(1)));
         rules.java(
-                "jsonb_exists(jsonb,text) ?(jsonb,text)",
-                arguments -> keys(arguments).contains(arguments.text(1)));
+                "jsonb_exists_any(jsonb,_text) ?|(jsonb,_text)", a -> wanted(a).anyMatch(keys(a)::contains));
         rules.java(
-                "jsonb_exists_any(jsonb,_text) ?|(jsonb,_text)",
-                arguments -> wanted(arguments).anyMatch(keys(arguments)::contains));
-        rules.java(
-                "jsonb_exists_all(jsonb,_text) ?&(jsonb,_text)",
-                arguments -> wanted(arguments).allMatch(keys(arguments)::contains));
+                "jsonb_exists_all(jsonb,_text) ?&(jsonb,_text)", a -> wanted(a).allMatch(keys(a)::contains));
     }
 
     private static boolean contains(Arguments arguments, int whole, int part) {
@@ -46,9 +42,8 @@ final class Containment {
         if (outer instanceof JsonValue.Elements array && inner instanceof JsonValue.Elements wanted) {
             return hasAll(array.values(), wanted.values());
         }
-        return (Kind.of(outer) == Kind.NUMBER && Kind.of(inner) == Kind.NUMBER)
-                ? Documents.number(outer).compareTo(Documents.number(inner)) == 0
-                : outer.equals(inner);
+        boolean numbers = Kind.of(outer) == Kind.NUMBER && Kind.of(inner) == Kind.NUMBER;
+        return numbers ? Documents.number(outer).compareTo(Documents.number(inner)) == 0 : outer.equals(inner);
     }
 
     private static boolean hasAll(List<JsonValue> elements, List<JsonValue> wanted) {
@@ -63,10 +58,8 @@ final class Containment {
             case ARRAY -> document.elements().stream();
             default -> Stream.of(document);
         };
-        return candidates
-                .filter(candidate -> candidate.kind() == Kind.STRING)
-                .map(Slice::string)
-                .collect(Collectors.toSet());
+        Stream<Slice> strings = candidates.filter(candidate -> candidate.kind() == Kind.STRING);
+        return strings.map(Slice::string).collect(Collectors.toSet());
     }
 
     /** The texts after the document, without NULLs. */

@@ -28,10 +28,8 @@ final class Documents {
     }
 
     static List<Datum> flat(Datum datum) {
-        return datum instanceof Datum.Array array
-                ? array.elements().stream()
-                        .flatMap(element -> flat(element).stream())
-                        .toList()
+        return datum instanceof Datum.Array(List<Datum> elements)
+                ? elements.stream().map(Documents::flat).flatMap(List::stream).toList()
                 : List.of(datum);
     }
 

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.json;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.JsonInput;
@@ -35,20 +34,18 @@ final class Edits {
     private Edits() {}
 
     static void addTo(RuleBook rules) {
-        Subscripts.addTo(rules);
+        rules.define(Subscripts.ASSIGN);
         rules.java("jsonb_concat(jsonb,jsonb) ||(jsonb,jsonb)", Edits::joined);
         rules.java(
                 "jsonb_delete(jsonb,text) jsonb_delete(jsonb,_text) -(jsonb,text) -(jsonb,_text)", Edits::withoutKeys);
         rules.java("jsonb_delete(jsonb,int4) -(jsonb,int4)", Edits::withoutElement);
         rules.java("jsonb_delete_path(jsonb,_text) #-(jsonb,_text)", Edits::withoutPath);
-        rules.java("jsonb_set(jsonb,_text,jsonb,bool)", arguments -> set(arguments, Documents.argument(arguments, 2)));
-        rules.java(
-                "jsonb_insert(jsonb,_text,jsonb,bool)",
-                arguments -> changed(
-                        arguments,
-                        arguments.bool(3) ? Change.INSERT_AFTER : Change.INSERT_BEFORE,
-                        Documents.argument(arguments, 2)));
-        rules.add("jsonb_set_lax(*)", rules.define(new JavaCall("jsonb_set_lax", Edits::setLax, false, false))::apply);
+        rules.java("jsonb_set(jsonb,_text,jsonb,bool)", a -> set(a, Documents.argument(a, 2)));
+        rules.java("jsonb_insert(jsonb,_text,jsonb,bool)", arguments -> {
+            Change change = arguments.bool(3) ? Change.INSERT_AFTER : Change.INSERT_BEFORE;
+            return changed(arguments, change, Documents.argument(arguments, 2));
+        });
+        rules.add("jsonb_set_lax(*)", rules.define(JavaCall.lenient("jsonb_set_lax", Edits::setLax))::apply);
     }
 
     private static String joined(Arguments arguments) {
@@ -68,10 +65,9 @@ final class Edits {
         Set<String> keys = Containment.wanted(arguments).collect(Collectors.toSet());
         switch (document) {
             case JsonValue.Members object -> object.values().keySet().removeAll(keys);
-            case JsonValue.Elements array ->
-                array.values()
-                        .removeIf(element -> element instanceof JsonValue.Text text && keys.contains(text.value()));
-            default -> throw SqlException.invalidParameter("cannot delete from scalar");
+            case JsonValue.Elements(List<JsonValue> elements) ->
+                elements.removeIf(each -> each instanceof JsonValue.Text(String key) && keys.contains(key));
+            default -> throw SqlState.INVALID_PARAMETER_VALUE.error("cannot delete from scalar");
         }
         return document.toJsonb();
     }
@@ -79,10 +75,8 @@ final class Edits {
     private static String withoutElement(Arguments arguments) {
         JsonValue document = Documents.argument(arguments, 0);
         if (!(document instanceof JsonValue.Elements array)) {
-            throw SqlException.invalidParameter(
-                    Kind.of(document).isScalar()
-                            ? "cannot delete from scalar"
-                            : "cannot delete from object using integer index");
+            String from = Kind.of(document).isScalar() ? "scalar" : "object using integer index";
+            throw SqlState.INVALID_PARAMETER_VALUE.error("cannot delete from " + from);
         }
         int index = arguments.int4(1);
         changeElement(array.values(), index < 0 ? index + array.values().size() : index, Change.DELETE, document);
@@ -102,7 +96,7 @@ final class Edits {
             return null;
         }
         if (arguments.isNull(4)) {
-            throw SqlException.invalidParameter(TREATMENTS);
+            throw SqlState.INVALID_PARAMETER_VALUE.error(TREATMENTS);
         }
         if (!arguments.isNull(2)) {
             return set(arguments, Documents.argument(arguments, 2));
@@ -111,9 +105,8 @@ final class Edits {
             case "use_json_null" -> set(arguments, new JsonValue.Null());
             case "delete_key" -> withoutPath(arguments);
             case "return_target" -> Flavour.JSONB.storedText(arguments.text(0));
-            case "raise_exception" ->
-                throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "JSON value must not be null");
-            default -> throw SqlException.invalidParameter(TREATMENTS);
+            case "raise_exception" -> throw SqlState.NULL_VALUE_NOT_ALLOWED.error("JSON value must not be null");
+            default -> throw SqlState.INVALID_PARAMETER_VALUE.error(TREATMENTS);
         };
     }
 
@@ -121,19 +114,18 @@ final class Edits {
         JsonValue document = Documents.argument(arguments, 0);
         List<Datum> path = arguments.array(1);
         if (new Datum.Array(path).dimensions() > 1) {
-            throw new SqlException(SqlState.ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
+            throw SqlState.ARRAY_SUBSCRIPT_ERROR.error("wrong number of array subscripts");
         }
         if (Kind.of(document).isScalar()) {
-            throw SqlException.invalidParameter(
-                    "cannot %s path in scalar".formatted(change == Change.DELETE ? "delete" : "set"));
+            throw SqlState.INVALID_PARAMETER_VALUE.error(
+                    "cannot %s path in scalar", change == Change.DELETE ? "delete" : "set");
         }
         boolean empty =
                 document.equals(new JsonValue.Elements(List.of())) || document.equals(new JsonValue.Members(Map.of()));
         JsonValue part = empty && !change.adds() ? null : document;
         for (int level = 0; level < path.size() && part != null; level++) {
             if (!(path.get(level) instanceof Datum.Text(String step))) {
-                throw new SqlException(
-                        SqlState.NULL_VALUE_NOT_ALLOWED, "path element at position %d is null".formatted(level + 1));
+                throw SqlState.NULL_VALUE_NOT_ALLOWED.error("path element at position %d is null", level + 1);
             }
             boolean last = level == path.size() - 1;
             if (part instanceof JsonValue.Members object) {
@@ -158,9 +150,8 @@ final class Edits {
     static int place(String step, int level, int size) {
         Integer index = Documents.index(step);
         if (index == null) {
-            throw new SqlException(
-                    SqlState.INVALID_TEXT_REPRESENTATION,
-                    "path element at position %d is not an integer: \"%s\"".formatted(level + 1, step));
+            throw SqlState.INVALID_TEXT_REPRESENTATION.error(
+                    "path element at position %d is not an integer: \"%s\"", level + 1, step);
         }
         return index < 0 ? index + size : index;
     }
@@ -172,7 +163,7 @@ final class Edits {
             case CREATE -> members.put(key, value);
             case INSERT_BEFORE, INSERT_AFTER -> {
                 if (members.putIfAbsent(key, value) != null) {
-                    throw SqlException.invalidParameter("cannot replace existing key");
+                    throw SqlState.INVALID_PARAMETER_VALUE.error("cannot replace existing key");
                 }
             }
         }

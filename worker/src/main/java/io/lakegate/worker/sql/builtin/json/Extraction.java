@@ -4,7 +4,6 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Invocation;
-import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import org.jspecify.annotations.Nullable;
@@ -18,41 +17,27 @@ final class Extraction {
 
     static void addTo(RuleBook rules) {
         for (Flavour flavour : Flavour.values()) {
+            rules.java(flavour.named("%_object_field(%,text) ->(%,text)"), a -> flavour.document(member(a)));
             rules.java(
-                    flavour.named("%_object_field(%,text) ->(%,text)"),
-                    arguments -> flavour.document(member(arguments)));
-            JavaCall text = rules.define(
-                    flavour.named("%_object_field_text(%,text)"), arguments -> flavour.text(member(arguments)));
-            rules.add(
                     flavour.named("%_object_field_text(%,text) ->>(%,text)"),
-                    call -> flavour == Flavour.JSONB ? memberText(call, text.apply(call)) : text.apply(call));
+                    a -> flavour.text(member(a)),
+                    (call, java) -> flavour == Flavour.JSONB ? memberText(call, java.apply(call)) : java.apply(call));
+            rules.java(flavour.named("%_array_element(%,int4) ->(%,int4)"), a -> flavour.document(element(flavour, a)));
             rules.java(
-                    flavour.named("%_array_element(%,int4) ->(%,int4)"),
-                    arguments -> flavour.document(element(flavour, arguments)));
-            rules.java(
-                    flavour.named("%_array_element_text(%,int4) ->>(%,int4)"),
-                    arguments -> flavour.text(element(flavour, arguments)));
-            rules.java(
-                    flavour.named("%_extract_path(%,_text) #>(%,_text)"),
-                    arguments -> flavour.document(path(arguments)));
-            rules.java(
-                    flavour.named("%_extract_path_text(%,_text) #>>(%,_text)"),
-                    arguments -> flavour.text(path(arguments)));
+                    flavour.named("%_array_element_text(%,int4) ->>(%,int4)"), a -> flavour.text(element(flavour, a)));
+            rules.java(flavour.named("%_extract_path(%,_text) #>(%,_text)"), a -> flavour.document(path(a)));
+            rules.java(flavour.named("%_extract_path_text(%,_text) #>>(%,_text)"), a -> flavour.text(path(a)));
         }
     }
 
     /** DuckDB is exact for strings, integers and booleans, where no key is repeated. It respells the rest. */
     private static Value memberText(Invocation call, Value general) {
         Value document = call.argument(0);
-        return call.argument(1)
-                .constantText()
+        final String member =
+                "CASE WHEN json_type($1, $2) IN ('DOUBLE', 'ARRAY', 'OBJECT') THEN $3 ELSE json_extract_string($1, $2) END";
+        return call.constantText(1)
                 .filter(key -> key.matches("[\\w .-]+") && document.sql().isShorterThan(COLUMN_LENGTH))
-                .map(key -> call.returning(
-                        "CASE WHEN json_type($1, $2) IN ('DOUBLE', 'ARRAY', 'OBJECT') THEN $3"
-                                + " ELSE json_extract_string($1, $2) END",
-                        document,
-                        Sql.literal("$.\"" + key + "\""),
-                        general))
+                .map(key -> call.returning(member, document, Sql.literal("$.\"" + key + "\""), general))
                 .orElse(general);
     }
 

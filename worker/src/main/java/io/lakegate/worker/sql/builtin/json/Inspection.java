@@ -2,14 +2,18 @@ package io.lakegate.worker.sql.builtin.json;
 
 import static java.util.stream.Collectors.joining;
 
-import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.JsonInput;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The functions that describe a document, list its parts, or write it out again. */
 final class Inspection {
@@ -17,41 +21,18 @@ final class Inspection {
 
     static void addTo(RuleBook rules) {
         for (Flavour flavour : Flavour.values()) {
-            rules.java(
-                    flavour.named("%_typeof(%)"),
-                    arguments -> Slice.of(arguments.text(0)).kind().word());
+            JavaFunction kind = a -> Slice.of(a.text(0)).kind().word();
+            rules.java(flavour.named("%_typeof(%)"), kind);
             rules.java(flavour.named("%_array_length(%)"), Inspection::length);
-            rules.java(
-                    flavour.named("%_array_elements(%)"),
-                    arguments -> elements(flavour, arguments, "json_array_elements").stream()
-                            .map(flavour::document)
-                            .toList());
-            rules.java(
-                    flavour.named("%_array_elements_text(%)"),
-                    arguments -> elements(flavour, arguments, "json_array_elements_text").stream()
-                            .map(flavour::text)
-                            .toList());
-            rules.java(
-                    flavour.named("%_object_keys(%)"),
-                    arguments -> members(flavour, arguments, "%_object_keys").stream()
-                            .map(member -> member.key().string())
-                            .toList());
-            rules.java(
-                    flavour.named("%_each(%)"),
-                    arguments -> members(flavour, arguments, "%_each").stream()
-                            .map(member -> List.of(
-                                    member.key().string(), member.value().spelling()))
-                            .toList());
-            rules.java(
-                    flavour.named("%_each_text(%)"),
-                    arguments -> members(flavour, arguments, "%_each_text").stream()
-                            .map(member -> Arrays.asList(member.key().string(), flavour.text(member.value())))
-                            .toList());
+            ofElements(rules, flavour, "%_array_elements", flavour::document);
+            ofElements(rules, flavour, "%_array_elements_text", flavour::text);
+            ofMembers(rules, flavour, "%_object_keys", (key, _) -> key);
+            ofMembers(rules, flavour, "%_each", (key, value) -> List.of(key, value.spelling()));
+            ofMembers(rules, flavour, "%_each_text", (key, value) -> Arrays.asList(key, flavour.text(value)));
             // The check bounds the depth. jsonb must first drop a repeated key, whose last value may be null.
             rules.java(
                     flavour.named("%_strip_nulls(%)"),
-                    arguments -> flavour.storedText(
-                            withoutNulls(Slice.of(flavour.storedText(JsonInput.checked(arguments.text(0)))))));
+                    a -> flavour.storedText(withoutNulls(Slice.of(flavour.storedText(JsonInput.checked(a.text(0)))))));
         }
         rules.java("jsonb_pretty(jsonb)", arguments -> {
             StringBuilder out = new StringBuilder();
@@ -63,31 +44,38 @@ final class Inspection {
     private static int length(Arguments arguments) {
         Slice array = Slice.of(arguments.text(0));
         if (array.kind() != Kind.ARRAY) {
-            throw SqlException.invalidParameter(
+            throw SqlState.INVALID_PARAMETER_VALUE.error(
                     "cannot get array length of a " + (array.kind().isScalar() ? "scalar" : "non-array"));
         }
         return array.elements().size();
     }
 
-    private static List<Slice> elements(Flavour flavour, Arguments arguments, String jsonFunction) {
-        Slice array = Slice.of(arguments.text(0));
-        if (array.kind() != Kind.ARRAY) {
+    private static void ofElements(
+            RuleBook rules, Flavour flavour, String name, Function<Slice, @Nullable String> row) {
+        rules.java(flavour.named(name + "(%)"), arguments -> {
+            Slice array = Slice.of(arguments.text(0));
+            if (array.kind() == Kind.ARRAY) {
+                return array.elements().stream().map(row).toList();
+            }
             boolean scalar = array.kind().isScalar();
-            throw SqlException.invalidParameter(
-                    flavour == Flavour.JSON
-                            ? "cannot call %s on a %s".formatted(jsonFunction, scalar ? "scalar" : "non-array")
-                            : "cannot extract elements from " + (scalar ? "a scalar" : "an object"));
-        }
-        return array.elements();
+            String message = flavour == Flavour.JSON
+                    ? "cannot call %s on a %s".formatted(flavour.named(name), scalar ? "scalar" : "non-array")
+                    : "cannot extract elements from " + (scalar ? "a scalar" : "an object");
+            throw SqlState.INVALID_PARAMETER_VALUE.error(message);
+        });
     }
 
-    private static List<Slice.Member> members(Flavour flavour, Arguments arguments, String function) {
-        Slice object = Slice.of(flavour.storedText(arguments.text(0)));
-        if (object.kind() != Kind.OBJECT) {
-            throw SqlException.invalidParameter("cannot call %s on %s"
-                    .formatted(flavour.named(function), object.kind().isScalar() ? "a scalar" : "an array"));
-        }
-        return object.members();
+    private static void ofMembers(RuleBook rules, Flavour flavour, String name, BiFunction<String, Slice, ?> row) {
+        rules.java(flavour.named(name + "(%)"), arguments -> {
+            Slice object = Slice.of(flavour.storedText(arguments.text(0)));
+            if (object.kind() != Kind.OBJECT) {
+                String found = object.kind().isScalar() ? "a scalar" : "an array";
+                throw SqlState.INVALID_PARAMETER_VALUE.error("cannot call %s on %s", flavour.named(name), found);
+            }
+            return object.members().stream()
+                    .map(member -> row.apply(member.key().string(), member.value()))
+                    .toList();
+        });
     }
 
     private static String withoutNulls(Slice value) {

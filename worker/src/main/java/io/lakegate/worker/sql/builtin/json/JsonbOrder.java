@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
@@ -24,16 +25,17 @@ final class JsonbOrder {
     private JsonbOrder() {}
 
     static void addTo(RuleBook rules) {
-        JavaCall key = rules.define("jsonb_key", arguments -> key(Documents.argument(arguments, 0)));
+        JavaCall key = rules.define("jsonb_key", a -> key(a, 0));
         OPERATORS.forEach((word, symbol) -> rules.add(
                 "jsonb_" + word + "(jsonb,jsonb) " + symbol + "(jsonb,jsonb)",
                 call -> Value.test(
                         "($1 $2 $3)", key.of(KEY, call.argument(0)), Sql.word(symbol), key.of(KEY, call.argument(1)))));
         rules.add("order(jsonb)", call -> key.of(KEY, call.argument(0)));
-        rules.java(
-                "jsonb_cmp(jsonb,jsonb)",
-                arguments -> Integer.signum(Arrays.compareUnsigned(
-                        key(Documents.argument(arguments, 0)), key(Documents.argument(arguments, 1)))));
+        rules.java("jsonb_cmp(jsonb,jsonb)", a -> Integer.signum(Arrays.compareUnsigned(key(a, 0), key(a, 1))));
+    }
+
+    private static byte[] key(Arguments arguments, int index) {
+        return key(Documents.argument(arguments, index));
     }
 
     static byte[] key(JsonValue value) {

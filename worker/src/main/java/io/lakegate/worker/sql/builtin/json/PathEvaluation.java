@@ -10,16 +10,12 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Runs a path over one document. Items are handed on one by one, since a test of existence stops at the first. */
 final class PathEvaluation {
-    /** Takes an item, and says whether that is enough. */
-    @FunctionalInterface
-    interface Sink {
-        boolean take(JsonValue item);
-    }
-
-    private final boolean lax;
+    final boolean lax;
+    private final PathPredicates predicates = new PathPredicates(this);
     private final JsonValue root;
     private final Map<String, JsonValue> variables;
     private final IdentityHashMap<JsonValue, Integer> objectIds = new IdentityHashMap<>();
@@ -43,41 +39,37 @@ final class PathEvaluation {
         }
     }
 
-    boolean isLax() {
-        return lax;
-    }
-
     /** Strict mode looks at every item, so that no error is missed. */
     boolean exists(Path path) {
         return lax ? run(path, _ -> true) : !items(path).isEmpty();
     }
 
-    /** Returns whether the sink stopped it. */
-    boolean run(Path path, Sink sink) {
+    /** The sink takes each item and says whether that is enough. Returns whether the sink stopped it. */
+    boolean run(Path path, Predicate<JsonValue> sink) {
         Cancellation.check();
         return switch (path) {
-            case Path.Place.ROOT -> sink.take(root);
-            case Path.Place.CURRENT -> sink.take(current);
-            case Path.Place.LAST -> sink.take(Documents.of(BigDecimal.valueOf(last)));
-            case Path.Constant constant -> sink.take(constant.value());
-            case Path.Variable variable -> sink.take(variable(variable.name()));
+            case Path.Place.ROOT -> sink.test(root);
+            case Path.Place.CURRENT -> sink.test(current);
+            case Path.Place.LAST -> sink.test(Documents.of(BigDecimal.valueOf(last)));
+            case Path.Constant constant -> sink.test(constant.value());
+            case Path.Variable variable -> sink.test(variable(variable.name()));
             case Path.Access access -> run(access.base(), item -> step(access.step(), item, true, sink));
             case Path.Arithmetic(String operator, Path left, Path right) ->
-                sink.take(PathOperations.arithmetic(operator, operands(left), operands(right)));
+                sink.test(PathOperations.arithmetic(operator, operands(left), operands(right)));
             case Path.Signed(String sign, Path operand) ->
-                each(operands(operand), item -> sink.take(PathOperations.signed(sign, item)));
-            case Path.Predicate predicate ->
-                sink.take(PathPredicates.test(predicate, this).asItem());
+                each(operands(operand), item -> sink.test(PathOperations.signed(sign, item)));
+            case Path.Predicate test -> sink.test(predicates.test(test).asItem());
         };
     }
 
     /** The items, with arrays unwrapped in lax mode. */
     List<JsonValue> operands(Path path) {
+        List<JsonValue> items = items(path);
         return lax
-                ? items(path).stream()
+                ? items.stream()
                         .flatMap(item -> Documents.unwrapped(item).stream())
                         .toList()
-                : items(path);
+                : items;
     }
 
     List<JsonValue> items(Path path) {
@@ -89,13 +81,12 @@ final class PathEvaluation {
     private JsonValue variable(String name) {
         JsonValue value = variables.get(name);
         if (value == null) {
-            throw new SqlException(
-                    SqlState.UNDEFINED_OBJECT, "could not find jsonpath variable \"%s\"".formatted(name));
+            throw SqlState.UNDEFINED_OBJECT.error("could not find jsonpath variable \"%s\"", name);
         }
         return value;
     }
 
-    private boolean step(Path.Step step, JsonValue item, boolean unwrap, Sink sink) {
+    private boolean step(Path.Step step, JsonValue item, boolean unwrap, Predicate<JsonValue> sink) {
         if (lax && unwrap && item instanceof JsonValue.Elements array && !takesArrays(step)) {
             return each(array.values(), element -> step(step, element, false, sink));
         }
@@ -112,7 +103,7 @@ final class PathEvaluation {
                         && subscripts.ranges().stream()
                                 .anyMatch(range -> each(slice(range, Documents.unwrapped(item)), sink));
             case Path.Descendants levels -> forgivingly(levels, item, sink);
-            case Path.Filter filter -> passes(filter.condition(), item) && sink.take(item);
+            case Path.Filter filter -> passes(filter.condition(), item) && sink.test(item);
             case Path.Method method ->
                 (method != Path.Method.SIZE || isIndexed(item, "item method .size()"))
                         && each(PathOperations.method(method, item, () -> objectId(item)), sink);
@@ -139,21 +130,20 @@ final class PathEvaluation {
                 || misplaced(SqlState.SQL_JSON_ARRAY_NOT_FOUND, accessor, "an array");
     }
 
-    private boolean member(String key, JsonValue item, Sink sink) {
+    private boolean member(String key, JsonValue item, Predicate<JsonValue> sink) {
         if (!(item instanceof JsonValue.Members object)) {
             return misplaced(SqlState.SQL_JSON_MEMBER_NOT_FOUND, "member accessor", "an object");
         }
         JsonValue value = object.values().get(key);
         if (value == null && !forgiving) {
-            throw new SqlException(
-                    SqlState.SQL_JSON_MEMBER_NOT_FOUND, "JSON object does not contain key \"%s\"".formatted(key));
+            throw SqlState.SQL_JSON_MEMBER_NOT_FOUND.error("JSON object does not contain key \"%s\"", key);
         }
-        return value != null && sink.take(value);
+        return value != null && sink.test(value);
     }
 
     private boolean misplaced(SqlState state, String accessor, String kind) {
         if (!forgiving) {
-            throw new SqlException(state, "jsonpath %s can only be applied to %s".formatted(accessor, kind));
+            throw state.error("jsonpath %s can only be applied to %s", accessor, kind);
         }
         return false;
     }
@@ -163,7 +153,7 @@ final class PathEvaluation {
         int from = index(range.from(), elements.size());
         int to = end == null ? from : index(end, elements.size());
         if (!forgiving && (from < 0 || from > to || to >= elements.size())) {
-            throw new SqlException(SqlState.INVALID_SQL_JSON_SUBSCRIPT, "jsonpath array subscript is out of bounds");
+            throw SqlState.INVALID_SQL_JSON_SUBSCRIPT.error("jsonpath array subscript is out of bounds");
         }
         int first = Math.max(from, 0);
         int after = Math.min(to, elements.size() - 1) + 1;
@@ -176,13 +166,12 @@ final class PathEvaluation {
         try {
             List<JsonValue> items = items(subscript);
             if (items.size() != 1 || Kind.of(items.getFirst()) != Kind.NUMBER) {
-                throw new SqlException(
-                        SqlState.INVALID_SQL_JSON_SUBSCRIPT, "jsonpath array subscript is not a single numeric value");
+                throw SqlState.INVALID_SQL_JSON_SUBSCRIPT.error(
+                        "jsonpath array subscript is not a single numeric value");
             }
-            BigInteger index = new BigDecimal(items.getFirst().toJsonb()).toBigInteger();
+            BigInteger index = PathOperations.numeric(items.getFirst()).toBigInteger();
             if (index.bitLength() >= Integer.SIZE) {
-                throw new SqlException(
-                        SqlState.INVALID_SQL_JSON_SUBSCRIPT, "jsonpath array subscript is out of integer range");
+                throw SqlState.INVALID_SQL_JSON_SUBSCRIPT.error("jsonpath array subscript is out of integer range");
             }
             return index.intValue();
         } finally {
@@ -194,13 +183,13 @@ final class PathEvaluation {
         JsonValue outer = current;
         current = item;
         try {
-            return PathPredicates.test(condition, this) == PathPredicates.Truth.TRUE;
+            return predicates.test(condition) == PathPredicates.Truth.TRUE;
         } finally {
             current = outer;
         }
     }
 
-    private boolean forgivingly(Path.Descendants levels, JsonValue item, Sink sink) {
+    private boolean forgivingly(Path.Descendants levels, JsonValue item, Predicate<JsonValue> sink) {
         boolean outer = forgiving;
         forgiving = true;
         try {
@@ -210,11 +199,10 @@ final class PathEvaluation {
         }
     }
 
-    private static boolean descend(Path.Descendants levels, JsonValue item, int depth, Sink sink) {
-        boolean leaf = levels.first() == Path.Descendants.DEEPEST
-                && depth > 0
-                && Kind.of(item).isScalar();
-        if ((leaf || depth >= levels.first()) && sink.take(item)) {
+    private static boolean descend(Path.Descendants levels, JsonValue item, int depth, Predicate<JsonValue> sink) {
+        boolean scalar = Kind.of(item).isScalar();
+        boolean leaf = scalar && depth > 0 && levels.first() == Path.Descendants.DEEPEST;
+        if ((leaf || depth >= levels.first()) && sink.test(item)) {
             return true;
         }
         return depth < levels.last() && each(children(item), child -> descend(levels, child, depth + 1, sink));
@@ -229,9 +217,9 @@ final class PathEvaluation {
         };
     }
 
-    private static boolean each(List<JsonValue> items, Sink sink) {
+    private static boolean each(List<JsonValue> items, Predicate<JsonValue> sink) {
         for (JsonValue item : items) {
-            if (sink.take(item)) {
+            if (sink.test(item)) {
                 return true;
             }
         }

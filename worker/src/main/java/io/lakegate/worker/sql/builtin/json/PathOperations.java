@@ -21,25 +21,20 @@ final class PathOperations {
     static JsonValue arithmetic(String operator, List<JsonValue> lefts, List<JsonValue> rights) {
         BigDecimal left = single(lefts, "left", operator);
         BigDecimal right = single(rights, "right", operator);
-        if (operator.equals("%") && right.signum() == 0) {
-            throw new SqlException(SqlState.DIVISION_BY_ZERO, "division by zero");
-        }
-        return Documents.of(
-                switch (operator) {
-                    case "+" -> left.add(right);
-                    case "-" -> left.subtract(right);
-                    case "*" -> left.multiply(right);
-                    case "/" -> NumericMath.divide(left, right);
-                    default ->
-                        left.remainder(right).setScale(Math.max(left.scale(), right.scale()), RoundingMode.HALF_UP);
-                });
+        BigDecimal result = switch (operator) {
+            case "+" -> left.add(right);
+            case "-" -> left.subtract(right);
+            case "*" -> left.multiply(right);
+            case "/" -> NumericMath.divide(left, right);
+            default -> NumericMath.remainder(left, right);
+        };
+        return Documents.of(result);
     }
 
     static JsonValue signed(String sign, JsonValue item) {
         if (Kind.of(item) != Kind.NUMBER) {
-            throw new SqlException(
-                    SqlState.SQL_JSON_NUMBER_NOT_FOUND,
-                    "operand of unary jsonpath operator %s is not a numeric value".formatted(sign));
+            throw SqlState.SQL_JSON_NUMBER_NOT_FOUND.error(
+                    "operand of unary jsonpath operator %s is not a numeric value", sign);
         }
         return sign.equals("-") ? Documents.of(numeric(item).negate()) : item;
     }
@@ -68,17 +63,14 @@ final class PathOperations {
             BigDecimal nearest = new BigDecimal(number.doubleValue());
             return item instanceof JsonValue.Text ? nearest.round(DOUBLE_DIGITS).stripTrailingZeros() : number;
         } catch (NumberFormatException e) {
-            throw new SqlException(
-                    SqlState.NON_NUMERIC_SQL_JSON_ITEM,
-                    "argument of jsonpath item method .double() is not a valid double precision number",
-                    e);
+            String message = "argument of jsonpath item method .double() is not a valid double precision number";
+            throw new SqlException(SqlState.NON_NUMERIC_SQL_JSON_ITEM, message, e);
         }
     }
 
     private static List<JsonValue> pairs(JsonValue item, int id) {
         if (!(item instanceof JsonValue.Members object)) {
-            throw new SqlException(
-                    SqlState.SQL_JSON_OBJECT_NOT_FOUND,
+            throw SqlState.SQL_JSON_OBJECT_NOT_FOUND.error(
                     "jsonpath item method .keyvalue() can only be applied to an object");
         }
         return Documents.inKeyOrder(object).stream()
@@ -91,25 +83,22 @@ final class PathOperations {
 
     private static BigDecimal operand(Path.Method method, JsonValue item) {
         if (Kind.of(item) != Kind.NUMBER) {
-            throw new SqlException(
-                    SqlState.NON_NUMERIC_SQL_JSON_ITEM,
-                    "jsonpath item method .%s() can only be applied to a numeric value"
-                            .formatted(PathText.name(method)));
+            throw SqlState.NON_NUMERIC_SQL_JSON_ITEM.error(
+                    "jsonpath item method .%s() can only be applied to a numeric value", PathText.name(method));
         }
         return numeric(item);
     }
 
     private static BigDecimal single(List<JsonValue> items, String side, String operator) {
         if (items.size() != 1 || Kind.of(items.getFirst()) != Kind.NUMBER) {
-            throw new SqlException(
-                    SqlState.SINGLETON_SQL_JSON_ITEM_REQUIRED,
-                    "%s operand of jsonpath operator %s is not a single numeric value".formatted(side, operator));
+            throw SqlState.SINGLETON_SQL_JSON_ITEM_REQUIRED.error(
+                    "%s operand of jsonpath operator %s is not a single numeric value", side, operator);
         }
         return numeric(items.getFirst());
     }
 
     /** Through jsonb's text, which has numeric's scale and refuses what is past its range. */
-    private static BigDecimal numeric(JsonValue number) {
+    static BigDecimal numeric(JsonValue number) {
         return new BigDecimal(number.toJsonb());
     }
 }

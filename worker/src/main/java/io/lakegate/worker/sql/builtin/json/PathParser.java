@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Reads a jsonpath. Predicates and values share one grammar, and each operator checks which it was given. */
 final class PathParser {
@@ -30,9 +31,7 @@ final class PathParser {
 
     static Path.Whole parse(String text) {
         if (text.isBlank()) {
-            throw new SqlException(
-                    SqlState.INVALID_TEXT_REPRESENTATION,
-                    "invalid input syntax for type jsonpath: \"%s\"".formatted(text));
+            throw SqlState.INVALID_TEXT_REPRESENTATION.error("invalid input syntax for type jsonpath: \"%s\"", text);
         }
         PathParser parser = new PathParser(text);
         boolean lax = parser.tokens.accept("lax") || !parser.tokens.accept("strict");
@@ -42,17 +41,13 @@ final class PathParser {
     }
 
     private Path disjunction() {
-        Path left = conjunction();
-        while (tokens.accept("||")) {
-            left = new Path.Logical("||", predicate(left), predicate(conjunction()));
-        }
-        return left;
+        return logical("||", () -> logical("&&", this::comparison));
     }
 
-    private Path conjunction() {
-        Path left = comparison();
-        while (tokens.accept("&&")) {
-            left = new Path.Logical("&&", predicate(left), predicate(comparison()));
+    private Path logical(String operator, Supplier<Path> operand) {
+        Path left = operand.get();
+        while (tokens.accept(operator)) {
+            left = new Path.Logical(operator, predicate(left), predicate(operand.get()));
         }
         return left;
     }
@@ -81,17 +76,13 @@ final class PathParser {
     }
 
     private Path sum() {
-        Path left = product();
-        while (Set.of("+", "-").contains(tokens.peek())) {
-            left = new Path.Arithmetic(tokens.take(), value(left), value(product()));
-        }
-        return left;
+        return arithmetic(Set.of("+", "-"), () -> arithmetic(Set.of("*", "/", "%"), this::signed));
     }
 
-    private Path product() {
-        Path left = signed();
-        while (Set.of("*", "/", "%").contains(tokens.peek())) {
-            left = new Path.Arithmetic(tokens.take(), value(left), value(signed()));
+    private Path arithmetic(Set<String> operators, Supplier<Path> operand) {
+        Path left = operand.get();
+        while (operators.contains(tokens.peek())) {
+            left = new Path.Arithmetic(tokens.take(), value(left), value(operand.get()));
         }
         return left;
     }
@@ -102,10 +93,8 @@ final class PathParser {
             String sign = tokens.take();
             Path operand = value(signed());
             if (operand instanceof Path.Constant(JsonValue number) && Kind.of(number) == Kind.NUMBER) {
-                return sign.equals("+")
-                        ? operand
-                        : new Path.Constant(
-                                Documents.of(Documents.number(number).negate()));
+                BigDecimal size = Documents.number(number);
+                return sign.equals("+") ? operand : new Path.Constant(Documents.of(size.negate()));
             }
             return new Path.Signed(sign, operand);
         }
@@ -118,9 +107,8 @@ final class PathParser {
     }
 
     private Path primary() {
-        if (tokens.accept("(")) {
-            Path inner = disjunction();
-            tokens.expect(")");
+        if (tokens.peek().equals("(")) {
+            Path inner = parenthesised();
             if (tokens.accept("is")) {
                 tokens.expect("unknown");
                 return new Path.IsUnknown(predicate(inner));
@@ -144,8 +132,7 @@ final class PathParser {
 
     private JsonValue constant() {
         if (tokens.atNumber()) {
-            String digits = new JsonValue.Literal(tokens.take()).toJsonb();
-            return Documents.of(new BigDecimal(digits));
+            return Documents.of(PathOperations.numeric(new JsonValue.Literal(tokens.take())));
         }
         if (tokens.peek().equals("true") || tokens.peek().equals("false")) {
             return new JsonValue.Literal(tokens.take());
@@ -230,28 +217,22 @@ final class PathParser {
 
     private static Regex compiled(String pattern, String flags) {
         if (!flags.matches("[ismxq]*")) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid input syntax for type jsonpath")
+            throw SqlState.SYNTAX_ERROR
+                    .error("invalid input syntax for type jsonpath")
                     .withDetail("LIKE_REGEX takes the flags i, s, m, x and q.");
         }
         if (flags.contains("x") && !flags.contains("q")) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "XQuery \"x\" flag (expanded regular expressions) is not implemented");
         }
-        return Regex.of(
-                pattern,
-                new RegexFlags(
-                        false,
-                        flags.contains("i"),
-                        !flags.contains("s"),
-                        flags.contains("m"),
-                        false,
-                        flags.contains("q")));
+        // Without s a dot stops at a newline, and with m the anchors match beside one.
+        String newlines = flags.contains("s") ? (flags.contains("m") ? "w" : "s") : (flags.contains("m") ? "n" : "p");
+        return Regex.of(pattern, RegexFlags.NONE.with(flags.replaceAll("[^iq]", "") + newlines));
     }
 
     private static Path within(int enclosing, Path place, String complaint) {
         if (enclosing == 0) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, complaint);
+            throw SqlState.SYNTAX_ERROR.error(complaint);
         }
         return place;
     }
@@ -272,9 +253,7 @@ final class PathParser {
 
     private void count() {
         if (++parts > MOST_PARTS) {
-            throw new SqlException(
-                    SqlState.STATEMENT_TOO_COMPLEX,
-                    "jsonpath has more than %d operands and accessors".formatted(MOST_PARTS));
+            throw SqlState.STATEMENT_TOO_COMPLEX.error("jsonpath has more than %d operands and accessors", MOST_PARTS);
         }
     }
 }

@@ -2,12 +2,13 @@ package io.lakegate.worker.sql.builtin.json;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.value.input.JsonValue;
+import io.lakegate.worker.sql.builtin.text.regex.Regex;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 
 /** The three-valued logic of paths. An error in an operand makes a predicate unknown. */
-final class PathPredicates {
+record PathPredicates(PathEvaluation evaluation) {
     enum Truth {
         FALSE,
         UNKNOWN,
@@ -22,34 +23,23 @@ final class PathPredicates {
         }
     }
 
-    private PathPredicates() {}
-
-    static Truth test(Path.Predicate predicate, PathEvaluation evaluation) {
+    Truth test(Path.Predicate predicate) {
         try {
             return switch (predicate) {
-                case Path.Logical logical -> logical(logical, evaluation);
+                case Path.Logical logical -> logical(logical);
                 case Path.Not not -> {
-                    Truth operand = test(not.operand(), evaluation);
+                    Truth operand = test(not.operand());
                     yield operand == Truth.UNKNOWN ? operand : Truth.of(operand == Truth.FALSE);
                 }
-                case Path.IsUnknown unknown -> Truth.of(test(unknown.operand(), evaluation) == Truth.UNKNOWN);
+                case Path.IsUnknown unknown -> Truth.of(test(unknown.operand()) == Truth.UNKNOWN);
                 case Path.Exists exists -> Truth.of(evaluation.exists(exists.operand()));
                 case Path.LikeRegex like ->
-                    any(
-                            evaluation.operands(like.operand()),
-                            evaluation,
-                            item -> item instanceof JsonValue.Text text
-                                    ? Truth.of(like.pattern()
-                                            .occursIn(text.value().codePoints().toArray()))
-                                    : Truth.UNKNOWN);
+                    any(evaluation.operands(like.operand()), item -> matches(item, like.pattern()));
                 case Path.Comparison(String operator, Path left, Path right) -> {
                     List<JsonValue> firsts = evaluation.operands(left);
                     List<JsonValue> seconds =
                             operator.equals("starts with") ? evaluation.items(right) : evaluation.operands(right);
-                    yield any(
-                            firsts,
-                            evaluation,
-                            first -> any(seconds, evaluation, second -> compare(first, operator, second)));
+                    yield any(firsts, first -> any(seconds, second -> compare(first, operator, second)));
                 }
             };
         } catch (SqlException error) {
@@ -58,19 +48,25 @@ final class PathPredicates {
         }
     }
 
-    private static Truth logical(Path.Logical logical, PathEvaluation evaluation) {
+    private static Truth matches(JsonValue item, Regex pattern) {
+        return item instanceof JsonValue.Text(String text)
+                ? Truth.of(pattern.occursIn(text.codePoints().toArray()))
+                : Truth.UNKNOWN;
+    }
+
+    private Truth logical(Path.Logical logical) {
         Truth deciding = Truth.of(logical.operator().equals("||"));
-        Truth left = test(logical.left(), evaluation);
+        Truth left = test(logical.left());
         if (left == deciding) {
             return left;
         }
-        Truth right = test(logical.right(), evaluation);
+        Truth right = test(logical.right());
         return right == deciding || right == Truth.UNKNOWN ? right : left;
     }
 
     /** In lax mode one true item outweighs the unknown ones, and in strict mode one unknown item outweighs all. */
-    private static Truth any(List<JsonValue> items, PathEvaluation evaluation, Function<JsonValue, Truth> test) {
-        Truth deciding = evaluation.isLax() ? Truth.TRUE : Truth.UNKNOWN;
+    private Truth any(List<JsonValue> items, Function<JsonValue, Truth> test) {
+        Truth deciding = evaluation.lax ? Truth.TRUE : Truth.UNKNOWN;
         Truth result = Truth.FALSE;
         for (JsonValue item : items) {
             Truth truth = test.apply(item);

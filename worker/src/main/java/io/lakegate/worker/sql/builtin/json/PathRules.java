@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.rules.RuleBook;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The jsonpath type, and the functions and operators that take it. */
@@ -24,27 +25,22 @@ final class PathRules {
 
     static void addTo(RuleBook rules) {
         rules.add("cast(unknown,jsonpath)", call -> {
-            String text = call.argument(0).constantText().orElseThrow();
+            String text = call.constantText(0).orElseThrow();
             return Constants.of(new Datum.Text(PathText.of(PathParser.parse(text))), call.result());
         });
-        rules.java("cast(text,jsonpath)", arguments -> PathText.of(parsed(arguments.text(0))));
-        rules.java("cast(jsonpath,text)", arguments -> PathText.of(parsed(arguments.text(0))));
+        rules.java("cast(text,jsonpath)", a -> PathText.of(parsed(a.text(0))));
+        rules.java("cast(jsonpath,text)", a -> PathText.of(parsed(a.text(0))));
         add(rules, "jsonb_path_exists", PathRules::exists);
         add(rules, "jsonb_path_match", PathRules::matches);
         rules.java("jsonb_path_exists_opr(jsonb,jsonpath) @?(jsonb,jsonpath)", PathRules::exists);
         rules.java("jsonb_path_match_opr(jsonb,jsonpath) @@(jsonb,jsonpath)", PathRules::matches);
-        add(
-                rules,
-                "jsonb_path_query",
-                arguments -> query(arguments).stream().map(JsonValue::toJsonb).toList());
-        add(rules, "jsonb_path_query_array", arguments -> new JsonValue.Elements(query(arguments)).toJsonb());
-        add(
-                rules,
-                "jsonb_path_query_first",
-                arguments -> query(arguments).stream()
-                        .findFirst()
-                        .map(JsonValue::toJsonb)
-                        .orElse(null));
+        add(rules, "jsonb_path_query", a -> texts(a).toList());
+        add(rules, "jsonb_path_query_array", a -> new JsonValue.Elements(query(a)).toJsonb());
+        add(rules, "jsonb_path_query_first", a -> texts(a).findFirst().orElse(null));
+    }
+
+    private static Stream<String> texts(Arguments arguments) {
+        return query(arguments).stream().map(JsonValue::toJsonb);
     }
 
     /** The _tz form differs only in .datetime(), which is refused. */
@@ -69,9 +65,8 @@ final class PathRules {
             return items.getFirst().toJsonb().equals("true");
         }
         if (!items.equals(List.of(new JsonValue.Null()))) {
-            ignoreIfSilent(
-                    new SqlException(SqlState.SINGLETON_SQL_JSON_ITEM_REQUIRED, "single boolean result is expected"),
-                    arguments);
+            SqlException error = SqlState.SINGLETON_SQL_JSON_ITEM_REQUIRED.error("single boolean result is expected");
+            ignoreIfSilent(error, arguments);
         }
         return null;
     }
@@ -101,7 +96,7 @@ final class PathRules {
         JsonValue variables =
                 arguments.count() > 2 ? Documents.argument(arguments, 2) : new JsonValue.Members(Map.of());
         if (!(variables instanceof JsonValue.Members object)) {
-            throw SqlException.invalidParameter("\"vars\" argument is not an object");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("\"vars\" argument is not an object");
         }
         return new PathEvaluation(whole.lax(), Documents.argument(arguments, 0), object.values());
     }

@@ -72,10 +72,9 @@ final class PathText {
             case Path.Filter filter -> "?(" + text(filter.condition(), false) + ")";
             case Path.Subscripts subscripts ->
                 subscripts.ranges().stream().map(PathText::range).collect(joining(",", "[", "]"));
+            case Path.Descendants(int first, int last) when first == 0 && last == Path.Descendants.DEEPEST -> ".**";
             case Path.Descendants(int first, int last) ->
-                first == 0 && last == Path.Descendants.DEEPEST
-                        ? ".**"
-                        : ".**{" + level(first) + (first == last ? "" : " to " + level(last)) + "}";
+                ".**{" + level(first) + (first == last ? "" : " to " + level(last)) + "}";
         };
     }
 

@@ -87,7 +87,7 @@ final class PathTokens {
 
     SqlException unexpected() {
         String where = next.isEmpty() ? "at end" : "at or near \"" + next + "\"";
-        return new SqlException(SqlState.SYNTAX_ERROR, "syntax error " + where + " of jsonpath input");
+        return SqlState.SYNTAX_ERROR.error("syntax error " + where + " of jsonpath input");
     }
 
     /** A path's strings have JavaScript's escapes, which are first spelled as JSON's. */
@@ -104,7 +104,7 @@ final class PathTokens {
         }
         int point = digits != null ? Integer.parseInt(digits, 16) : letter.equals("v") ? 11 : letter.codePointAt(0);
         if (!Character.isValidCodePoint(point)) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid Unicode code point in jsonpath input");
+            throw SqlState.SYNTAX_ERROR.error("invalid Unicode code point in jsonpath input");
         }
         return Character.isBmpCodePoint(point) ? "\\u%04x".formatted(point) : Character.toString(point);
     }

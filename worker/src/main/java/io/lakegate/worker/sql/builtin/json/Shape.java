@@ -1,32 +1,24 @@
 package io.lakegate.worker.sql.builtin.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Datum;
-import io.lakegate.protocol.value.output.ByteForms;
-import io.lakegate.protocol.value.output.DateTimeText;
-import io.lakegate.protocol.value.output.FloatText;
-import io.lakegate.protocol.value.output.IntervalText;
+import io.lakegate.worker.sql.builtin.number.NumberCasts;
+import io.lakegate.worker.sql.builtin.text.Encodings;
+import io.lakegate.worker.sql.builtin.time.TimeCasts;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.concurrent.TimeUnit;
 
 /**
  * How a value of some SQL type is written as JSON. A Java function sees values without their types, so it is also given
  * their shape as text: a word for a scalar, {@code [shape]} for an array, and {@code {"name":shape}} for a record.
  */
 sealed interface Shape {
-    /** A Datum counts from 2000, and the printers from 1970. */
-    int EPOCH_DAYS = 10_957;
-
     enum Scalar implements Shape {
         PLAIN,
         /** A numeric whose trailing zeros are only DuckDB's padding. */
@@ -62,16 +54,13 @@ sealed interface Shape {
             case TIMESTAMPTZ -> Scalar.ZONED;
             case JSON -> Scalar.JSON;
             case JSONB -> Scalar.JSONB;
-            default -> {
-                if (isObjectName(type)) {
-                    throw new SqlException(
-                                    SqlState.FEATURE_NOT_SUPPORTED,
-                                    "type %s is not supported within JSON".formatted(type.sqlName()))
-                            .withHint("Cast it to text.");
-                }
-                yield Scalar.QUOTED;
-            }
+            default -> Scalar.QUOTED;
         };
+        if (isObjectName(type) && scalar == Scalar.QUOTED) {
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("type %s is not supported within JSON", type.sqlName())
+                    .withHint("Cast it to text.");
+        }
         return scalar.name();
     }
 
@@ -103,11 +92,10 @@ sealed interface Shape {
             return "null";
         }
         return switch (this) {
-            case ListOf(Shape element) ->
-                ((Datum.Array) value)
-                        .elements().stream()
-                                .map(each -> element.json(each, style))
-                                .collect(joining(separator, "[", "]"));
+            case ListOf(Shape element) -> {
+                List<Datum> elements = ((Datum.Array) value).elements();
+                yield elements.stream().map(each -> element.json(each, style)).collect(joining(separator, "[", "]"));
+            }
             case Fields(List<String> keys, List<Shape> shapes) -> {
                 List<Datum> fields = ((Datum.Array) value).elements();
                 StringJoiner out = new StringJoiner(separator, "{", "}");
@@ -132,7 +120,7 @@ sealed interface Shape {
     /** The value as an object's key, with its quotes. */
     default String key(Datum value, ValueStyle style) {
         if (!(this instanceof Scalar scalar) || scalar == Scalar.JSON || scalar == Scalar.JSONB) {
-            throw SqlException.invalidParameter("key value must be scalar, not array, composite, or json");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("key value must be scalar, not array, composite, or json");
         }
         return Documents.quoted(text(scalar, value, style));
     }
@@ -145,43 +133,11 @@ sealed interface Shape {
             case Datum.Numeric(BigDecimal number) ->
                 (shape == Scalar.PADDED ? number.stripTrailingZeros() : number).toPlainString();
             case Datum.Uuid uuid -> uuid.value().toString();
-            case Datum.Bytes bytes -> {
-                WireBuffer out = new WireBuffer();
-                ByteForms.byteaText(out, bytes.array(), bytes.array().length, style.hexBytea());
-                yield out.toString();
-            }
-            default -> printed(shape, value, style);
+            case Datum.Bytes bytes -> Encodings.printed(bytes.array(), style.hexBytea());
+            case Datum.Real number -> NumberCasts.printed(number.value(), shape == Scalar.REAL, style);
+            case Datum.Date _, Datum.Time _, Datum.TimeWithZone _, Datum.Timestamp _, Datum.Interval _ ->
+                TimeCasts.printed(value, shape == Scalar.ZONED, true, style);
+            default -> throw SqlState.FEATURE_NOT_SUPPORTED.error("this value has no form in JSON");
         };
-    }
-
-    private static String printed(Scalar shape, Datum value, ValueStyle style) {
-        byte[] out = new byte[160];
-        int length = switch (value) {
-            case Datum.Real(double number) ->
-                shape == Scalar.REAL
-                        ? FloatText.float4(out, 0, (float) number, style.extraFloatDigits())
-                        : FloatText.float8(out, 0, number, style.extraFloatDigits());
-            case Datum.Date date -> DateTimeText.date(out, 0, fromUnixEpoch(date));
-            case Datum.Time time -> DateTimeText.time(out, 0, time.micros());
-            case Datum.TimeWithZone time -> DateTimeText.timetz(out, 0, time.micros(), time.offsetSeconds());
-            case Datum.Timestamp(long micros) ->
-                shape == Scalar.ZONED
-                        ? DateTimeText.timestamptz(
-                                out, 0, fromUnixEpoch(micros), style.zone().getRules(), true)
-                        : DateTimeText.timestamp(out, 0, fromUnixEpoch(micros), true);
-            case Datum.Interval(int months, int days, long micros) ->
-                IntervalText.interval(out, 0, months, days, micros, style.intervalStyle());
-            default -> throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "this value has no form in JSON");
-        };
-        return new String(out, 0, length, UTF_8);
-    }
-
-    private static int fromUnixEpoch(Datum.Date date) {
-        int days = date.days();
-        return days == Integer.MAX_VALUE || days == Integer.MIN_VALUE ? days : days + EPOCH_DAYS;
-    }
-
-    private static long fromUnixEpoch(long micros) {
-        return DateTimeText.isInfinite(micros) ? micros : micros + TimeUnit.DAYS.toMicros(EPOCH_DAYS);
     }
 }

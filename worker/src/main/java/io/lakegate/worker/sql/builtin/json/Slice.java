@@ -122,6 +122,6 @@ record Slice(String document, int start, int end) {
     }
 
     private static SqlException malformed() {
-        return new SqlException(SqlState.INVALID_TEXT_REPRESENTATION, "invalid input syntax for type json");
+        return SqlState.INVALID_TEXT_REPRESENTATION.error("invalid input syntax for type json");
     }
 }

@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.math.BigDecimal;
@@ -14,7 +15,6 @@ import java.util.function.DoubleUnaryOperator;
 
 /** Arithmetic and functions of real and double precision. */
 final class FloatRules {
-
     private FloatRules() {}
 
     static void addTo(RuleBook rules) {
@@ -41,46 +41,49 @@ final class FloatRules {
         guarded(rules, "acosh(float8)", "acosh", "$1 < 1", outOfRange());
         rules.java("exp(float8)", a -> finite(Math.exp(a.real(0)), a));
         rules.java("power(float8,float8) pow(float8,float8) ^(float8,float8)", FloatRules::power);
-        rules.java(
-                "width_bucket(float8,float8,float8,int4)",
-                a -> NumericMath.bucket(exact(a, 0), exact(a, 1), exact(a, 2), a.int4(3)));
-        inDegrees(rules);
+        JavaFunction bucket = a -> NumericMath.bucket(exact(a, 0), exact(a, 1), exact(a, 2), a.int4(3));
+        rules.java("width_bucket(float8,float8,float8,int4)", bucket);
+        // These are exact at the angles whose answers are round numbers.
+        rules.java("sind(float8)", a -> sine(a.real(0)));
+        rules.java("cosd(float8)", a -> sine(a.real(0) + 90));
+        rules.java("tand(float8)", a -> sine(a.real(0)) / sine(a.real(0) + 90) + 0.0);
+        rules.java("cotd(float8)", a -> sine(a.real(0) + 90) / sine(a.real(0)) + 0.0);
+        rules.java("asind(float8)", a -> angle(Math::asin, a.real(0)));
+        rules.java("acosd(float8)", a -> angle(Math::acos, a.real(0)));
+        rules.java("atand(float8)", a -> angle(Math::atan, a.real(0)));
+        rules.java("atan2d(float8,float8)", a -> angle(y -> Math.atan2(y, a.real(1)), a.real(0)));
     }
 
     /** DuckDB's is positive at -1. */
     private static double inverseTanh(double value) {
-        if (Math.abs(value) > 1) {
+        double size = Math.abs(value);
+        if (size > 1) {
             throw outOfRange();
         }
-        double size = Math.abs(value);
-        return Math.copySign(
-                Math.log1p(size < 0.5 ? 2 * size + 2 * size * size / (1 - size) : 2 * size / (1 - size)) / 2, value);
+        double twice = Math.log1p(size < 0.5 ? 2 * size + 2 * size * size / (1 - size) : 2 * size / (1 - size));
+        return Math.copySign(twice / 2, value);
     }
 
     static SqlException negativeRoot() {
-        return new SqlException(
-                SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION, "cannot take square root of a negative number");
+        return SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION.error("cannot take square root of a negative number");
     }
 
     static SqlException badLogarithm() {
-        return new SqlException(
-                SqlState.INVALID_ARGUMENT_FOR_LOGARITHM, "cannot take logarithm of zero or a negative number");
+        return SqlState.INVALID_ARGUMENT_FOR_LOGARITHM.error("cannot take logarithm of zero or a negative number");
     }
 
     static void checkPower(int baseSign, int exponentSign, boolean wholeExponent) {
         if (baseSign == 0 && exponentSign < 0) {
-            throw new SqlException(
-                    SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION, "zero raised to a negative power is undefined");
+            throw SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION.error("zero raised to a negative power is undefined");
         }
         if (baseSign < 0 && !wholeExponent) {
-            throw new SqlException(
-                    SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION,
+            throw SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION.error(
                     "a negative number raised to a non-integer power yields a complex result");
         }
     }
 
     private static SqlException outOfRange() {
-        return new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "input is out of range");
+        return SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("input is out of range");
     }
 
     private static void guarded(
@@ -92,10 +95,8 @@ final class FloatRules {
     private static double power(Arguments a) {
         double base = a.real(0);
         double exponent = a.real(1);
-        checkPower(
-                (int) Math.signum(base),
-                (int) Math.signum(exponent),
-                Double.isNaN(exponent) || exponent == Math.rint(exponent));
+        boolean whole = Double.isNaN(exponent) || exponent == Math.rint(exponent);
+        checkPower((int) Math.signum(base), (int) Math.signum(exponent), whole);
         return base == 1 ? 1 : base == 0 ? Math.pow(base, exponent) : finite(Math.pow(base, exponent), a);
     }
 
@@ -103,32 +104,18 @@ final class FloatRules {
     private static double finite(double result, Arguments a) {
         boolean fromFinite = Double.isFinite(a.real(0)) && Double.isFinite(a.real(a.count() - 1));
         if (fromFinite && (Double.isInfinite(result) || result == 0)) {
-            throw new SqlException(
-                    SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
-                    "value out of range: " + (result == 0 ? "underflow" : "overflow"));
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(
+                    "value out of range: %sflow", result == 0 ? "under" : "over");
         }
         return result;
     }
 
     private static BigDecimal exact(Arguments a, int index) {
         if (Double.isNaN(a.real(index))) {
-            throw new SqlException(
-                    SqlState.INVALID_ARGUMENT_FOR_WIDTH_BUCKET_FUNCTION,
+            throw SqlState.INVALID_ARGUMENT_FOR_WIDTH_BUCKET_FUNCTION.error(
                     "operand, lower bound, and upper bound cannot be NaN");
         }
         return BigDecimal.valueOf(Math.clamp(a.real(index), -Double.MAX_VALUE, Double.MAX_VALUE));
-    }
-
-    /** These are exact at the angles whose answers are round numbers. */
-    private static void inDegrees(RuleBook rules) {
-        rules.java("sind(float8)", a -> sine(a.real(0)));
-        rules.java("cosd(float8)", a -> sine(a.real(0) + 90));
-        rules.java("tand(float8)", a -> sine(a.real(0)) / sine(a.real(0) + 90) + 0.0);
-        rules.java("cotd(float8)", a -> sine(a.real(0) + 90) / sine(a.real(0)) + 0.0);
-        rules.java("asind(float8)", a -> angle(Math::asin, a.real(0)));
-        rules.java("acosd(float8)", a -> angle(Math::acos, a.real(0)));
-        rules.java("atand(float8)", a -> angle(Math::atan, a.real(0)));
-        rules.java("atan2d(float8,float8)", a -> angle(y -> Math.atan2(y, a.real(1)), a.real(0)));
     }
 
     private static double sine(double degrees) {

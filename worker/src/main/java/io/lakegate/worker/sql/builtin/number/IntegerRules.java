@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.LongLists;
 import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import java.util.List;
@@ -36,14 +37,9 @@ final class IntegerRules {
         rules.sql(">>(int2,int4) >>(int4,int4)", "$1 >> ($2 & 31)");
         rules.sql(">>(int8,int4)", "$1 >> ($2 & 63)");
         rules.add("generate_series(int4,int4) generate_series(int8,int8)", call -> series(call, Sql.of("1")));
-        rules.add(
-                "generate_series(int4,int4,int4) generate_series(int8,int8,int8)",
-                call -> series(
-                        call,
-                        Sql.of(
-                                "CASE WHEN $1 = 0 THEN $2 ELSE $1 END",
-                                call.argument(2),
-                                Raise.error(SqlState.INVALID_PARAMETER_VALUE, "step size cannot equal zero"))));
+        Sql noStep = Raise.error(SqlState.INVALID_PARAMETER_VALUE, "step size cannot equal zero");
+        Rule stepped = call -> series(call, Sql.of("CASE WHEN $1 = 0 THEN $2 ELSE $1 END", call.argument(2), noStep));
+        rules.add("generate_series(int4,int4,int4) generate_series(int8,int8,int8)", stepped);
     }
 
     /** What integers and floats have in common. */
@@ -65,24 +61,19 @@ final class IntegerRules {
     /** In a FROM clause it is DuckDB's table function instead. */
     private static Value series(Invocation call, Sql step) {
         Fragment[] bounds = {call.argument(0), call.argument(1), step};
-        return call.returning(LongLists.checked(
-                "a series outside a FROM clause",
-                Sql.of("(CAST($2 AS HUGEINT) - $1) / $3", bounds),
-                Sql.of("generate_series($1, $2, $3)", bounds)));
+        Sql count = Sql.of("(CAST($2 AS HUGEINT) - $1) / $3", bounds);
+        Sql series = Sql.of("generate_series($1, $2, $3)", bounds);
+        return call.returning(LongLists.checked("a series outside a FROM clause", count, series));
     }
 
     /** Each operand is cast only if it needs it, so that a long sum nests no deeper than it was written. */
     private static Value arithmetic(Invocation call, String symbol) {
-        return Value.of(call.result(), "($1 $2 $3)", widened(call, 0), Sql.word(symbol), widened(call, 1));
+        return call.typed("($1 $2 $3)", widened(call, 0), Sql.word(symbol), widened(call, 1));
     }
 
     private static Value division(Invocation call, String symbol) {
-        return Value.of(
-                call.result(),
-                "($1 $2 $3)",
-                widened(call, 0),
-                Sql.word(symbol),
-                divisor(call.argument(0), widened(call, 1)));
+        Value dividend = widened(call, 0);
+        return call.typed("($1 $2 $3)", dividend, Sql.word(symbol), divisor(call.argument(0), widened(call, 1)));
     }
 
     /** DuckDB gives NULL or infinity for a zero divisor. PostgreSQL fails, unless the dividend is NULL. */
@@ -93,18 +84,14 @@ final class IntegerRules {
             case Datum.Numeric number -> number.value().signum() != 0;
             case null, default -> false;
         };
+        if (neverZero) {
+            return divisor.sql();
+        }
         Sql error = Raise.error(SqlState.DIVISION_BY_ZERO, "division by zero");
         // A long dividend is not written twice: a chain of divisions would double in size at each step.
-        boolean repeatable = dividend.sql().isShorterThan(400);
-        return neverZero
-                ? divisor.sql()
-                : Sql.of(
-                        repeatable
-                                ? "CASE WHEN $1 = 0 AND $3 IS NOT NULL THEN $2 ELSE $1 END"
-                                : "CASE WHEN $1 = 0 THEN $2 ELSE $1 END",
-                        divisor,
-                        error,
-                        dividend);
+        return dividend.sql().isShorterThan(400)
+                ? Sql.of("CASE WHEN $1 = 0 AND $3 IS NOT NULL THEN $2 ELSE $1 END", divisor, error, dividend)
+                : Sql.of("CASE WHEN $1 = 0 THEN $2 ELSE $1 END", divisor, error);
     }
 
     private static Value widened(Invocation call, int index) {

@@ -1,13 +1,14 @@
 package io.lakegate.worker.sql.builtin.number;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.FloatText;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -17,26 +18,20 @@ import java.math.RoundingMode;
 import java.util.Map;
 
 /** Casts from numbers. Those that DuckDB does as PostgreSQL does, such as from float to bigint, need no rule. */
-final class NumberCasts {
+public final class NumberCasts {
     private NumberCasts() {}
 
     static void addTo(RuleBook rules) {
-        Map.of("int2", 5, "int4", 10, "int8", 19).forEach((type, digits) -> {
-            rules.add(
-                    "cast(" + type + ",numeric)",
-                    call -> Value.of(
-                            SqlType.numeric(0, false),
-                            "CAST($1 AS DECIMAL($2,0))",
-                            call.argument(0),
-                            Sql.number(digits)));
-            rules.add(
-                    "cast(numeric," + type + ")",
-                    call -> call.call("round", call.argument(0)).castTo(call.result()));
-        });
+        SqlType whole = SqlType.numeric(0, false);
+        Map.of("int2", 5, "int4", 10, "int8", 19)
+                .forEach((type, digits) -> rules.add(
+                        "cast(" + type + ",numeric)",
+                        call -> Value.of(whole, "CAST($1 AS DECIMAL($2,0))", call.argument(0), Sql.number(digits))));
+        Rule rounded = call -> call.call("round", call.argument(0)).castTo(call.result());
+        rules.add("cast(numeric,int2) cast(numeric,int4) cast(numeric,int8)", rounded);
         // DuckDB checks the range before it rounds, so 32767.6 would become -32768 (duckdb/duckdb#24393).
-        rules.add(
-                "cast(float4,int2) cast(float8,int2) cast(float8,int4)",
-                call -> call.argument(0).castTo(SqlType.INT8).castTo(call.result()));
+        Rule throughBigint = call -> call.argument(0).castTo(SqlType.INT8).castTo(call.result());
+        rules.add("cast(float4,int2) cast(float8,int2) cast(float8,int4)", throughBigint);
         rules.java("cast(float4,numeric)", a -> decimal(a.real(0), 6));
         rules.java("cast(float8,numeric)", a -> decimal(a.real(0), 15));
         // Text is the only way to the nearest float: DuckDB divides two rounded ones.
@@ -45,32 +40,31 @@ final class NumberCasts {
             return call.returning(value.needsText() ? value.exactText() : value.sql());
         });
         rules.add("cast(numeric,text)", call -> call.returning(call.argument(0).exactText()));
-        rules.java("cast(float4,text)", a -> {
-            WireBuffer out = new WireBuffer();
-            out.resize(FloatText.float4(
-                    out.array(), 0, (float) a.real(0), a.style().extraFloatDigits()));
-            return out.toString();
-        });
-        rules.java("cast(float8,text)", a -> {
-            WireBuffer out = new WireBuffer();
-            out.resize(FloatText.float8(out.array(), 0, a.real(0), a.style().extraFloatDigits()));
-            return out.toString();
-        });
+        rules.java("cast(float4,text)", a -> printed(a.real(0), true, a.style()));
+        rules.java("cast(float8,text)", a -> printed(a.real(0), false, a.style()));
         rules.add("fit(numeric)", call -> {
             Value value = call.argument(0);
-            return Value.of(value.exact() == null ? value.sql() : value.exactText(), call.result())
-                    .castTo(call.result());
+            Sql source = value.exact() == null ? value.sql() : value.exactText();
+            return Value.of(source, call.result()).castTo(call.result());
         });
         rules.add("store(numeric)", NumberCasts::stored);
     }
 
+    /** As a float4 prints, or else a float8. */
+    public static String printed(double value, boolean single, ValueStyle style) {
+        WireBuffer out = new WireBuffer();
+        byte[] bytes = out.array();
+        int extra = style.extraFloatDigits();
+        out.resize(
+                single ? FloatText.float4(bytes, 0, (float) value, extra) : FloatText.float8(bytes, 0, value, extra));
+        return out.toString();
+    }
+
     /** With as many digits as the float is sure to have. */
     private static String decimal(double value, int digits) {
+        MathContext sure = new MathContext(digits, RoundingMode.HALF_EVEN);
         return Double.isFinite(value)
-                ? new BigDecimal(value)
-                        .round(new MathContext(digits, RoundingMode.HALF_EVEN))
-                        .stripTrailingZeros()
-                        .toPlainString()
+                ? new BigDecimal(value, sure).stripTrailingZeros().toPlainString()
                 : Double.toString(value);
     }
 
@@ -87,19 +81,17 @@ final class NumberCasts {
         }
         if (value.constant() instanceof Datum.Numeric(BigDecimal number)
                 && number.stripTrailingZeros().scale() > column.scale()) {
-            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message)
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE
+                    .error(message)
                     .withHint("Round the value, or declare the column with a larger scale.");
         }
         Value rounded = value.castTo(column);
-        return value.constant() != null
-                        || (value.type().scale() <= column.scale()
-                                && value.parameter().isEmpty())
-                ? rounded
-                : Value.of(
-                        column,
-                        "CASE WHEN $1 <> $2 THEN $3 ELSE $1 END",
-                        rounded,
-                        value,
-                        Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message));
+        boolean fits =
+                value.type().scale() <= column.scale() && value.parameter().isEmpty();
+        if (fits || value.constant() != null) {
+            return rounded;
+        }
+        Sql error = Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message);
+        return call.typed("CASE WHEN $1 <> $2 THEN $3 ELSE $1 END", rounded, value, error);
     }
 }

@@ -1,7 +1,9 @@
 package io.lakegate.worker.sql.builtin.number;
 
+import static java.math.BigDecimal.ZERO;
+import static java.math.RoundingMode.HALF_UP;
+
 import ch.obermuhlner.math.big.BigDecimalMath;
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Cancellation;
 import java.math.BigDecimal;
@@ -27,10 +29,10 @@ public final class NumericMath {
     public static BigDecimal divide(BigDecimal dividend, BigDecimal divisor) {
         requireNonZero(divisor);
         int weight = weight(dividend) - weight(divisor) - (firstDigit(dividend) <= firstDigit(divisor) ? 1 : 0);
-        return dividend.divide(divisor, scale(SIGNIFICANT - 4 * weight, dividend, divisor), RoundingMode.HALF_UP);
+        return dividend.divide(divisor, scale(SIGNIFICANT - 4 * weight, dividend, divisor), HALF_UP);
     }
 
-    static BigDecimal remainder(BigDecimal dividend, BigDecimal divisor) {
+    public static BigDecimal remainder(BigDecimal dividend, BigDecimal divisor) {
         requireNonZero(divisor);
         return dividend.remainder(divisor)
                 .setScale(Math.max(dividend.scale(), divisor.scale()), RoundingMode.UNNECESSARY);
@@ -54,21 +56,20 @@ public final class NumericMath {
     }
 
     public static BigDecimal root(BigDecimal value, int scale) {
-        return value.sqrt(digitsFor(scale, magnitude(value) / 2)).setScale(scale, RoundingMode.HALF_UP);
+        return value.sqrt(digitsFor(scale, magnitude(value) / 2)).setScale(scale, HALF_UP);
     }
 
     static BigDecimal exp(BigDecimal value) {
         double weight = value.doubleValue() / Math.log(10);
         requireInRange(weight);
         int scale = scale(SIGNIFICANT - (int) Math.max(weight, -MAX_WEIGHT), value, value);
-        return weight < -MAX_WEIGHT
-                ? BigDecimal.ZERO.setScale(scale)
-                : BigDecimalMath.exp(value, digitsFor(scale, (int) weight)).setScale(scale, RoundingMode.HALF_UP);
+        BigDecimal result = weight < -MAX_WEIGHT ? ZERO : BigDecimalMath.exp(value, digitsFor(scale, (int) weight));
+        return result.setScale(scale, HALF_UP);
     }
 
     static BigDecimal ln(BigDecimal value) {
         int scale = scale(SIGNIFICANT - weightOfLn(value), value, value);
-        return BigDecimalMath.log(value, digitsFor(scale, 6)).setScale(scale, RoundingMode.HALF_UP);
+        return BigDecimalMath.log(value, digitsFor(scale, 6)).setScale(scale, HALF_UP);
     }
 
     static BigDecimal log(BigDecimal base, BigDecimal value) {
@@ -77,22 +78,21 @@ public final class NumericMath {
         MathContext digits = digitsFor(scale, weight + 6);
         BigDecimal divisor = BigDecimalMath.log(base, digits);
         requireNonZero(divisor);
-        return BigDecimalMath.log(value, digits).divide(divisor, scale, RoundingMode.HALF_UP);
+        return BigDecimalMath.log(value, digits).divide(divisor, scale, HALF_UP);
     }
 
     static BigDecimal power(BigDecimal base, BigDecimal exponent) {
         boolean whole = exponent.stripTrailingZeros().scale() <= 0;
         FloatRules.checkPower(base.signum(), exponent.signum(), whole);
         if (base.signum() == 0) {
-            return (exponent.signum() == 0 ? BigDecimal.ONE : BigDecimal.ZERO).setScale(SIGNIFICANT);
+            return (exponent.signum() == 0 ? BigDecimal.ONE : ZERO).setScale(SIGNIFICANT);
         }
         double weight = exponent.doubleValue() * Math.log10(base.abs().doubleValue());
         requireInRange(weight);
         int scale = whole ? scale(SIGNIFICANT, base, base) : scale(SIGNIFICANT - (int) weight, base, exponent);
-        return weight < -MAX_WEIGHT
-                ? BigDecimal.ZERO.setScale(scale)
-                : BigDecimalMath.pow(base, exponent, digitsFor(scale, (int) weight))
-                        .setScale(scale, RoundingMode.HALF_UP);
+        BigDecimal result =
+                weight < -MAX_WEIGHT ? ZERO : BigDecimalMath.pow(base, exponent, digitsFor(scale, (int) weight));
+        return result.setScale(scale, HALF_UP);
     }
 
     static BigDecimal gcd(BigDecimal first, BigDecimal second) {
@@ -103,14 +103,13 @@ public final class NumericMath {
 
     static BigDecimal lcm(BigDecimal first, BigDecimal second) {
         BigDecimal divisor = gcd(first, second);
-        return divisor.signum() == 0
-                ? divisor
-                : first.multiply(second).abs().divide(divisor, divisor.scale(), RoundingMode.UNNECESSARY);
+        BigDecimal product = first.multiply(second).abs();
+        return divisor.signum() == 0 ? divisor : product.divide(divisor, divisor.scale(), RoundingMode.UNNECESSARY);
     }
 
     static BigDecimal factorial(long n) {
         if (n < 0) {
-            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "factorial of a negative number is undefined");
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("factorial of a negative number is undefined");
         }
         requireInRange(n > 32_177 ? Double.POSITIVE_INFINITY : 0);
         BigInteger product = BigInteger.ONE;
@@ -124,27 +123,21 @@ public final class NumericMath {
     static int bucket(BigDecimal value, BigDecimal from, BigDecimal to, int count) {
         int direction = to.compareTo(from);
         if (count <= 0 || direction == 0) {
-            throw new SqlException(
-                    SqlState.INVALID_ARGUMENT_FOR_WIDTH_BUCKET_FUNCTION,
+            throw SqlState.INVALID_ARGUMENT_FOR_WIDTH_BUCKET_FUNCTION.error(
                     count <= 0 ? "count must be greater than zero" : "lower bound cannot equal upper bound");
         }
-        BigDecimal before = value.subtract(from)
-                .multiply(BigDecimal.valueOf(count))
-                .divide(to.subtract(from), 0, RoundingMode.FLOOR);
-        return before.max(BigDecimal.valueOf(-1))
-                .min(BigDecimal.valueOf(count))
-                .add(BigDecimal.ONE)
-                .intValueExact();
+        BigDecimal buckets = BigDecimal.valueOf(count);
+        BigDecimal before = value.subtract(from).multiply(buckets).divide(to.subtract(from), 0, RoundingMode.FLOOR);
+        return before.min(buckets).add(BigDecimal.ONE).max(ZERO).intValueExact();
     }
 
     static List<BigDecimal> series(BigDecimal from, BigDecimal to, BigDecimal step) {
         if (step.signum() == 0) {
-            throw SqlException.invalidParameter("step size cannot equal zero");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("step size cannot equal zero");
         }
         if (quotient(to.subtract(from), step).compareTo(BigDecimal.valueOf(LONGEST_SERIES)) > 0) {
-            throw new SqlException(
-                    SqlState.PROGRAM_LIMIT_EXCEEDED,
-                    "a series of numerics may have %d values at most".formatted(LONGEST_SERIES));
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
+                    "a series of numerics may have %d values at most", LONGEST_SERIES);
         }
         List<BigDecimal> values = new ArrayList<>();
         for (BigDecimal value = from; value.compareTo(to) != step.signum(); value = value.add(step)) {
@@ -180,22 +173,22 @@ public final class NumericMath {
             throw FloatRules.badLogarithm();
         }
         BigDecimal distance = value.subtract(BigDecimal.ONE);
-        return distance.abs().compareTo(new BigDecimal("0.1")) <= 0
-                ? magnitude(distance)
-                : (int) Math.log10(Math.abs(
-                        Math.log(value.scaleByPowerOfTen(-magnitude(value)).doubleValue())
-                                + magnitude(value) * Math.log(10)));
+        if (distance.abs().compareTo(new BigDecimal("0.1")) <= 0) {
+            return magnitude(distance);
+        }
+        double mantissa = value.scaleByPowerOfTen(-magnitude(value)).doubleValue();
+        return (int) Math.log10(Math.abs(Math.log(mantissa) + magnitude(value) * Math.log(10)));
     }
 
     private static void requireNonZero(BigDecimal divisor) {
         if (divisor.signum() == 0) {
-            throw new SqlException(SqlState.DIVISION_BY_ZERO, "division by zero");
+            throw SqlState.DIVISION_BY_ZERO.error("division by zero");
         }
     }
 
     private static void requireInRange(double weight) {
         if (weight > MAX_WEIGHT) {
-            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value overflows numeric format");
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("value overflows numeric format");
         }
     }
 }

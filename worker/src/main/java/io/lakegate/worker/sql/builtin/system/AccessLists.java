@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.system;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -10,27 +9,16 @@ import io.lakegate.worker.sql.schema.Catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Functions on aclitem, which is stored as its text: grantee=privileges/grantor. */
 final class AccessLists {
     private static final String LETTERS = "arwdDxtXUCTcsA";
-    private static final List<String> PRIVILEGES = List.of(
-            "INSERT",
-            "SELECT",
-            "UPDATE",
-            "DELETE",
-            "TRUNCATE",
-            "REFERENCES",
-            "TRIGGER",
-            "EXECUTE",
-            "USAGE",
-            "CREATE",
-            "TEMPORARY",
-            "CONNECT",
-            "SET",
-            "ALTER SYSTEM");
+    private static final List<String> PRIVILEGES = List.of("""
+            INSERT, SELECT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER, EXECUTE, USAGE, CREATE, TEMPORARY, \
+            CONNECT, SET, ALTER SYSTEM""".split(", ", -1));
     private static final Pattern ITEM = Pattern.compile("((?:\"[^\"]*+\")*+|[^=]*+)=([a-zA-Z*]*+)/(.+)");
 
     private AccessLists() {}
@@ -41,7 +29,7 @@ final class AccessLists {
         rules.ofCatalog("acldefault(*)", AccessLists::initial);
         rules.ofCatalog(
                 "aclexplode(*)",
-                arguments -> grants(arguments, arguments.array(0)).stream()
+                a -> grants(a, a.array(0)).stream()
                         .map(grant -> List.of(grant.grantor(), grant.grantee(), grant.privilege(), grant.grantable()))
                         .toList());
         rules.ofCatalog("aclcontains(*) @>(_aclitem,aclitem)", arguments -> {
@@ -53,7 +41,7 @@ final class AccessLists {
         rules.ofCatalog("makeaclitem(*)", arguments -> {
             int privilege = PRIVILEGES.indexOf(arguments.text(2).toUpperCase(Locale.ROOT));
             if (privilege < 0) {
-                throw SqlException.invalidParameter("unrecognized privilege type: \"%s\"".formatted(arguments.text(2)));
+                throw SqlState.INVALID_PARAMETER_VALUE.error("unrecognized privilege type: \"%s\"", arguments.text(2));
             }
             return name(arguments, 0) + "=" + LETTERS.charAt(privilege) + (arguments.bool(3) ? "*/" : "/")
                     + name(arguments, 1);
@@ -73,7 +61,7 @@ final class AccessLists {
             case "n" -> "UC";
             case "t" -> "C";
             case "p" -> "sA";
-            default -> throw new SqlException(SqlState.INTERNAL_ERROR, "unrecognized objtype abbreviation: " + kind);
+            default -> throw SqlState.INTERNAL_ERROR.error("unrecognized objtype abbreviation: " + kind);
         };
         String owner = name(arguments, 1);
         List<String> items = new ArrayList<>();
@@ -88,10 +76,8 @@ final class AccessLists {
 
     private static String name(Arguments arguments, int index) {
         long role = arguments.integer(index);
-        return arguments
-                .catalog()
-                .roleName(role)
-                .map(name -> name.matches("\\w+") ? name : Sql.name(name).text())
+        Optional<String> known = arguments.catalog().roleName(role);
+        return known.map(name -> name.matches("\\w+") ? name : Sql.name(name).text())
                 .orElse(role == 0 ? "" : Long.toString(role));
     }
 
@@ -100,22 +86,18 @@ final class AccessLists {
         List<Grant> grants = new ArrayList<>();
         for (Datum item : items) {
             if (!(item instanceof Datum.Text(String text))) {
-                throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "ACL arrays must not contain null values");
+                throw SqlState.NULL_VALUE_NOT_ALLOWED.error("ACL arrays must not contain null values");
             }
             Matcher parts = ITEM.matcher(text);
             if (!parts.matches()) {
-                throw new SqlException(
-                        SqlState.INVALID_TEXT_REPRESENTATION,
-                        "invalid input syntax for type aclitem: \"%s\"".formatted(text));
+                throw SqlState.INVALID_TEXT_REPRESENTATION.error("invalid input syntax for type aclitem: \"%s\"", text);
             }
             for (int i = 0; i < LETTERS.length(); i++) {
                 int at = parts.group(2).indexOf(LETTERS.charAt(i));
                 if (at >= 0) {
-                    grants.add(new Grant(
-                            role(catalog, parts.group(3)),
-                            role(catalog, parts.group(1)),
-                            PRIVILEGES.get(i),
-                            parts.group(2).startsWith("*", at + 1)));
+                    long grantor = role(catalog, parts.group(3));
+                    boolean grantable = parts.group(2).startsWith("*", at + 1);
+                    grants.add(new Grant(grantor, role(catalog, parts.group(1)), PRIVILEGES.get(i), grantable));
                 }
             }
         }

@@ -5,6 +5,7 @@ import static io.lakegate.worker.sql.syntax.Keywords.quoteIfNeeded;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.ConstraintList;
@@ -25,9 +26,9 @@ final class ConstraintText {
     private ConstraintText() {}
 
     static void addTo(RuleBook rules) {
-        rules.ofCatalog("pg_get_constraintdef(*)", arguments -> {
+        rules.lookup("pg_get_constraintdef(*)", arguments -> {
             Catalog catalog = arguments.catalog();
-            boolean pretty = arguments.count() > 1 && arguments.bool(1);
+            boolean pretty = arguments.flag(1);
             return catalog.constraints()
                     .constraint(arguments.integer(0))
                     .map(entry -> constraint(catalog, entry.constraint(), pretty))
@@ -36,33 +37,25 @@ final class ConstraintText {
                             .filter(check -> Oids.constraint(check.oid()) == arguments.integer(0))
                             .map(check -> "CHECK (" + TypeText.condition(check, pretty)
                                     + (check.status().validated() ? ")" : ") NOT VALID"))
-                            .findFirst())
-                    .orElse(null);
+                            .findFirst());
         });
-        rules.ofCatalog("pg_get_indexdef(*)", arguments -> {
-            int column = arguments.count() > 1 ? arguments.int4(1) : 0;
-            boolean pretty = arguments.count() > 1 && arguments.bool(2);
-            return index(arguments)
-                    .map(entry -> column == 0
-                            ? index(arguments.catalog(), entry, pretty)
-                            : column(entry.constraint(), column, pretty))
-                    .orElse(null);
+        rules.lookup("pg_get_indexdef(*)", a -> {
+            int column = a.count() > 1 ? a.int4(1) : 0;
+            boolean pretty = a.flag(2);
+            return index(a).map(entry ->
+                    column == 0 ? index(a.catalog(), entry, pretty) : column(entry.constraint(), column, pretty));
         });
-        rules.ofCatalog(
-                "pg_get_expr(pg_node_tree,oid,bool)",
-                arguments -> SequenceNames.shown(
-                        arguments.catalog(), arguments.bool(2) ? prettier(arguments) : arguments.text(0)));
+        JavaFunction expression = a -> SequenceNames.shown(a.catalog(), a.bool(2) ? prettier(a) : a.text(0));
+        rules.ofCatalog("pg_get_expr(pg_node_tree,oid,bool)", expression);
         rules.lookup(
                 "pg_index_column_has_property(*)",
-                arguments -> index(arguments)
-                        .map(entry -> entry.constraint().parts())
-                        .filter(parts -> arguments.int4(1) > 0 && arguments.int4(1) <= parts.size())
-                        .map(parts -> property(parts.get(arguments.int4(1) - 1).order(), arguments.text(2))));
+                a -> index(a).map(entry -> entry.constraint().parts())
+                        .filter(parts -> a.int4(1) > 0 && a.int4(1) <= parts.size())
+                        .map(parts -> property(parts.get(a.int4(1) - 1).order(), a.text(2))));
         rules.lookup(
                 "_pg_index_position(*)",
-                arguments -> index(arguments)
-                        .flatMap(entry -> entry.table()
-                                .column(arguments.int4(1))
+                a -> index(a).flatMap(entry -> entry.table()
+                                .column(a.int4(1))
                                 .map(column -> entry.constraint().keyColumns().indexOf(column.name()) + 1))
                         .filter(position -> position > 0));
     }
@@ -91,10 +84,8 @@ final class ConstraintText {
     }
 
     private static Optional<Entry> index(Arguments arguments) {
-        return arguments
-                .catalog()
-                .constraints()
-                .entry(arguments.integer(0))
+        ConstraintList all = arguments.catalog().constraints();
+        return all.entry(arguments.integer(0))
                 .filter(entry -> entry.constraint().index() != null);
     }
 
@@ -144,30 +135,23 @@ final class ConstraintText {
         Constraint.Index index = Objects.requireNonNull(constraint.index());
         Relation table = entry.table();
         String schema = table.origin() == Relation.Origin.TEMPORARY ? "pg_temp" : table.schema();
-        return "CREATE %sINDEX %s ON %s USING %s "
-                        .formatted(
-                                constraint.kind().isKey() ? "UNIQUE " : "",
-                                quoteIfNeeded(constraint.name()),
-                                pretty ? catalog.nameOf(table) : Keywords.qualified(schema, table.name()),
-                                index.method())
+        String on = pretty ? catalog.nameOf(table) : Keywords.qualified(schema, table.name());
+        Stream<String> options = index.options().stream().map(ConstraintText::option);
+        Constraint.Shown where = constraint.shown();
+        return (constraint.kind().isKey() ? "CREATE UNIQUE" : "CREATE")
+                + " INDEX %s ON %s USING %s ".formatted(quoteIfNeeded(constraint.name()), on, index.method())
                 + enclosed(constraint.parts().stream().map(part -> part(part, pretty) + order(part.order())))
                 + included(constraint)
                 + nulls(constraint)
-                + (index.options().isEmpty()
-                        ? ""
-                        : " WITH " + enclosed(index.options().stream().map(ConstraintText::option)))
-                + (constraint.shown() == null
-                        ? ""
-                        : " WHERE " + constraint.shown().text(pretty, Keywords::quoteIfNeeded));
+                + (index.options().isEmpty() ? "" : " WITH " + enclosed(options))
+                + (where == null ? "" : " WHERE " + where.text(pretty, Keywords::quoteIfNeeded));
     }
 
     private static String column(Constraint index, int number, boolean pretty) {
-        return Stream.concat(
-                        index.parts().stream().map(part -> part(part, pretty)),
-                        index.included().stream().map(Keywords::quoteIfNeeded))
-                .skip(number > 0 ? number - 1 : Long.MAX_VALUE)
-                .findFirst()
-                .orElse("");
+        Stream<String> keys = index.parts().stream().map(part -> part(part, pretty));
+        List<String> all = Stream.concat(keys, index.included().stream().map(Keywords::quoteIfNeeded))
+                .toList();
+        return number > 0 && number <= all.size() ? all.get(number - 1) : "";
     }
 
     private static String part(Constraint.Part part, boolean pretty) {
@@ -189,10 +173,8 @@ final class ConstraintText {
 
     private static String option(String option) {
         String[] sides = option.split("=", 2);
-        return quoteIfNeeded(sides[0]) + "="
-                + (quoteIfNeeded(sides[1]).equals(sides[1])
-                        ? sides[1]
-                        : Sql.literal(sides[1]).text());
+        Sql quoted = Sql.literal(sides[1]);
+        return quoteIfNeeded(sides[0]) + "=" + (quoteIfNeeded(sides[1]).equals(sides[1]) ? sides[1] : quoted.text());
     }
 
     private static String nulls(Constraint key) {

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.system;
 
 import io.lakegate.worker.reference.ReferenceTable;
 import io.lakegate.worker.sql.schema.SystemSources;
+import io.lakegate.worker.sql.schema.SystemSources.Lifetime;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -26,16 +27,14 @@ public final class FixedRows {
                     oid proname pronamespace proowner prolang procost prorows provariadic prosupport prokind prosecdef
                     proleakproof proisstrict proretset provolatile proparallel pronargs pronargdefaults prorettype
                     proargtypes[] proallargtypes[] proargmodes[] proargnames[] proargdefaults prosrc"""),
-            Map.entry(
-                    ReferenceTable.PG_RANGE,
-                    "rngtypid rngsubtype rngmultitypid rngcollation rngsubopc rngcanonical rngsubdiff"),
+            Map.entry(ReferenceTable.PG_RANGE, """
+                    rngtypid rngsubtype rngmultitypid rngcollation rngsubopc rngcanonical rngsubdiff"""),
             Map.entry(ReferenceTable.PG_AM, "oid amname amhandler amtype"),
             Map.entry(ReferenceTable.PG_COLLATION, """
                     oid collname collnamespace collowner collprovider collisdeterministic collencoding collcollate
                     collctype"""),
-            Map.entry(
-                    ReferenceTable.PG_LANGUAGE,
-                    "oid lanname lanowner lanispl lanpltrusted lanplcallfoid laninline lanvalidator"),
+            Map.entry(ReferenceTable.PG_LANGUAGE, """
+                    oid lanname lanowner lanispl lanpltrusted lanplcallfoid laninline lanvalidator"""),
             Map.entry(ReferenceTable.PG_OPERATOR, """
                     oid oprname oprnamespace oprowner oprkind oprcanmerge oprcanhash oprleft oprright oprresult oprcom
                     oprnegate oprcode oprrest oprjoin"""),
@@ -44,24 +43,17 @@ public final class FixedRows {
                     aggfnoid aggkind aggnumdirectargs aggtransfn aggfinalfn aggcombinefn aggserialfn aggdeserialfn
                     aggmtransfn aggminvtransfn aggmfinalfn aggfinalextra aggmfinalextra aggfinalmodify aggmfinalmodify
                     aggsortop aggtranstype aggtransspace aggmtranstype aggmtransspace agginitval aggminitval"""),
-            Map.entry(
-                    ReferenceTable.PG_OPCLASS,
-                    "oid opcmethod opcname opcnamespace opcowner opcfamily opcintype opcdefault opckeytype"),
+            Map.entry(ReferenceTable.PG_OPCLASS, """
+                    oid opcmethod opcname opcnamespace opcowner opcfamily opcintype opcdefault opckeytype"""),
             Map.entry(ReferenceTable.PG_OPFAMILY, "oid opfmethod opfname opfnamespace opfowner"));
 
     private FixedRows() {}
 
     public static void addTo(SystemSources sources) {
         COLUMNS.forEach((table, columns) -> sources.rows(
-                table.name().toLowerCase(Locale.ROOT),
-                columns.replace("[]", ""),
-                SystemSources.Lifetime.FIXED,
-                _ -> rows(table)));
-        sources.rows(
-                "pg_timezone_names",
-                "name abbrev utc_offset is_dst",
-                SystemSources.Lifetime.STATEMENT,
-                _ -> zones(Duration::ofSeconds));
+                table.name().toLowerCase(Locale.ROOT), columns.replace("[]", ""), Lifetime.FIXED, _ -> rows(table)));
+        String ofZones = "name abbrev utc_offset is_dst";
+        sources.rows("pg_timezone_names", ofZones, Lifetime.STATEMENT, _ -> zones(Duration::ofSeconds));
     }
 
     static List<String> columnsOf(ReferenceTable table) {
@@ -70,9 +62,8 @@ public final class FixedRows {
 
     /** The elements of an array in a reference table, none of which holds a comma. */
     static List<String> elements(String array) {
-        return array.length() <= 2
-                ? List.of()
-                : List.of(array.substring(1, array.length() - 1).split(",", -1));
+        String inner = array.length() <= 2 ? "" : array.substring(1, array.length() - 1);
+        return inner.isEmpty() ? List.of() : List.of(inner.split(",", -1));
     }
 
     private static List<@Nullable Object[]> rows(ReferenceTable table) {
@@ -101,9 +92,9 @@ public final class FixedRows {
             ZoneOffset offset = zone.getRules().getOffset(now);
             boolean summer = zone.getRules().isDaylightSavings(now);
             String letters = TimeZone.getTimeZone(zone).getDisplayName(summer, TimeZone.SHORT, Locale.US);
-            String abbreviation = letters.matches("GMT[+-].*")
-                    ? letters.substring(3).replace(":00", "").replace(":", "")
-                    : letters;
+            boolean numeric = letters.matches("GMT[+-].*");
+            String abbreviation =
+                    numeric ? letters.substring(3).replace(":00", "").replace(":", "") : letters;
             rows.add(new Object[] {name, abbreviation, interval.apply(offset.getTotalSeconds()), summer});
         }
         return rows;

@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.builtin.system;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
-import io.lakegate.worker.sql.rules.LockState;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.util.List;
 
@@ -19,31 +18,21 @@ final class LockFunctions {
             for (boolean forTransaction : List.of(false, true)) {
                 String name = (forTransaction ? "advisory_xact_lock" : "advisory_lock") + mode;
                 rules.eachTime("pg_" + name, arguments -> {
-                    locks(arguments).lock(named(arguments, shared), forTransaction);
+                    arguments.backend().locks().lock(named(arguments, shared), forTransaction);
                     return VOID;
                 });
-                rules.eachTime(
-                        "pg_try_" + name,
-                        arguments -> locks(arguments).tryLock(named(arguments, shared), forTransaction));
+                rules.eachTime("pg_try_" + name, a -> a.backend().locks().tryLock(named(a, shared), forTransaction));
             }
-            rules.eachTime(
-                    "pg_advisory_unlock" + mode, arguments -> locks(arguments).unlock(named(arguments, shared)));
+            rules.eachTime("pg_advisory_unlock" + mode, a -> a.backend().locks().unlock(named(a, shared)));
         }
-        JavaCall blockers = rules.define(new JavaCall(
-                "pg_blocking_pids",
-                arguments -> locks(arguments).blockers(arguments.int4(0)).toString(),
-                true,
-                true));
+        JavaCall blockers = rules.define(JavaCall.eachTime(
+                "pg_blocking_pids", a -> a.backend().locks().blockers(a.int4(0)).toString()));
         // A volatile function's result is text, and DuckDB reads a list as Java prints it.
         rules.add("pg_blocking_pids(int4)", blockers::apply);
         rules.eachTime("pg_advisory_unlock_all", arguments -> {
-            locks(arguments).unlockAll();
+            arguments.backend().locks().unlockAll();
             return VOID;
         });
-    }
-
-    private static LockState locks(Arguments arguments) {
-        return arguments.environment().backend().locks();
     }
 
     private static AdvisoryLock named(Arguments arguments, boolean shared) {

@@ -2,12 +2,12 @@ package io.lakegate.worker.sql.builtin.system;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.reference.ReferenceTable;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -21,7 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Functions that describe the database's objects. Like PostgreSQL's, most give NULL for an OID that names nothing. */
@@ -50,62 +51,38 @@ final class ObjectFunctions {
     static void addTo(RuleBook rules) {
         definitions(rules);
         visibility(rules);
-        rules.ofCatalog("obj_description(*)", ObjectFunctions::description);
-        rules.lookup(
-                "col_description(*)",
-                arguments -> relation(arguments)
-                        .map(relation -> arguments.int4(1) == 0
-                                ? relation.comment()
-                                : relation.column(arguments.int4(1))
-                                        .map(Attribute::comment)
-                                        .orElse(null)));
-        rules.ofCatalog(
-                "pg_get_userbyid(*)",
-                arguments -> arguments
-                        .catalog()
-                        .roleName(arguments.integer(0))
-                        .orElseGet(() -> "unknown (OID=" + arguments.integer(0) + ")"));
-        rules.ofCatalog(
-                "pg_my_temp_schema()",
-                arguments -> arguments
-                        .catalog()
-                        .namespace("pg_temp")
-                        .map(Namespace::oid)
-                        .orElse(0L));
+        rules.lookup("obj_description(*)", ObjectFunctions::description);
+        rules.lookup("col_description(*)", a -> relation(a).flatMap(relation -> comment(relation, a.int4(1))));
+        JavaFunction userName =
+                a -> a.catalog().roleName(a.integer(0)).orElseGet(() -> "unknown (OID=" + a.integer(0) + ")");
+        rules.ofCatalog("pg_get_userbyid(*)", userName);
+        JavaFunction temporarySchema =
+                a -> a.catalog().namespace("pg_temp").map(Namespace::oid).orElse(0L);
+        rules.ofCatalog("pg_my_temp_schema()", temporarySchema);
         rules.lookup(
                 "pg_relation_is_publishable(*)",
-                arguments -> relation(arguments)
-                        .map(relation ->
-                                relation.kind() == Relation.Kind.TABLE && relation.origin() == Relation.Origin.LAKE));
-        rules.ofCatalog(
-                "pg_relation_is_updatable(*)", arguments -> updatable(arguments).isPresent() ? EVERY_WRITE : 0);
+                a -> relation(a).map(it -> it.kind() == Relation.Kind.TABLE && it.origin() == Relation.Origin.LAKE));
+        rules.ofCatalog("pg_relation_is_updatable(*)", a -> updatable(a).isPresent() ? EVERY_WRITE : 0);
         rules.ofCatalog("pg_column_is_updatable(*)", ObjectFunctions::isUpdatableColumn);
         // A session sees no other's temporary schema, and no table has row security, partitions or counters.
         rules.sql("pg_is_other_temp_schema(oid) row_security_active(*)", "CASE WHEN $1 IS NOT NULL THEN false END");
         rules.sql("pg_partition_ancestors(regclass) pg_partition_tree(regclass)", "[]");
         // These list control files on the server's disk, and there are none.
         rules.java("pg_available_extensions() pg_available_extension_versions()", _ -> List.of());
-        rules.java(
-                "pg_indexam_has_property(oid,text)",
-                arguments -> methodProperty(arguments.integer(0), arguments.text(1)));
+        rules.java("pg_indexam_has_property(oid,text)", a -> methodProperty(a.integer(0), a.text(1)));
         rules.sql("pg_stat_get_numscans(oid)", "CASE WHEN $1 IS NOT NULL THEN 0 END");
         rules.sql("pg_tablespace_location(oid)", "CASE WHEN $1 IS NOT NULL THEN '' END");
-        rules.java(
-                "pg_get_keywords()",
-                _ -> ReferenceTable.KEYWORDS.rows().stream()
-                        .map(ObjectFunctions::keyword)
-                        .toList());
-        rules.java(
-                "pg_timezone_names()",
-                _ -> FixedRows.zones(seconds -> seconds + " seconds").stream()
-                        .map(Arrays::asList)
-                        .toList());
-        rules.java(
-                "pg_options_to_table(_text)",
-                arguments -> arguments.array(0).stream()
-                        .map(option -> Arrays.asList(
-                                Arrays.copyOf(((Datum.Text) option).value().split("=", 2), 2)))
-                        .toList());
+        rules.java("pg_get_keywords()", _ -> each(ReferenceTable.KEYWORDS.rows(), ObjectFunctions::keyword));
+        rules.java("pg_timezone_names()", _ -> each(FixedRows.zones(seconds -> seconds + " seconds"), Arrays::asList));
+        rules.java("pg_options_to_table(_text)", a -> each(a.array(0), ObjectFunctions::nameAndValue));
+    }
+
+    private static <T> List<?> each(List<T> items, Function<T, List<?>> row) {
+        return items.stream().map(row).toList();
+    }
+
+    private static List<String> nameAndValue(Datum option) {
+        return Arrays.asList(Arrays.copyOf(((Datum.Text) option).value().split("=", 2), 2));
     }
 
     private static @Nullable Boolean methodProperty(long method, String property) {
@@ -116,54 +93,46 @@ final class ObjectFunctions {
     }
 
     private static void definitions(RuleBook rules) {
-        rules.lookup(
-                "pg_get_viewdef(*)",
-                arguments -> relation(arguments).flatMap(view -> ViewText.of(arguments.catalog(), view)));
-        rules.ofCatalog("pg_get_ruledef(*)", ObjectFunctions::rule);
-        rules.java(
-                "pg_get_function_arguments(oid)",
-                arguments -> printed(arguments, ARGUMENTS).orElse(null));
-        rules.java(
-                "pg_get_function_result(oid)",
-                arguments -> printed(arguments, RESULT).orElse(null));
-        rules.java(
-                "pg_get_function_identity_arguments(oid)",
-                arguments -> printed(arguments, ARGUMENTS)
-                        .map(text -> text.replaceAll(" DEFAULT [^,]*", ""))
-                        .orElse(null));
+        rules.lookup("pg_get_viewdef(*)", a -> relation(a).flatMap(view -> ViewText.of(a.catalog(), view)));
+        rules.lookup("pg_get_ruledef(*)", ObjectFunctions::rule);
+        rules.java("pg_get_function_arguments(oid)", a -> printed(a, ARGUMENTS).orElse(null));
+        rules.java("pg_get_function_result(oid)", a -> printed(a, RESULT).orElse(null));
+        rules.java("pg_get_function_identity_arguments(oid)", arguments -> {
+            Optional<String> declared = printed(arguments, ARGUMENTS);
+            return declared.map(text -> text.replaceAll(" DEFAULT [^,]*", "")).orElse(null);
+        });
         rules.java("pg_get_functiondef(oid)", arguments -> {
             if (printed(arguments, RESULT).isPresent()) {
-                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a built-in function has no definition to show");
+                throw SqlState.FEATURE_NOT_SUPPORTED.error("a built-in function has no definition to show");
             }
             return null;
         });
         // No object of these kinds exists, so no OID names one.
         rules.sql("""
-                pg_get_triggerdef(*) pg_get_partkeydef(*) \
-                pg_get_partition_constraintdef(*) pg_partition_root(*) pg_get_statisticsobjdef(*) \
-                pg_get_statisticsobjdef_columns(*) pg_get_statisticsobjdef_expressions(*) pg_get_function_sqlbody(*) \
-                pg_get_replica_identity_index(*) pg_index_has_property(*) \
+                pg_get_triggerdef(*) pg_get_partkeydef(*) pg_get_partition_constraintdef(*) pg_partition_root(*) \
+                pg_get_statisticsobjdef(*) pg_get_statisticsobjdef_columns(*) pg_get_statisticsobjdef_expressions(*) \
+                pg_get_function_sqlbody(*) pg_get_replica_identity_index(*) pg_index_has_property(*) \
                 pg_relation_filenode(*) pg_relation_filepath(*) shobj_description(*) \
                 pg_statistics_obj_is_visible(*) pg_conversion_is_visible(*) pg_ts_config_is_visible(*) \
                 pg_ts_dict_is_visible(*) pg_ts_parser_is_visible(*) pg_ts_template_is_visible(*)""", "NULL");
     }
 
     private static void visibility(RuleBook rules) {
-        rules.lookup("pg_table_is_visible(*)", arguments -> relation(arguments).map(arguments.catalog()::isVisible));
-        rules.ofCatalog("pg_type_is_visible(*)", arguments -> {
+        rules.lookup("pg_table_is_visible(*)", a -> relation(a).map(a.catalog()::isVisible));
+        rules.lookup("pg_type_is_visible(*)", arguments -> {
             Catalog catalog = arguments.catalog();
+            long oid = arguments.integer(0);
             return isVisible(BuiltIns.TYPES, arguments)
-                    .or(() -> TypeText.relationOf(catalog, arguments.integer(0))
-                            .or(() -> catalog.type(arguments.integer(0)))
-                            .or(() -> catalog.type(arguments.integer(0) - 1))
-                            .map(catalog::isVisible))
-                    .orElse(null);
+                    .or(() -> TypeText.relationOf(catalog, oid)
+                            .or(() -> catalog.type(oid))
+                            .or(() -> catalog.type(oid - 1))
+                            .map(catalog::isVisible));
         });
-        rules.lookup("pg_function_is_visible(*)", arguments -> isVisible(BuiltIns.FUNCTIONS, arguments));
-        rules.java("pg_operator_is_visible(oid)", arguments -> trueIfIn(BuiltIns.OPERATORS, arguments));
-        rules.java("pg_collation_is_visible(oid)", arguments -> trueIfIn(BuiltIns.COLLATIONS, arguments));
-        rules.java("pg_opclass_is_visible(oid)", arguments -> trueIfIn(BuiltIns.OPERATOR_CLASSES, arguments));
-        rules.java("pg_opfamily_is_visible(oid)", arguments -> trueIfIn(BuiltIns.OPERATOR_FAMILIES, arguments));
+        rules.lookup("pg_function_is_visible(*)", a -> isVisible(BuiltIns.FUNCTIONS, a));
+        rules.java("pg_operator_is_visible(oid)", a -> trueIfIn(BuiltIns.OPERATORS, a));
+        rules.java("pg_collation_is_visible(oid)", a -> trueIfIn(BuiltIns.COLLATIONS, a));
+        rules.java("pg_opclass_is_visible(oid)", a -> trueIfIn(BuiltIns.OPERATOR_CLASSES, a));
+        rules.java("pg_opfamily_is_visible(oid)", a -> trueIfIn(BuiltIns.OPERATOR_FAMILIES, a));
     }
 
     private static Optional<Boolean> isVisible(BuiltIns objects, Arguments arguments) {
@@ -191,54 +160,52 @@ final class ObjectFunctions {
 
     private static boolean isUpdatableColumn(Arguments arguments) {
         long number = arguments.integer(1);
-        return number > 0
-                && updatable(arguments)
-                        .filter(view -> view.layers().isEmpty()
-                                || (number <= view.columns().size()
-                                        && view.columns().get((int) number - 1).isPresent()))
-                        .isPresent();
+        UpdatableView view = number > 0 ? updatable(arguments).orElse(null) : null;
+        if (view == null || view.layers().isEmpty()) {
+            return view != null;
+        }
+        return number <= view.columns().size()
+                && view.columns().get((int) number - 1).isPresent();
     }
 
     private static Optional<String> printed(Arguments arguments, int field) {
-        return BuiltIns.FUNCTIONS
-                .withOid(arguments.integer(0))
-                .map(function -> function.fields().get(field));
+        Optional<BuiltIns.Row> function = BuiltIns.FUNCTIONS.withOid(arguments.integer(0));
+        return function.map(row -> row.fields().get(field));
     }
 
-    private static @Nullable String rule(Arguments arguments) {
+    private static Optional<String> rule(Arguments arguments) {
         Catalog catalog = arguments.catalog();
-        boolean pretty = arguments.count() > 1 && arguments.bool(1);
+        boolean pretty = arguments.flag(1);
         return catalog.relation(arguments.integer(0) - Oids.rule(0))
                 .flatMap(view -> ViewText.of(catalog, view)
                         .map(query -> "CREATE RULE \"_RETURN\" AS\n    ON SELECT TO "
                                 + (pretty ? catalog.nameOf(view) : Keywords.qualified(view.schema(), view.name()))
-                                + " DO INSTEAD " + query))
-                .orElse(null);
+                                + " DO INSTEAD " + query));
     }
 
-    private static @Nullable String description(Arguments arguments) {
-        Predicate<String> among =
-                relation -> arguments.count() == 1 || arguments.text(1).equals(relation);
-        return relation(arguments)
-                .filter(_ -> among.test("pg_class"))
-                .map(Relation::comment)
-                .or(() -> arguments
-                        .catalog()
-                        .namespace(arguments.integer(0))
-                        .filter(_ -> among.test("pg_namespace"))
-                        .map(Namespace::comment))
-                .or(() -> arguments
-                        .catalog()
-                        .constraints()
-                        .constraint(arguments.integer(0))
-                        .filter(_ -> among.test("pg_constraint"))
-                        .map(entry -> entry.constraint().status().comment()))
-                .or(() -> arguments
-                        .catalog()
-                        .type(arguments.integer(0))
-                        .filter(_ -> among.test("pg_type"))
-                        .map(type -> type.declared().comment()))
-                .orElse(null);
+    private static Optional<String> description(Arguments arguments) {
+        Catalog catalog = arguments.catalog();
+        long oid = arguments.integer(0);
+        Stream<String> holders = arguments.count() > 1
+                ? Stream.of(arguments.text(1))
+                : Stream.of("pg_class", "pg_namespace", "pg_constraint", "pg_type");
+        Function<String, Optional<String>> commentIn = holder -> switch (holder) {
+            case "pg_class" -> catalog.relation(oid).map(Relation::comment);
+            case "pg_namespace" -> catalog.namespace(oid).map(Namespace::comment);
+            case "pg_constraint" ->
+                catalog.constraints()
+                        .constraint(oid)
+                        .map(entry -> entry.constraint().status().comment());
+            case "pg_type" -> catalog.type(oid).map(type -> type.declared().comment());
+            default -> Optional.empty();
+        };
+        return holders.flatMap(holder -> commentIn.apply(holder).stream()).findFirst();
+    }
+
+    private static Optional<String> comment(Relation relation, int column) {
+        return column == 0
+                ? Optional.ofNullable(relation.comment())
+                : relation.column(column).map(Attribute::comment);
     }
 
     private static List<String> keyword(String[] row) {

@@ -28,10 +28,8 @@ final class ObjectNames {
         int end = 0;
         while (part.find()) {
             String quoted = part.group(1);
-            parts.add(
-                    quoted == null
-                            ? Lexer.fold(part.group(2))
-                            : quoted.substring(1, quoted.length() - 1).replace("\"\"", "\""));
+            String inner = quoted == null ? null : quoted.substring(1, quoted.length() - 1);
+            parts.add(inner == null ? Lexer.fold(part.group(2)) : inner.replace("\"\"", "\""));
             end = part.end();
         }
         if (parts.isEmpty() || end < text.length()) {
@@ -51,13 +49,12 @@ final class ObjectNames {
     static Relation relation(Catalog catalog, String text) {
         List<String> name = split(text);
         if (name.size() > 3) {
-            throw new SqlException(
-                    SqlState.SYNTAX_ERROR, "improper relation name (too many dotted names): " + String.join(".", name));
+            throw SqlState.SYNTAX_ERROR.error(
+                    "improper relation name (too many dotted names): " + String.join(".", name));
         }
         if (name.size() == 3 && !name.getFirst().equals(catalog.database())) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "cross-database references are not implemented: \"%s\"".formatted(String.join(".", name)));
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                    "cross-database references are not implemented: \"%s\"", String.join(".", name));
         }
         return catalog.relation(name).orElseThrow(() -> {
             requireSchema(catalog, name);
@@ -84,6 +81,6 @@ final class ObjectNames {
     }
 
     private static SqlException invalid() {
-        return new SqlException(SqlState.INVALID_NAME, "invalid name syntax");
+        return SqlState.INVALID_NAME.error("invalid name syntax");
     }
 }

@@ -27,19 +27,10 @@ final class Privileges {
             Set.of("SELECT", "INSERT", "UPDATE", "REFERENCES", "DELETE", "TRUNCATE", "TRIGGER");
 
     /** Monitoring tools ask whether they are members of these. */
-    private static final Set<String> PREDEFINED_ROLES = Set.of(
-            "pg_monitor",
-            "pg_read_all_settings",
-            "pg_read_all_stats",
-            "pg_stat_scan_tables",
-            "pg_signal_backend",
-            "pg_read_all_data",
-            "pg_write_all_data",
-            "pg_checkpoint",
-            "pg_read_server_files",
-            "pg_write_server_files",
-            "pg_execute_server_program",
-            "pg_database_owner");
+    private static final Set<String> PREDEFINED_ROLES = Set.of("""
+            pg_monitor pg_read_all_settings pg_read_all_stats pg_stat_scan_tables pg_signal_backend \
+            pg_read_all_data pg_write_all_data pg_checkpoint pg_read_server_files pg_write_server_files \
+            pg_execute_server_program pg_database_owner""".split(" ", -1));
 
     private Privileges() {}
 
@@ -66,64 +57,48 @@ final class Privileges {
     private interface Kind extends Function<Question, Optional<Predicate<String>>> {}
 
     static void addTo(RuleBook rules) {
-        add(
-                rules,
-                "has_table_privilege",
-                ON_TABLES,
-                question -> relation(question).map(found -> onTable(question, found)));
-        add(
-                rules,
-                "has_any_column_privilege",
-                ON_COLUMNS,
-                question -> relation(question).map(found -> onTable(question, found)));
+        add(rules, "has_table_privilege", ON_TABLES, Privileges::onRelation);
+        add(rules, "has_any_column_privilege", ON_COLUMNS, Privileges::onRelation);
         add(rules, "has_column_privilege", ON_COLUMNS, Privileges::onColumn);
         add(rules, "has_schema_privilege", Set.of("USAGE", "CREATE"), Privileges::onSchema);
-        add(
-                rules,
-                "has_database_privilege",
-                Set.of("CONNECT", "CREATE", "TEMP", "TEMPORARY"),
-                question -> isDatabase(question.catalog(), question.object().getFirst())
-                        ? Optional.of(privilege -> !privilege.equals("CREATE") || question.writes())
-                        : Optional.empty());
-        add(
-                rules,
-                "has_sequence_privilege",
-                Set.of("USAGE", "SELECT", "UPDATE"),
-                question -> relation(question).map(found -> {
-                    Sequences.definition(found);
-                    return privilege -> privilege.equals("SELECT") || question.writes();
-                }));
-        add(
-                rules,
-                "has_function_privilege",
-                Set.of("EXECUTE"),
-                question -> BuiltIns.FUNCTIONS
-                        .withOid(oid(question, BaseType.REGPROCEDURE))
-                        .map(_ -> _ -> true));
-        add(
-                rules,
-                "has_type_privilege",
-                Set.of("USAGE"),
-                question -> TypeText.format(question.catalog(), oid(question, BaseType.REGTYPE), null)
-                        .map(_ -> _ -> true));
+        add(rules, "has_database_privilege", Set.of("CONNECT", "CREATE", "TEMP", "TEMPORARY"), Privileges::onDatabase);
+        add(rules, "has_sequence_privilege", Set.of("USAGE", "SELECT", "UPDATE"), Privileges::onSequence);
+        add(rules, "has_function_privilege", Set.of("EXECUTE"), Privileges::onFunction);
+        add(rules, "has_type_privilege", Set.of("USAGE"), Privileges::onType);
         add(rules, "has_language_privilege", Set.of("USAGE"), Privileges::onLanguage);
         add(rules, "has_tablespace_privilege", Set.of("CREATE"), question -> {
-            boolean exists = question.name()
-                    .map("pg_default"::equals)
-                    .orElseGet(() -> question.oid() == Oids.DEFAULT_TABLESPACE);
+            boolean exists = isDefaultTablespace(question.object().getFirst());
             return exists ? Optional.of(_ -> question.writes()) : absent(question, "tablespace");
         });
         add(rules, "has_server_privilege", Set.of("USAGE"), question -> absent(question, "server"));
-        add(
-                rules,
-                "has_foreign_data_wrapper_privilege",
-                Set.of("USAGE"),
-                question -> absent(question, "foreign-data wrapper"));
-        add(
-                rules,
-                "pg_has_role",
-                Set.of("MEMBER", "USAGE", "MEMBER WITH ADMIN OPTION", "USAGE WITH ADMIN OPTION"),
-                Privileges::onRole);
+        String wrapper = "foreign-data wrapper";
+        add(rules, "has_foreign_data_wrapper_privilege", Set.of("USAGE"), question -> absent(question, wrapper));
+        Set<String> onRoles = Set.of("MEMBER", "USAGE", "MEMBER WITH ADMIN OPTION", "USAGE WITH ADMIN OPTION");
+        add(rules, "pg_has_role", onRoles, Privileges::onRole);
+    }
+
+    private static Optional<Predicate<String>> onRelation(Question question) {
+        return relation(question).map(found -> onTable(question, found));
+    }
+
+    private static Optional<Predicate<String>> onDatabase(Question question) {
+        boolean exists = isDatabase(question.catalog(), question.object().getFirst());
+        return exists ? Optional.of(privilege -> !privilege.equals("CREATE") || question.writes()) : Optional.empty();
+    }
+
+    private static Optional<Predicate<String>> onSequence(Question question) {
+        return relation(question)
+                .map(Sequences::definition)
+                .map(_ -> privilege -> privilege.equals("SELECT") || question.writes());
+    }
+
+    private static Optional<Predicate<String>> onFunction(Question question) {
+        return BuiltIns.FUNCTIONS.withOid(oid(question, BaseType.REGPROCEDURE)).map(_ -> _ -> true);
+    }
+
+    private static Optional<Predicate<String>> onType(Question question) {
+        long type = oid(question, BaseType.REGTYPE);
+        return TypeText.format(question.catalog(), type, null).map(_ -> _ -> true);
     }
 
     private static void add(RuleBook rules, String name, Set<String> known, Kind kind) {
@@ -139,8 +114,8 @@ final class Privileges {
                 String asked = written.strip().toUpperCase(Locale.ROOT);
                 String privilege = asked.replace(GRANTABLE, "");
                 if (!known.contains(privilege)) {
-                    throw SqlException.invalidParameter(
-                            "unrecognized privilege type: \"%s\"".formatted(written.strip()));
+                    throw SqlState.INVALID_PARAMETER_VALUE.error(
+                            "unrecognized privilege type: \"%s\"", written.strip());
                 }
                 boolean enough = asked.equals(privilege) || (role == Oids.USER && catalog.role() == Role.OWNER);
                 granted |= role == Oids.BOOTSTRAP_ROLE
@@ -158,9 +133,8 @@ final class Privileges {
     }
 
     private static long oid(Question question, BaseType type) {
-        return question.name()
-                .map(name -> References.find(question.catalog(), type, name))
-                .orElseGet(question::oid);
+        Optional<String> name = question.name();
+        return name.isPresent() ? References.find(question.catalog(), type, name.get()) : question.oid();
     }
 
     private static Optional<Relation> relation(Question question) {
@@ -211,6 +185,11 @@ final class Privileges {
         return !(nameOrOid instanceof Datum.Int oid) || oid.value() == Oids.DATABASE;
     }
 
+    static boolean isDefaultTablespace(Datum nameOrOid) {
+        return Set.of(new Datum.Text("pg_default"), new Datum.Int(Oids.DEFAULT_TABLESPACE))
+                .contains(nameOrOid);
+    }
+
     private static Optional<Predicate<String>> onLanguage(Question question) {
         Optional<BuiltIns.Row> language = question.name().isPresent()
                 ? BuiltIns.LANGUAGES.named(question.name().get()).stream().findFirst()
@@ -222,17 +201,16 @@ final class Privileges {
         if (question.name().filter(PREDEFINED_ROLES::contains).isPresent()) {
             return Optional.of(_ -> false);
         }
-        long role = question.name()
-                .map(name -> ObjectNames.role(question.catalog(), name))
-                .orElseGet(question::oid);
+        Optional<String> name = question.name();
+        long role = name.isPresent() ? ObjectNames.role(question.catalog(), name.get()) : question.oid();
         boolean member = role == question.role() || (role == Oids.DATABASE_OWNER && question.isUser());
         return Optional.of(privilege -> member && !privilege.endsWith("OPTION"));
     }
 
     private static Optional<Predicate<String>> absent(Question question, String kind) {
-        if (question.name().isPresent()) {
-            throw SqlException.missing(
-                    SqlState.UNDEFINED_OBJECT, kind, question.name().get());
+        Optional<String> name = question.name();
+        if (name.isPresent()) {
+            throw SqlException.missing(SqlState.UNDEFINED_OBJECT, kind, name.get());
         }
         return Optional.empty();
     }

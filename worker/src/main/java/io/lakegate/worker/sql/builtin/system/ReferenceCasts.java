@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.builtin.system;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
@@ -11,6 +10,7 @@ import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Casts of oid and the reg* types. DuckDB holds them all as BIGINT, so they compare and join as numbers do. */
 final class ReferenceCasts {
     private static final long MAX_OID = 0xffff_ffffL;
+    private static final Sql TOO_BIG = Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "OID out of range");
     private static final Set<SqlState> NOT_FOUND = Set.of(
             SqlState.UNDEFINED_TABLE,
             SqlState.UNDEFINED_OBJECT,
@@ -36,11 +37,11 @@ final class ReferenceCasts {
 
     static void addTo(RuleBook rules) {
         JavaCall read = rules.define(
-                "reference_in", arguments -> References.read(arguments.catalog(), type(arguments), arguments.text(0)));
+                "reference_in", a -> References.read(a.catalog(), a.type(1).base(), a.text(0)));
         JavaCall find = rules.define("reference_find", ReferenceCasts::find);
         JavaCall write = rules.define("reference_out", ReferenceCasts::write);
         // The client's writer takes the number for the binary format, and the name for text.
-        JavaCall show = rules.define("reference_show", arguments -> arguments.integer(0) + " " + write(arguments));
+        JavaCall show = rules.define("reference_show", a -> a.integer(0) + " " + write(a));
         List<String> names = Arrays.stream(BaseType.values())
                 .filter(BaseType::isReference)
                 .map(BaseType::sqlName)
@@ -48,15 +49,11 @@ final class ReferenceCasts {
         rules.add(each(names, "cast(unknown,#)"), ReferenceCasts::literal);
         rules.add(each(names, "cast(text,#)"), call -> through(read, call, call.result(), call.result()));
         rules.add(each(names, "to_#(text)"), call -> through(find, call, call.result(), call.result()));
-        rules.add(
-                each(names, "cast(#,text)"),
-                call -> through(write, call, call.argument(0).type(), SqlType.TEXT));
-        rules.add(
-                each(names, "show(#)"),
-                call -> through(show, call, call.result(), SqlType.TEXT).as(call.result()));
-        rules.add(
-                each(names, "cast(unknown,_#) cast(text,_#)"),
-                call -> call.cast(call.cast(call.argument(0), SqlType.TEXT.array()), call.result()));
+        rules.add(each(names, "cast(#,text)"), call -> through(write, call, call.type(0), SqlType.TEXT));
+        Rule shown = call -> through(show, call, call.result(), SqlType.TEXT).as(call.result());
+        rules.add(each(names, "show(#)"), shown);
+        Rule throughTexts = call -> call.cast(call.cast(call.argument(0), SqlType.TEXT.array()), call.result());
+        rules.add(each(names, "cast(unknown,_#) cast(text,_#)"), throughTexts);
         rules.add(
                 each(names, "cast(oid,#) cast(#,oid) cast(#,int8)") + " cast(oid,int8) cast(regproc,regprocedure)"
                         + " cast(regprocedure,regproc) cast(regoper,regoperator) cast(regoperator,regoper) cast(pg_node_tree,text)"
@@ -74,30 +71,24 @@ final class ReferenceCasts {
     }
 
     private static Value literal(Invocation call) {
-        String text = call.argument(0).constantText().orElseThrow();
+        String text = call.constantText(0).orElseThrow();
         long oid = References.read(
                 call.typing().environment().catalog(), call.result().base(), text);
         return Constants.of(new Datum.Int(oid), call.result());
     }
 
     private static Value through(JavaCall function, Invocation call, SqlType reference, SqlType result) {
-        return function.of(
-                result,
-                call.withCatalog().argument(0),
-                Constants.integer(reference.base().oid()));
-    }
-
-    private static BaseType type(Arguments arguments) {
-        return PgType.withOid(arguments.int4(1)).orElseThrow().base();
+        Value type = Constants.integer(reference.base().oid());
+        return function.of(result, call.withCatalog().argument(0), type);
     }
 
     private static String write(Arguments arguments) {
-        return References.write(arguments.catalog(), type(arguments), arguments.integer(0));
+        return References.write(arguments.catalog(), arguments.type(1).base(), arguments.integer(0));
     }
 
     private static @Nullable Long find(Arguments arguments) {
         try {
-            return References.find(arguments.catalog(), type(arguments), arguments.text(0));
+            return References.find(arguments.catalog(), arguments.type(1).base(), arguments.text(0));
         } catch (SqlException e) {
             if (NOT_FOUND.contains(e.state())) {
                 return null;
@@ -114,13 +105,7 @@ final class ReferenceCasts {
         if (constant.isPresent() && (!wide || constant.getAsLong() >>> 32 == 0)) {
             return Constants.of(new Datum.Int(constant.getAsLong() & MAX_OID), call.result());
         }
-        return wide
-                ? Value.of(
-                        call.result(),
-                        "CASE WHEN $1 NOT BETWEEN 0 AND $2 THEN $3 ELSE $1 END",
-                        number,
-                        Sql.number(MAX_OID),
-                        Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "OID out of range"))
-                : Value.of(call.result(), "(CAST($1 AS BIGINT) & $2)", number, Sql.number(MAX_OID));
+        final String checked = "CASE WHEN $1 NOT BETWEEN 0 AND $2 THEN $3 ELSE $1 END";
+        return call.typed(wide ? checked : "(CAST($1 AS BIGINT) & $2)", number, Sql.number(MAX_OID), TOO_BIG);
     }
 }

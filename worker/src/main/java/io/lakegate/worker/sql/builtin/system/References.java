@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.builtin.system;
 
+import static java.util.stream.Collectors.joining;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -16,8 +18,8 @@ import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The input and output of the reg* types: an object's name for its OID, and back. */
 final class References {
@@ -71,11 +73,10 @@ final class References {
     }
 
     private static List<Long> parameters(BaseType type, BuiltIns.Row row) {
-        return isOperator(type)
-                ? List.of(row.number("oprleft"), row.number("oprright"))
-                : FixedRows.elements(row.text("proargtypes[]")).stream()
-                        .map(Long::valueOf)
-                        .toList();
+        List<String> types = isOperator(type)
+                ? List.of(row.text("oprleft"), row.text("oprright"))
+                : FixedRows.elements(row.text("proargtypes[]"));
+        return types.stream().map(Long::valueOf).toList();
     }
 
     private static String routine(Catalog catalog, BaseType type, BuiltIns.Row row) {
@@ -84,19 +85,14 @@ final class References {
                 && (!bare || routines(type).named(row.name()).size() == 1);
         String name = (found ? "" : BuiltIns.schemaOf(row) + ".")
                 + (isOperator(type) ? row.name() : Keywords.quoteIfNeeded(row.name()));
-        return bare
-                ? name
-                : parameters(type, row).stream()
-                        .map(parameter -> parameter == 0 ? "NONE" : write(catalog, BaseType.REGTYPE, parameter))
-                        .collect(Collectors.joining(",", name + "(", ")"));
+        Function<Long, String> shown = oid -> oid == 0 ? "NONE" : write(catalog, BaseType.REGTYPE, oid);
+        return bare ? name : parameters(type, row).stream().map(shown).collect(joining(",", name + "(", ")"));
     }
 
     private static long withArguments(Catalog catalog, BaseType type, String text) {
         int open = text.indexOf('(');
         if (open < 0 || !text.stripTrailing().endsWith(")")) {
-            throw new SqlException(
-                    SqlState.INVALID_TEXT_REPRESENTATION,
-                    "expected a %s parenthesis".formatted(open < 0 ? "left" : "right"));
+            throw SqlState.INVALID_TEXT_REPRESENTATION.error("expected a %s parenthesis", open < 0 ? "left" : "right");
         }
         List<Long> wanted = new ArrayList<>();
         for (Source list : Lexer.statements(text.substring(open + 1, text.lastIndexOf(')')))) {
@@ -104,26 +100,22 @@ final class References {
             wanted.addAll(in.separated(",", () -> in.accept("none") ? 0L : TypeText.read(catalog, in)));
             in.expectEnd();
         }
-        return only(
-                type,
-                text,
-                routines(type).named(catalog, ObjectNames.split(text.substring(0, open))).stream()
-                        .filter(row -> parameters(type, row).equals(wanted))
-                        .toList());
+        List<BuiltIns.Row> named = routines(type).named(catalog, ObjectNames.split(text.substring(0, open)));
+        List<BuiltIns.Row> found = named.stream()
+                .filter(row -> parameters(type, row).equals(wanted))
+                .toList();
+        return only(type, text, found);
     }
 
     private static long only(BaseType type, String text, List<BuiltIns.Row> found) {
         if (found.isEmpty()) {
             throw isOperator(type)
-                    ? new SqlException(SqlState.UNDEFINED_FUNCTION, "operator does not exist: " + text)
+                    ? SqlState.UNDEFINED_FUNCTION.error("operator does not exist: " + text)
                     : SqlException.missing(SqlState.UNDEFINED_FUNCTION, "function", text);
         }
         if (found.size() > 1) {
-            throw new SqlException(
-                    SqlState.AMBIGUOUS_FUNCTION,
-                    isOperator(type)
-                            ? "more than one operator named " + text
-                            : "more than one function named \"" + text + "\"");
+            String named = isOperator(type) ? "operator named " + text : "function named \"" + text + "\"";
+            throw SqlState.AMBIGUOUS_FUNCTION.error("more than one " + named);
         }
         return found.getFirst().oid();
     }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.system;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.declared.Sequence;
@@ -9,7 +8,6 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.JavaCall;
-import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.SequenceState;
 import io.lakegate.worker.sql.rules.Value;
@@ -21,13 +19,11 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** nextval and its like. They take a sequence's OID, or its id, which a commit or a new name does not change. */
 public final class SequenceFunctions {
-    private static final JavaCall NEXT =
-            eachTime("nextval", arguments -> state(arguments).next(sequence(arguments)));
-    private static final JavaCall POSITION = eachTime("sequence_position", arguments -> {
+    private static final JavaCall NEXT = JavaCall.eachTime("nextval", a -> state(a).next(sequence(a)));
+    private static final JavaCall POSITION = JavaCall.eachTime("sequence_position", arguments -> {
         Position position = state(arguments).position(sequence(arguments));
         return position.value() + " " + position.called();
     });
@@ -37,42 +33,29 @@ public final class SequenceFunctions {
     static void addTo(RuleBook rules) {
         rules.define(POSITION);
         add(rules, NEXT);
-        add(rules, eachTime("currval", arguments -> state(arguments).current(sequence(arguments))));
-        add(rules, eachTime("lastval", arguments -> state(arguments).last()));
-        add(rules, eachTime("setval", arguments -> {
+        add(rules, JavaCall.eachTime("currval", a -> state(a).current(sequence(a))));
+        add(rules, JavaCall.eachTime("lastval", a -> state(a).last()));
+        add(rules, JavaCall.eachTime("setval", arguments -> {
             boolean called = arguments.count() == 2 || arguments.bool(2);
             state(arguments).set(sequence(arguments), new Position(arguments.integer(1), called));
             return arguments.integer(1);
         }));
-        add(rules, eachTime("pg_sequence_last_value", arguments -> {
+        add(rules, JavaCall.eachTime("pg_sequence_last_value", arguments -> {
             Position position = state(arguments).position(sequence(arguments));
             return position.called() ? position.value() : null;
         }));
         rules.ofCatalog("pg_sequence_parameters(oid)", arguments -> {
-            Sequence.Options options = Sequences.definition(sequence(arguments)).options();
-            return List.of(
-                    options.start(),
-                    options.minimum(),
-                    options.maximum(),
-                    options.increment(),
-                    options.cycle(),
-                    options.cache(),
-                    options.sqlType().base().oid());
+            Sequence.Options it = Sequences.definition(sequence(arguments)).options();
+            int type = it.sqlType().base().oid();
+            return List.of(it.start(), it.minimum(), it.maximum(), it.increment(), it.cycle(), it.cache(), type);
         });
-        rules.ofCatalog("pg_get_serial_sequence(*)", SequenceFunctions::ofColumn);
-        JavaCall shown =
-                rules.define("default_text", arguments -> SequenceNames.shown(arguments.catalog(), arguments.text(0)));
+        rules.lookup("pg_get_serial_sequence(*)", SequenceFunctions::ofColumn);
+        JavaCall shown = rules.define("default_text", a -> SequenceNames.shown(a.catalog(), a.text(0)));
         // An expression in the catalog is stored as it is printed, except that a sequence's name is always qualified.
-        rules.add(
-                "pg_get_expr(*)",
-                call -> call.returning(
-                        "CASE WHEN $1 IS NOT NULL THEN $2 END",
-                        call.argument(1),
-                        shown.of(SqlType.TEXT, call.withCatalog().argument(0))));
-    }
-
-    private static JavaCall eachTime(String name, JavaFunction function) {
-        return new JavaCall(name, function, true, true);
+        rules.add("pg_get_expr(*)", call -> {
+            Value text = shown.of(SqlType.TEXT, call.withCatalog().argument(0));
+            return call.returning("CASE WHEN $1 IS NOT NULL THEN $2 END", call.argument(1), text);
+        });
     }
 
     private static void add(RuleBook rules, JavaCall function) {
@@ -105,29 +88,26 @@ public final class SequenceFunctions {
     }
 
     private static SequenceState state(Arguments arguments) {
-        return arguments.environment().backend().sequences();
+        return arguments.backend().sequences();
     }
 
     private static Relation sequence(Arguments arguments) {
         Catalog catalog = arguments.catalog();
         if (arguments.get(0) instanceof Datum.Text id) {
-            return Sequences.of(catalog)
-                    .withId(id.value())
-                    .orElseThrow(() -> new SqlException(
-                            SqlState.UNDEFINED_TABLE, "a sequence that this statement uses does not exist any more"));
+            String gone = "a sequence that this statement uses does not exist any more";
+            return Sequences.of(catalog).withId(id.value()).orElseThrow(() -> SqlState.UNDEFINED_TABLE.error(gone));
         }
-        return catalog.relation(arguments.integer(0))
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_TABLE, "could not open relation with OID " + arguments.integer(0)));
+        long oid = arguments.integer(0);
+        return catalog.relation(oid)
+                .orElseThrow(() -> SqlState.UNDEFINED_TABLE.error("could not open relation with OID " + oid));
     }
 
-    private static @Nullable String ofColumn(Arguments arguments) {
+    private static Optional<String> ofColumn(Arguments arguments) {
         Catalog catalog = arguments.catalog();
         Relation table = ObjectNames.relation(catalog, arguments.text(0));
         String column = table.requireColumn(arguments.text(1)).name();
-        Optional<Relation> owned =
-                Sequences.of(catalog).ownedBy(table, column).stream().findFirst();
-        return owned.map(sequence -> Keywords.qualified(sequence.schema(), sequence.name()))
-                .orElse(null);
+        return Sequences.of(catalog).ownedBy(table, column).stream()
+                .findFirst()
+                .map(sequence -> Keywords.qualified(sequence.schema(), sequence.name()));
     }
 }

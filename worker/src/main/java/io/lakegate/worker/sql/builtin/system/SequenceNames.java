@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** The sequences that a default names. They are stored with their schemas, and so mean the same to every session. */
@@ -29,18 +30,15 @@ public final class SequenceNames {
 
     /** A default as the client wrote it, made fit to store. */
     public static String qualified(Catalog catalog, String expression) {
-        return replaced(
-                expression,
-                name -> find(catalog, name)
-                        .map(found -> Keywords.qualified(found.schema(), found.name()))
-                        .orElse(name));
+        Function<Relation, String> inFull = found -> Keywords.qualified(found.schema(), found.name());
+        return replaced(expression, name -> find(catalog, name).map(inFull).orElse(name));
     }
 
     /** A stored default, with no schemas that the search path makes needless. */
     static String shown(Catalog catalog, String expression) {
+        String labelled = TypeText.shownLabel(catalog, expression);
         return replaced(
-                TypeText.shownLabel(catalog, expression),
-                name -> find(catalog, name).map(found -> catalog.nameOf(found)).orElse(name));
+                labelled, name -> find(catalog, name).map(catalog::nameOf).orElse(name));
     }
 
     public static List<Relation> usedBy(Catalog catalog, String expression) {
@@ -79,10 +77,8 @@ public final class SequenceNames {
         TokenCursor in = TokenCursor.of(expression);
         while (!in.atEnd()) {
             Token function = in.next();
-            if (function.isName()
-                    && FUNCTIONS.contains(function.value())
-                    && in.accept("(")
-                    && in.peek().kind() == Token.Kind.STRING) {
+            boolean called = function.isName() && FUNCTIONS.contains(function.value()) && in.accept("(");
+            if (called && in.peek().kind() == Token.Kind.STRING) {
                 Token name = in.next();
                 boolean _ = in.accept("::", "regclass") || in.accept("::", "pg_catalog", ".", "regclass");
                 if (in.at(")") || in.at(",")) {

@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -28,35 +29,28 @@ final class SessionFunctions {
 
     static void addTo(RuleBook rules) {
         rules.java("version()", SessionFunctions::version);
-        rules.java(
-                "current_user() session_user() getpgusername()",
-                arguments -> backend(arguments).setting("session_authorization"));
-        rules.java("pg_client_encoding()", arguments -> backend(arguments).setting("client_encoding"));
+        JavaFunction user = a -> a.backend().setting("session_authorization");
+        rules.java("current_user() session_user() getpgusername()", user);
+        rules.java("pg_client_encoding()", a -> a.backend().setting("client_encoding"));
         rules.sql("getdatabaseencoding()", "'UTF8'");
-        rules.java("pg_backend_pid()", arguments -> backend(arguments).pid());
+        rules.java("pg_backend_pid()", a -> a.backend().pid());
         rules.java("pg_postmaster_start_time() pg_conf_load_time()", _ -> startTime());
-        rules.ofCatalog("current_database()", arguments -> arguments.catalog().database());
-        rules.lookup(
-                "current_schema()",
-                arguments -> schemas(arguments, false).stream().findFirst());
-        rules.ofCatalog("current_schemas(bool)", arguments -> schemas(arguments, arguments.bool(0)));
+        rules.ofCatalog("current_database()", a -> a.catalog().database());
+        rules.lookup("current_schema()", a -> schemas(a, false).stream().findFirst());
+        rules.ofCatalog("current_schemas(bool)", a -> schemas(a, a.bool(0)));
         rules.eachTime("current_setting", SessionFunctions::setting);
         rules.add("set_config(*)", rules.define(new JavaCall("set_config", SessionFunctions::set, false, true))::apply);
-        rules.eachTime("pg_cancel_backend", arguments -> backend(arguments).signal((int) arguments.integer(0), false));
-        rules.eachTime(
-                "pg_terminate_backend", arguments -> backend(arguments).signal((int) arguments.integer(0), true));
-        rules.eachTime("txid_current", arguments -> backend(arguments).transactionId());
+        rules.eachTime("pg_cancel_backend", a -> a.backend().signal((int) a.integer(0), false));
+        rules.eachTime("pg_terminate_backend", a -> a.backend().signal((int) a.integer(0), true));
+        rules.eachTime("txid_current", a -> a.backend().transactionId());
         rules.add(
                 "pg_export_snapshot()",
                 call -> call.returning(call.typing().environment().snapshot()));
-        rules.eachTime("pg_sleep", arguments -> sleep(backend(arguments), arguments.real(0)));
+        rules.eachTime("pg_sleep", a -> sleep(a.backend(), a.real(0)));
         JavaCall sleep = rules.function("pg_sleep").orElseThrow();
         rules.add("pg_sleep_for(interval)", call -> sleep.of(call.result(), seconds(call)));
-        JavaCall until = rules.define(new JavaCall(
-                "pg_sleep_until",
-                arguments -> sleep(backend(arguments), arguments.real(0) - System.currentTimeMillis() / 1e3),
-                true,
-                true));
+        JavaCall until = rules.define(JavaCall.eachTime(
+                "pg_sleep_until", a -> sleep(a.backend(), a.real(0) - System.currentTimeMillis() / 1e3)));
         rules.add("pg_sleep_until(timestamptz)", call -> until.of(call.result(), seconds(call)));
         rules.sql("pg_is_in_recovery() pg_jit_available()", "false");
         rules.sql("pg_trigger_depth()", "0");
@@ -65,17 +59,11 @@ final class SessionFunctions {
         rules.sql("age(xid)", "CASE WHEN $1 < 3 THEN 2147483647 WHEN $1 >= 3 THEN 0 END");
     }
 
-    private static Backend backend(Arguments arguments) {
-        return arguments.environment().backend();
-    }
-
     private static String version(Arguments arguments) {
-        return "PostgreSQL %s on %s-%s, with DuckDB %s, 64-bit"
-                .formatted(
-                        backend(arguments).setting("server_version"),
-                        System.getProperty("os.arch"),
-                        System.getProperty("os.name").toLowerCase(Locale.ROOT),
-                        Installation.DUCKDB_VERSION);
+        String server = arguments.backend().setting("server_version");
+        String system = System.getProperty("os.arch") + "-"
+                + System.getProperty("os.name").toLowerCase(Locale.ROOT);
+        return "PostgreSQL %s on %s, with DuckDB %s, 64-bit".formatted(server, system, Installation.DUCKDB_VERSION);
     }
 
     private static Datum startTime() {
@@ -91,9 +79,9 @@ final class SessionFunctions {
 
     private static @Nullable String setting(Arguments arguments) {
         try {
-            return backend(arguments).setting(arguments.text(0));
+            return arguments.backend().setting(arguments.text(0));
         } catch (SqlException e) {
-            if (arguments.count() > 1 && arguments.bool(1) && e.state() == SqlState.UNDEFINED_OBJECT) {
+            if (arguments.flag(1) && e.state() == SqlState.UNDEFINED_OBJECT) {
                 return null;
             }
             throw e;
@@ -102,14 +90,11 @@ final class SessionFunctions {
 
     private static String set(Arguments arguments) {
         if (arguments.isNull(0)) {
-            throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "SET requires parameter name");
+            throw SqlState.NULL_VALUE_NOT_ALLOWED.error("SET requires parameter name");
         }
-        backend(arguments)
-                .set(
-                        arguments.text(0),
-                        arguments.isNull(1) ? null : arguments.text(1),
-                        !arguments.isNull(2) && arguments.bool(2));
-        return backend(arguments).setting(arguments.text(0));
+        String value = arguments.isNull(1) ? null : arguments.text(1);
+        arguments.backend().set(arguments.text(0), value, !arguments.isNull(2) && arguments.bool(2));
+        return arguments.backend().setting(arguments.text(0));
     }
 
     private static Value seconds(Invocation call) {

@@ -1,17 +1,14 @@
 package io.lakegate.worker.sql.builtin.system;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.schema.Catalog;
-import io.lakegate.worker.sql.schema.Oids;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,32 +24,23 @@ final class Sizes {
 
     static void addTo(RuleBook rules) {
         eachTime(rules, "pg_relation_size(*) pg_table_size(*) pg_total_relation_size(*)", Sizes::ofRelation);
-        eachTime(
-                rules,
-                "pg_database_size(*)",
-                arguments -> Privileges.isDatabase(arguments.catalog(), arguments.get(0)) ? ofLake(arguments) : null);
-        eachTime(
-                rules,
-                "pg_tablespace_size(*)",
-                arguments -> Set.of(new Datum.Text("pg_default"), new Datum.Int(Oids.DEFAULT_TABLESPACE))
-                                .contains(arguments.get(0))
-                        ? ofLake(arguments)
-                        : 0);
+        eachTime(rules, "pg_database_size(*)", a -> Privileges.isDatabase(a.catalog(), a.get(0)) ? ofLake(a) : null);
+
+        eachTime(rules, "pg_tablespace_size(*)", a -> Privileges.isDefaultTablespace(a.get(0)) ? ofLake(a) : 0);
         rules.lookup(
-                "pg_indexes_size(*)",
-                arguments -> arguments.catalog().relation(arguments.integer(0)).map(_ -> 0));
-        rules.java("pg_size_pretty(int8) pg_size_pretty(numeric)", arguments -> pretty(arguments.numeric(0)));
-        rules.java("pg_size_bytes(text)", arguments -> bytes(arguments.text(0)));
+                "pg_indexes_size(*)", a -> a.catalog().relation(a.integer(0)).map(_ -> 0));
+        rules.java("pg_size_pretty(int8) pg_size_pretty(numeric)", a -> pretty(a.numeric(0)));
+        rules.java("pg_size_bytes(text)", a -> bytes(a.text(0)));
     }
 
     private static void eachTime(RuleBook rules, String names, JavaFunction function) {
-        rules.ofCatalog(names, new JavaCall(names.substring(0, names.indexOf('(')), function, true, true));
+        rules.ofCatalog(names, JavaCall.eachTime(names.substring(0, names.indexOf('(')), function));
     }
 
     private static @Nullable Long ofRelation(Arguments arguments) {
         String fork = arguments.count() > 1 ? arguments.text(1) : "main";
         if (!List.of("main", "fsm", "vm", "init").contains(fork)) {
-            throw SqlException.invalidParameter("invalid fork name");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("invalid fork name");
         }
         Catalog catalog = arguments.catalog();
         return catalog.relation(arguments.integer(0))
@@ -83,13 +71,11 @@ final class Sizes {
             String unit = size.group(2).strip();
             for (int i = 0; i < UNITS.size(); i++) {
                 if (unit.isEmpty() || UNITS.get(i).equalsIgnoreCase(unit)) {
-                    return new BigDecimal(size.group(1))
-                            .multiply(KILO.pow(i))
-                            .setScale(0, RoundingMode.HALF_UP)
-                            .longValueExact();
+                    BigDecimal bytes = new BigDecimal(size.group(1)).multiply(KILO.pow(i));
+                    return bytes.setScale(0, RoundingMode.HALF_UP).longValueExact();
                 }
             }
         }
-        throw SqlException.invalidParameter("invalid size: \"%s\"".formatted(text));
+        throw SqlState.INVALID_PARAMETER_VALUE.error("invalid size: \"%s\"", text);
     }
 }

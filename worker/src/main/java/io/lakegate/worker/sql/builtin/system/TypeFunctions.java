@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -25,30 +26,21 @@ final class TypeFunctions {
 
     static void addTo(RuleBook rules) {
         rules.add("pg_typeof(any)", TypeFunctions::typeOf);
-        rules.ofCatalog("format_type(*)", new JavaCall("format_type", TypeFunctions::format, false, false));
+        rules.ofCatalog("format_type(*)", JavaCall.lenient("format_type", TypeFunctions::format));
         rules.ofCatalog(
                 "oidvectortypes(*)",
-                arguments -> arguments.array(0).stream()
-                        .map(type -> format(arguments.catalog(), ((Datum.Int) type).value(), null))
+                a -> a.array(0).stream()
+                        .map(type -> format(a.catalog(), ((Datum.Int) type).value(), null))
                         .collect(Collectors.joining(", ")));
         rules.java(
-                "pg_encoding_to_char(int4)",
-                arguments -> encoding(arguments).map(row -> row[0]).orElse(""));
-        rules.java(
-                "pg_encoding_max_length(int4)",
-                arguments ->
-                        encoding(arguments).map(row -> Integer.valueOf(row[1])).orElse(null));
-        rules.java(
-                "pg_char_to_encoding(name)",
-                arguments -> ENCODINGS.get().stream()
-                        .map(row -> bare(row[0]))
-                        .toList()
-                        .indexOf(bare(arguments.text(0))));
-        standardLimits(rules);
-    }
-
-    /** What information_schema says of a type, given its OID and modifier. */
-    private static void standardLimits(RuleBook rules) {
+                "pg_encoding_to_char(int4)", a -> encoding(a).map(row -> row[0]).orElse(""));
+        JavaFunction longest =
+                a -> encoding(a).map(row -> Integer.valueOf(row[1])).orElse(null);
+        rules.java("pg_encoding_max_length(int4)", longest);
+        JavaFunction number =
+                a -> ENCODINGS.get().stream().map(row -> bare(row[0])).toList().indexOf(bare(a.text(0)));
+        rules.java("pg_char_to_encoding(name)", number);
+        // What information_schema says of a type, given its OID and modifier.
         rules.sql("_pg_truetypid(*)", "CASE ($2).typtype WHEN 'd' THEN ($2).typbasetype ELSE ($1).atttypid END");
         rules.sql("_pg_truetypmod(*)", "CASE ($2).typtype WHEN 'd' THEN ($2).typtypmod ELSE ($1).atttypmod END");
         rules.sql("_pg_char_max_length(*)", """
@@ -58,20 +50,17 @@ final class TypeFunctions {
         rules.sql("_pg_numeric_precision(*)", """
                 CASE $1 WHEN 21 THEN 16 WHEN 23 THEN 32 WHEN 20 THEN 64 WHEN 700 THEN 24 WHEN 701 THEN 53 \
                 WHEN 1700 THEN ((nullif($2, -1) - 4) >> 16) & 65535 END""");
-        rules.sql(
-                "_pg_numeric_precision_radix(*)",
-                "CASE WHEN $1 IN (20, 21, 23, 700, 701) THEN 2 WHEN $1 = 1700 THEN 10 END");
-        rules.sql(
-                "_pg_numeric_scale(*)",
-                "CASE WHEN $1 IN (20, 21, 23) THEN 0 WHEN $1 = 1700 THEN (nullif($2, -1) - 4) & 65535 END");
+        rules.sql("_pg_numeric_precision_radix(*)", """
+                CASE WHEN $1 IN (20, 21, 23, 700, 701) THEN 2 WHEN $1 = 1700 THEN 10 END""");
+        rules.sql("_pg_numeric_scale(*)", """
+                CASE WHEN $1 IN (20, 21, 23) THEN 0 WHEN $1 = 1700 THEN (nullif($2, -1) - 4) & 65535 END""");
         rules.sql("_pg_datetime_precision(*)", """
                 CASE WHEN $1 = 1082 THEN 0 WHEN $1 IN (1083, 1114, 1184, 1186, 1266) \
                 THEN CASE WHEN ($2 & 65535) = 65535 THEN 6 ELSE $2 & 65535 END END""");
         rules.java("_pg_interval_type(oid,int4)", arguments -> {
             String fields = TypeText.intervalFields(arguments.int4(1)).toUpperCase(Locale.ROOT);
-            return arguments.integer(0) != BaseType.INTERVAL.oid() || fields.isEmpty()
-                    ? null
-                    : fields + TypeText.intervalPrecision(arguments.int4(1));
+            boolean limited = arguments.integer(0) == BaseType.INTERVAL.oid() && !fields.isEmpty();
+            return limited ? fields + TypeText.intervalPrecision(arguments.int4(1)) : null;
         });
     }
 
@@ -79,15 +68,12 @@ final class TypeFunctions {
         Value value = call.argument(0);
         Value type = Constants.of(new Datum.Int(value.type().onWire().oid()), call.result());
         // The argument stays, since an aggregate or a set in it decides how many rows there are.
-        return value.constant() != null
-                ? type
-                : Value.of(call.result(), "CASE WHEN $1 IS NULL THEN $2 ELSE $2 END", value, type);
+        return value.constant() != null ? type : call.typed("CASE WHEN $1 IS NULL THEN $2 ELSE $2 END", value, type);
     }
 
     private static @Nullable String format(Arguments arguments) {
-        return arguments.isNull(0)
-                ? null
-                : format(arguments.catalog(), arguments.integer(0), arguments.isNull(1) ? null : arguments.int4(1));
+        Integer modifier = arguments.isNull(1) ? null : arguments.int4(1);
+        return arguments.isNull(0) ? null : format(arguments.catalog(), arguments.integer(0), modifier);
     }
 
     private static String format(Catalog catalog, long type, @Nullable Integer modifier) {
@@ -95,10 +81,9 @@ final class TypeFunctions {
     }
 
     private static Optional<String[]> encoding(Arguments arguments) {
+        List<String[]> known = ENCODINGS.get();
         int number = arguments.int4(0);
-        return number >= 0 && number < ENCODINGS.get().size()
-                ? Optional.of(ENCODINGS.get().get(number))
-                : Optional.empty();
+        return number >= 0 && number < known.size() ? Optional.of(known.get(number)) : Optional.empty();
     }
 
     private static String bare(String encoding) {

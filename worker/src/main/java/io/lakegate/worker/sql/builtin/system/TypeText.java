@@ -32,28 +32,24 @@ public final class TypeText {
 
     /** As {@code format_type} gives it. Without a modifier, the name need not read back as the same type. */
     static Optional<String> format(Catalog catalog, long oid, @Nullable Integer modifier) {
-        Optional<PgType> own = PgType.withOid((int) oid);
-        if (own.isPresent()) {
+        PgType own = PgType.withOid((int) oid).orElse(null);
+        if (own != null) {
             return Optional.of(
-                    modifier == null
-                            ? own.get().sqlName()
-                            : format(new PgType(own.get().base(), own.get().array(), modifier)));
+                    modifier == null ? own.sqlName() : format(new PgType(own.base(), own.array(), modifier)));
         }
-        return BuiltIns.TYPES
-                .withOid(oid)
-                .map(type -> {
-                    if (type.name().startsWith("_") && type.number("typelem") != 0) {
-                        return format(catalog, type.number("typelem"), modifier).orElseThrow() + "[]";
-                    }
-                    return BuiltIns.isVisible(catalog, type)
-                            ? Keywords.quoteIfNeeded(type.name())
-                            : Keywords.qualified(BuiltIns.schemaOf(type), type.name());
-                })
-                .or(() -> catalog.type(oid).map(type -> catalog.nameOf(type)))
+        BuiltIns.Row row = BuiltIns.TYPES.withOid(oid).orElse(null);
+        if (row != null && row.name().startsWith("_") && row.number("typelem") != 0) {
+            return Optional.of(format(catalog, row.number("typelem"), modifier).orElseThrow() + "[]");
+        }
+        if (row != null) {
+            String schema = BuiltIns.isVisible(catalog, row) ? "" : BuiltIns.schemaOf(row) + ".";
+            return Optional.of(schema + Keywords.quoteIfNeeded(row.name()));
+        }
+        return catalog.type(oid)
+                .map(catalog::nameOf)
                 .or(() -> catalog.type(oid - 1).map(type -> catalog.nameOf(type) + "[]"))
                 .or(() -> relationOf(catalog, oid)
-                        .map(relation ->
-                                catalog.nameOf(relation) + (oid == Oids.arrayType(relation.oid()) ? "[]" : "")));
+                        .map(table -> catalog.nameOf(table) + (oid == Oids.arrayType(table.oid()) ? "[]" : "")));
     }
 
     /** If a stored expression ends in an enum's label, its type gets the name that this search path needs. */
@@ -62,9 +58,8 @@ public final class TypeText {
             for (String brackets : List.of("", "[]")) {
                 String stored = type.asEnum().sqlName() + brackets;
                 if (expression.endsWith("'::" + stored)) {
-                    return expression.substring(0, expression.length() - stored.length())
-                            + catalog.nameOf(type)
-                            + brackets;
+                    String rest = expression.substring(0, expression.length() - stored.length());
+                    return rest + catalog.nameOf(type) + brackets;
                 }
             }
         }
@@ -78,9 +73,8 @@ public final class TypeText {
 
     /** As a column of this type is declared. */
     public static String format(PgType type) {
-        return type.enumeration() != null
-                ? type.sqlName()
-                : scalar(type.base(), type.modifier()) + (type.array() ? "[]" : "");
+        String brackets = type.array() ? "[]" : "";
+        return type.enumeration() != null ? type.sqlName() : scalar(type.base(), type.modifier()) + brackets;
     }
 
     private static String scalar(BaseType base, int modifier) {
@@ -103,11 +97,8 @@ public final class TypeText {
     /** The fields are such as "day to second", or empty. The precision is -1 if none is given. */
     public static int intervalModifier(String fields, int precision) {
         List<String> ends = List.of(fields.split(" to ", -1));
-        int bits = fields.isEmpty()
-                ? 0x7fff
-                : IntStream.rangeClosed(FIELDS.indexOf(ends.getFirst()), FIELDS.indexOf(ends.getLast()))
-                        .map(FIELD_BITS::get)
-                        .sum();
+        IntStream range = IntStream.rangeClosed(FIELDS.indexOf(ends.getFirst()), FIELDS.indexOf(ends.getLast()));
+        int bits = fields.isEmpty() ? 0x7fff : range.map(FIELD_BITS::get).sum();
         return bits << 16 | (precision & ANY_PRECISION);
     }
 
@@ -138,7 +129,7 @@ public final class TypeText {
     static long parse(Catalog catalog, String text) {
         List<Source> sources = Lexer.statements(text);
         if (sources.size() != 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid type name \"%s\"".formatted(text));
+            throw SqlState.SYNTAX_ERROR.error("invalid type name \"%s\"", text);
         }
         TokenCursor in = new TokenCursor(sources.getFirst());
         long oid = read(catalog, in);

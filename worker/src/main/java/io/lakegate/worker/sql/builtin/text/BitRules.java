@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
@@ -26,35 +27,26 @@ final class BitRules {
         rules.sql("~(bit)", "translate(CAST($1 AS VARCHAR), '01', '10')");
         // DuckDB orders strings of unlike lengths by how it stores them.
         for (String symbol : List.of("<", "<=", ">", ">=")) {
-            rules.sql(
-                    symbol + "(bit,bit) " + symbol + "(varbit,varbit)",
-                    "CAST($1 AS VARCHAR) $3 CAST($2 AS VARCHAR)",
-                    Sql.word(symbol));
+            String names = symbol + "(bit,bit) " + symbol + "(varbit,varbit)";
+            rules.sql(names, "CAST($1 AS VARCHAR) $3 CAST($2 AS VARCHAR)", Sql.word(symbol));
         }
         rules.add("order(bit) order(varbit)", call -> call.argument(0).castTo(SqlType.TEXT));
-        rules.java("&(bit,bit)", arguments -> combined(arguments, "AND", (left, right) -> left & right));
-        rules.java("|(bit,bit)", arguments -> combined(arguments, "OR", (left, right) -> left | right));
-        rules.java("#(bit,bit)", arguments -> combined(arguments, "XOR", (left, right) -> left ^ right));
-        rules.java("<<(bit,int4)", arguments -> shifted(arguments.text(0), arguments.integer(1)));
-        rules.java(">>(bit,int4)", arguments -> shifted(arguments.text(0), -arguments.integer(1)));
-        rules.java(
-                "substring(bit,int4) substring(bit,int4,int4)",
-                arguments -> notEmpty(Slices.substring(arguments.text(0), arguments)));
-        rules.java(
-                "overlay(bit,bit,int4) overlay(bit,bit,int4,int4)",
-                arguments -> Slices.overlay(arguments.text(0), arguments.text(1), arguments));
-        rules.java("get_bit(bit,int4)", arguments -> arguments.text(0).charAt(index(arguments)) - '0');
+        rules.java("&(bit,bit)", a -> combined(a, "AND", (left, right) -> left & right));
+        rules.java("|(bit,bit)", a -> combined(a, "OR", (left, right) -> left | right));
+        rules.java("#(bit,bit)", a -> combined(a, "XOR", (left, right) -> left ^ right));
+        rules.java("<<(bit,int4)", a -> shifted(a.text(0), a.integer(1)));
+        rules.java(">>(bit,int4)", a -> shifted(a.text(0), -a.integer(1)));
+        rules.java("substring(bit,int4) substring(bit,int4,int4)", a -> notEmpty(Slices.substring(a.text(0), a)));
+        rules.java("overlay(bit,bit,int4) overlay(bit,bit,int4,int4)", a -> Slices.overlay(a.text(0), a.text(1), a));
+        rules.java("get_bit(bit,int4)", a -> a.text(0).charAt(index(a)) - '0');
         rules.java("set_bit(bit,int4,int4)", arguments -> {
             StringBuilder bits = new StringBuilder(arguments.text(0));
             bits.setCharAt(index(arguments), (char) ('0' + newBit(arguments)));
             return bits.toString();
         });
-        addCasts(rules);
-    }
 
-    private static void addCasts(RuleBook rules) {
-        rules.java("cast(bit,int4) int4(bit)", arguments -> (int) integer(arguments.text(0), Integer.SIZE, "integer"));
-        rules.java("cast(bit,int8) int8(bit)", arguments -> integer(arguments.text(0), Long.SIZE, "bigint"));
+        rules.java("cast(bit,int4) int4(bit)", a -> (int) integer(a.text(0), Integer.SIZE, "integer"));
+        rules.java("cast(bit,int8) int8(bit)", a -> integer(a.text(0), Long.SIZE, "bigint"));
         JavaCall ofInteger = rules.define("bit(int8,int4)", arguments -> {
             StringBuilder bits = new StringBuilder();
             for (int place = Operands.checkedLength(arguments.integer(1)) - 1; place >= 0; place--) {
@@ -68,14 +60,10 @@ final class BitRules {
             return ofInteger.of(call.result(), call.argument(0), Constants.integer(length));
         });
         for (String type : List.of("bit", "varbit")) {
-            JavaCall fit = rules.define("fit(" + type + ")", arguments -> fit(arguments, type.equals("varbit")));
-            rules.add(
-                    "fit(" + type + ")",
-                    call -> fit.of(
-                            call.result(),
-                            call.argument(0),
-                            Constants.integer(call.result().modifier()),
-                            call.argument(1)));
+            rules.java("fit(" + type + ")", a -> fit(a, type.equals("varbit")), (call, fit) -> {
+                Value length = Constants.integer(call.result().modifier());
+                return fit.of(call.result(), call.argument(0), length, call.argument(1));
+            });
         }
     }
 
@@ -89,17 +77,14 @@ final class BitRules {
             return (bits + "0".repeat(Operands.checkedLength((long) length - bits.length()))).substring(0, length);
         }
         throw varying
-                ? new SqlException(
-                        SqlState.STRING_DATA_RIGHT_TRUNCATION,
-                        "bit string too long for type bit varying(%d)".formatted(length))
-                : new SqlException(
-                        SqlState.STRING_DATA_LENGTH_MISMATCH,
-                        "bit string length %d does not match type bit(%d)".formatted(bits.length(), length));
+                ? SqlState.STRING_DATA_RIGHT_TRUNCATION.error("bit string too long for type bit varying(%d)", length)
+                : SqlState.STRING_DATA_LENGTH_MISMATCH.error(
+                        "bit string length %d does not match type bit(%d)", bits.length(), length);
     }
 
     private static long integer(String bits, int size, String type) {
         if (bits.length() > size) {
-            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, type + " out of range");
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(type + " out of range");
         }
         return Long.parseUnsignedLong(bits, 2);
     }
@@ -108,8 +93,7 @@ final class BitRules {
         String left = arguments.text(0);
         String right = arguments.text(1);
         if (left.length() != right.length()) {
-            throw new SqlException(
-                    SqlState.STRING_DATA_LENGTH_MISMATCH, "cannot %s bit strings of different sizes".formatted(name));
+            throw SqlState.STRING_DATA_LENGTH_MISMATCH.error("cannot %s bit strings of different sizes", name);
         }
         StringBuilder bits = new StringBuilder();
         for (int i = 0; i < left.length(); i++) {
@@ -132,7 +116,7 @@ final class BitRules {
     static int newBit(Arguments arguments) {
         int bit = arguments.int4(2);
         if (bit != 0 && bit != 1) {
-            throw SqlException.invalidParameter("new bit must be 0 or 1");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("new bit must be 0 or 1");
         }
         return bit;
     }

@@ -12,7 +12,6 @@ import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.protocol.value.output.ByteForms;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
-import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -21,58 +20,29 @@ import java.nio.charset.Charset;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.Map;
 
 /** Between bytes and text: encode and decode, and the character sets of convert_to and convert_from. */
-final class Encodings {
+public final class Encodings {
     private static final int BASE64_LINE = 76;
-
-    /** PostgreSQL's names, without punctuation, apart from the WIN and ISO_8859 families. */
-    private static final Map<String, String> CHARACTER_SETS = Map.ofEntries(
-            Map.entry("utf8", "UTF-8"),
-            Map.entry("unicode", "UTF-8"),
-            Map.entry("sqlascii", "UTF-8"),
-            Map.entry("latin1", "ISO-8859-1"),
-            Map.entry("latin2", "ISO-8859-2"),
-            Map.entry("latin3", "ISO-8859-3"),
-            Map.entry("latin4", "ISO-8859-4"),
-            Map.entry("latin5", "ISO-8859-9"),
-            Map.entry("latin7", "ISO-8859-13"),
-            Map.entry("latin9", "ISO-8859-15"),
-            Map.entry("latin10", "ISO-8859-16"),
-            Map.entry("koi8", "KOI8-R"),
-            Map.entry("koi8r", "KOI8-R"),
-            Map.entry("koi8u", "KOI8-U"),
-            Map.entry("win866", "IBM866"),
-            Map.entry("sjis", "windows-31j"),
-            Map.entry("eucjp", "EUC-JP"),
-            Map.entry("euckr", "EUC-KR"),
-            Map.entry("euccn", "GB2312"),
-            Map.entry("gbk", "GBK"),
-            Map.entry("gb18030", "GB18030"),
-            Map.entry("big5", "Big5"));
 
     private Encodings() {}
 
     static void addTo(RuleBook rules) {
-        JavaCall encode =
-                rules.define("encode(bytea,text)", arguments -> encode(arguments.bytes(0), arguments.text(1)));
-        rules.add(
-                "encode(bytea,text)",
-                call -> call.argument(1).constantText().orElse("").equals("hex")
-                        ? call.sql("lower(hex($1))")
-                        : encode.apply(call));
+        rules.java("encode(bytea,text)", a -> encode(a.bytes(0), a.text(1)), (call, java) -> {
+            boolean hex = call.constantText(1).orElse("").equals("hex");
+            return hex ? call.sql("lower(hex($1))") : java.apply(call);
+        });
         rules.java("decode(text,text)", Encodings::decode);
-        rules.java("convert_to(text,name)", arguments -> bytes(arguments.text(0), arguments.text(1)));
+        rules.java("convert_to(text,name)", a -> bytes(a.text(0), a.text(1)));
         rules.java("convert_from(bytea,name)", Encodings::text);
-        rules.java("convert(bytea,name,name)", arguments -> bytes(text(arguments), arguments.text(2)));
-        rules.java("length(bytea,name)", arguments -> StringTypes.length(text(arguments)));
+        rules.java("convert(bytea,name,name)", a -> bytes(text(a), a.text(2)));
+        rules.java("length(bytea,name)", a -> StringTypes.length(text(a)));
     }
 
-    static String printed(byte[] bytes, boolean hex) {
+    public static String printed(byte[] bytes, boolean hex) {
         WireBuffer out = new WireBuffer();
         ByteForms.byteaText(out, bytes, bytes.length, hex);
-        return new String(out.array(), 0, out.size(), UTF_8);
+        return out.toString();
     }
 
     private static String encode(byte[] bytes, String format) {
@@ -105,7 +75,7 @@ final class Encodings {
             case "base64" -> base64(text.replaceAll("[ \t\r\n]", ""));
             case "escape" -> {
                 if (text.startsWith("\\x")) {
-                    throw new SqlException(SqlState.INVALID_TEXT_REPRESENTATION, "invalid input syntax for type bytea");
+                    throw SqlState.INVALID_TEXT_REPRESENTATION.error("invalid input syntax for type bytea");
                 }
                 yield literal(text, arguments);
             }
@@ -119,7 +89,7 @@ final class Encodings {
 
     private static byte[] base64(String text) {
         if (text.length() % 4 != 0) {
-            throw SqlException.invalidParameter("invalid base64 end sequence");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("invalid base64 end sequence");
         }
         try {
             return Base64.getDecoder().decode(text);
@@ -130,7 +100,7 @@ final class Encodings {
     }
 
     private static SqlException unknownFormat(String format) {
-        return SqlException.invalidParameter("unrecognized encoding: \"%s\"".formatted(format));
+        return SqlState.INVALID_PARAMETER_VALUE.error("unrecognized encoding: \"%s\"", format);
     }
 
     private static byte[] bytes(String text, String encoding) {
@@ -140,10 +110,9 @@ final class Encodings {
             encoded.get(bytes);
             return bytes;
         } catch (CharacterCodingException bad) {
-            throw new SqlException(
-                    SqlState.UNTRANSLATABLE_CHARACTER,
-                    "a character in encoding \"UTF8\" has no equivalent in encoding \"%s\"".formatted(encoding),
-                    bad);
+            String message =
+                    "a character in encoding \"UTF8\" has no equivalent in encoding \"%s\"".formatted(encoding);
+            throw new SqlException(SqlState.UNTRANSLATABLE_CHARACTER, message, bad);
         }
     }
 
@@ -152,16 +121,12 @@ final class Encodings {
         byte[] bytes = arguments.bytes(0);
         try {
             if (!charset.equals(UTF_8)) {
-                bytes = charset.newDecoder()
-                        .decode(ByteBuffer.wrap(bytes))
-                        .toString()
-                        .getBytes(UTF_8);
+                CharBuffer decoded = charset.newDecoder().decode(ByteBuffer.wrap(bytes));
+                bytes = decoded.toString().getBytes(UTF_8);
             }
         } catch (CharacterCodingException bad) {
-            throw new SqlException(
-                    SqlState.CHARACTER_NOT_IN_REPERTOIRE,
-                    "invalid byte sequence for encoding \"%s\"".formatted(arguments.text(1)),
-                    bad);
+            String message = "invalid byte sequence for encoding \"%s\"".formatted(arguments.text(1));
+            throw new SqlException(SqlState.CHARACTER_NOT_IN_REPERTOIRE, message, bad);
         }
         Utf8.check(bytes, 0, bytes.length);
         return Utf8.string(bytes, 0, bytes.length);
@@ -169,11 +134,23 @@ final class Encodings {
 
     private static Charset charset(String encoding) {
         String key = encoding.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
-        String name = key.matches("(win|windows|iso8859)\\d+") && !CHARACTER_SETS.containsKey(key)
-                ? key.replaceFirst("^win(dows)?", "windows-").replaceFirst("^iso8859", "ISO-8859-")
-                : CHARACTER_SETS.get(key);
+        String name = switch (key) {
+            case "utf8", "unicode", "sqlascii" -> "UTF-8";
+            // Java knows these by PostgreSQL's names.
+            case "latin1", "latin2", "latin3", "latin4", "latin5", "latin9", "latin10" -> key;
+            case "eucjp", "euckr", "euccn", "gbk", "gb18030", "big5" -> key;
+            case "latin7" -> "ISO-8859-13";
+            case "koi8", "koi8r" -> "KOI8-R";
+            case "koi8u" -> "KOI8-U";
+            case "win866" -> "IBM866";
+            case "sjis" -> "windows-31j";
+            default ->
+                key.matches("(win|windows|iso8859)\\d+")
+                        ? key.replaceFirst("^win(dows)?", "windows-").replaceFirst("^iso8859", "ISO-8859-")
+                        : null;
+        };
         if (name == null || !Charset.isSupported(name)) {
-            throw SqlException.invalidParameter("invalid or unsupported encoding name \"%s\"".formatted(encoding));
+            throw SqlState.INVALID_PARAMETER_VALUE.error("invalid or unsupported encoding name \"%s\"", encoding);
         }
         return Charset.forName(name);
     }

@@ -2,20 +2,21 @@ package io.lakegate.worker.sql.builtin.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.types.SqlType;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.IntStream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -33,26 +34,21 @@ final class ExtensionRules {
     static void addTo(RuleBook rules) {
         rules.sql("uuid_generate_v4()", "gen_random_uuid()");
         rules.sql("uuid_nil()", "CAST('00000000-0000-0000-0000-000000000000' AS UUID)");
-        NAMESPACES.forEach((name, digit) -> rules.sql(
-                "uuid_ns_" + name + "()",
-                "CAST($1 AS UUID)",
-                Sql.literal("6ba7b81%d-9dad-11d1-80b4-00c04fd430c8".formatted(digit))));
-        Map.of(3, "MD5", 5, "SHA-1").forEach((version, hash) -> {
-            JavaCall named = rules.define("uuid_v" + version, arguments -> namedUuid(arguments, version, hash));
-            rules.add(
-                    "uuid_generate_v" + version + "(uuid,text)",
-                    call -> named.of(call.result(), call.argument(0).castTo(SqlType.TEXT), call.argument(1)));
+        NAMESPACES.forEach((name, digit) -> {
+            Sql uuid = Sql.literal("6ba7b81%d-9dad-11d1-80b4-00c04fd430c8".formatted(digit));
+            rules.sql("uuid_ns_" + name + "()", "CAST($1 AS UUID)", uuid);
         });
-        rules.java("levenshtein(text,text)", arguments -> levenshtein(arguments, 1, 1, 1));
-        rules.java(
-                "levenshtein(text,text,int4,int4,int4)",
-                arguments -> levenshtein(arguments, arguments.int4(2), arguments.int4(3), arguments.int4(4)));
-        rules.java("digest(bytea,text)", arguments -> ByteRules.digest(hash(arguments.text(1)), arguments.bytes(0)));
-        rules.java("digest(text,text)", arguments -> ByteRules.digest(hash(arguments.text(1)), utf8(arguments, 0)));
-        rules.java(
-                "hmac(bytea,bytea,text)", arguments -> hmac(arguments.bytes(0), arguments.bytes(1), arguments.text(2)));
-        rules.java(
-                "hmac(text,text,text)", arguments -> hmac(utf8(arguments, 0), utf8(arguments, 1), arguments.text(2)));
+        Map.of(3, "MD5", 5, "SHA-1").forEach((version, hash) -> {
+            JavaCall named = rules.define("uuid_v" + version, a -> namedUuid(a, version, hash));
+            Rule rule = call -> named.of(call.result(), call.argument(0).castTo(SqlType.TEXT), call.argument(1));
+            rules.add("uuid_generate_v" + version + "(uuid,text)", rule);
+        });
+        rules.java("levenshtein(text,text)", a -> levenshtein(a, 1, 1, 1));
+        rules.java("levenshtein(text,text,int4,int4,int4)", a -> levenshtein(a, a.int4(2), a.int4(3), a.int4(4)));
+        rules.java("digest(bytea,text)", a -> ByteRules.digest(hash(a.text(1)), a.bytes(0)));
+        rules.java("digest(text,text)", a -> ByteRules.digest(hash(a.text(1)), utf8(a, 0)));
+        rules.java("hmac(bytea,bytea,text)", a -> hmac(a.bytes(0), a.bytes(1), a.text(2)));
+        rules.java("hmac(text,text,text)", a -> hmac(utf8(a, 0), utf8(a, 1), a.text(2)));
     }
 
     /** It counts characters, where DuckDB's function of this name counts bytes. */
@@ -60,12 +56,11 @@ final class ExtensionRules {
         int[] from = arguments.text(0).codePoints().toArray();
         int[] to = arguments.text(1).codePoints().toArray();
         if (Math.min(from.length, to.length) > 0 && Math.max(from.length, to.length) > LONGEST_COMPARED) {
-            throw SqlException.invalidParameter(
-                    "levenshtein argument exceeds maximum length of %d characters".formatted(LONGEST_COMPARED));
+            throw SqlState.INVALID_PARAMETER_VALUE.error(
+                    "levenshtein argument exceeds maximum length of %d characters", LONGEST_COMPARED);
         }
-        int[] costs = IntStream.rangeClosed(0, to.length)
-                .map(length -> length * insertion)
-                .toArray();
+        int[] costs = new int[to.length + 1];
+        Arrays.setAll(costs, length -> length * insertion);
         for (int letter : from) {
             int diagonal = costs[0];
             costs[0] += deletion;
@@ -97,7 +92,7 @@ final class ExtensionRules {
     private static String hash(String name) {
         String known = name.toLowerCase(Locale.ROOT);
         if (!HASHES.contains(known)) {
-            throw SqlException.invalidParameter("Cannot use \"%s\": No such hash algorithm".formatted(name));
+            throw SqlState.INVALID_PARAMETER_VALUE.error("Cannot use \"%s\": No such hash algorithm", name);
         }
         return known.replace("sha", "SHA-");
     }

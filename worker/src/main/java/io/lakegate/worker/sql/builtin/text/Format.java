@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Arguments;
@@ -44,8 +43,8 @@ final class Format {
         long width = accept('*') ? width(take(position())) : number();
         int type = peek();
         if ("sIL".indexOf(type) < 0) {
-            throw SqlException.invalidParameter(
-                    "unrecognized format() type specifier \"%s\"".formatted(Character.toString(type)));
+            throw SqlState.INVALID_PARAMETER_VALUE.error(
+                    "unrecognized format() type specifier \"%s\"", Character.toString(type));
         }
         at++;
         String text = converted(type, take(position));
@@ -54,23 +53,19 @@ final class Format {
     }
 
     private static String converted(int type, @Nullable String value) {
-        if (type == 's') {
-            return value == null ? "" : value;
-        }
-        if (type == 'L') {
-            return value == null ? "NULL" : Quotes.literal(value);
+        if (value == null && type == 'I') {
+            throw SqlState.NULL_VALUE_NOT_ALLOWED.error("null values cannot be formatted as an SQL identifier");
         }
         if (value == null) {
-            throw new SqlException(
-                    SqlState.NULL_VALUE_NOT_ALLOWED, "null values cannot be formatted as an SQL identifier");
+            return type == 'L' ? "NULL" : "";
         }
-        return Keywords.quoteIfNeeded(value);
+        return type == 'L' ? Quotes.literal(value) : type == 'I' ? Keywords.quoteIfNeeded(value) : value;
     }
 
     private long width(@Nullable String value) {
-        return value == null
-                ? 0
-                : ((Datum.Int) Constants.read(SqlType.INT4.onWire(), value, arguments.style())).value();
+        Datum width =
+                value == null ? new Datum.Int(0) : Constants.read(SqlType.INT4.onWire(), value, arguments.style());
+        return ((Datum.Int) width).value();
     }
 
     /** Zero if none is given. */
@@ -82,7 +77,8 @@ final class Format {
             return 0;
         }
         if (number == 0) {
-            throw SqlException.invalidParameter("format specifies argument 0, but arguments are numbered from 1");
+            throw SqlState.INVALID_PARAMETER_VALUE.error(
+                    "format specifies argument 0, but arguments are numbered from 1");
         }
         return number;
     }
@@ -98,7 +94,7 @@ final class Format {
     private @Nullable String take(int position) {
         int index = position == 0 ? next : position;
         if (index >= arguments.count()) {
-            throw SqlException.invalidParameter("too few arguments for format()");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("too few arguments for format()");
         }
         next = index + 1;
         return arguments.isNull(index) ? null : arguments.text(index);
@@ -112,7 +108,7 @@ final class Format {
 
     private int peek() {
         if (at == template.length()) {
-            throw SqlException.invalidParameter("unterminated format() type specifier");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("unterminated format() type specifier");
         }
         return template.codePointAt(at);
     }

@@ -5,7 +5,6 @@ import io.lakegate.worker.sql.builtin.text.regex.SimilarTo;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
-import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
@@ -23,15 +22,12 @@ final class LikeRules {
         rules.add("~~*(*) texticlike(*)", call -> like(call, "ILIKE"));
         rules.add("!~~(*) textnlike(*) notlike(text,text)", call -> Value.test("(NOT $1)", like(call, "LIKE")));
         rules.add("!~~*(*) texticnlike(*)", call -> Value.test("(NOT $1)", like(call, "ILIKE")));
-        JavaCall escape =
-                rules.define("like_escape(text,text)", arguments -> escaped(arguments.text(0), arguments.text(1)));
-        rules.add(
+        rules.java(
                 "like_escape(text,text)",
-                call -> call.argument(0)
-                        .constantText()
-                        .flatMap(pattern -> call.argument(1).constantText().map(mark -> escaped(pattern, mark)))
-                        .map(Constants::text)
-                        .orElseGet(() -> escape.apply(call)));
+                a -> escaped(a.text(0), a.text(1)),
+                (call, java) -> call.constantText(0)
+                        .flatMap(pattern -> call.constantText(1).map(mark -> Constants.text(escaped(pattern, mark))))
+                        .orElseGet(() -> java.apply(call)));
     }
 
     private static Value like(Invocation call, String operator) {
@@ -47,12 +43,11 @@ final class LikeRules {
         }
         if (pattern.constantText().isPresent() && endsInEscape(constant)) {
             // PostgreSQL notices only when a match gets that far, and has text left.
-            return Value.test(
-                    "(CASE $1 $2 $3 ESCAPE '\\' WHEN true THEN $4 WHEN false THEN false END)",
-                    text,
-                    Sql.word(operator),
-                    Sql.literal(constant.substring(0, constant.length() - 1) + "_%"),
-                    Raise.error(SqlState.INVALID_ESCAPE_SEQUENCE, "LIKE pattern must not end with escape character"));
+            Sql reaching = Sql.literal(constant.substring(0, constant.length() - 1) + "_%");
+            Sql error =
+                    Raise.error(SqlState.INVALID_ESCAPE_SEQUENCE, "LIKE pattern must not end with escape character");
+            final String test = "(CASE $1 $2 $3 ESCAPE '\\' WHEN true THEN $4 WHEN false THEN false END)";
+            return Value.test(test, text, Sql.word(operator), reaching, error);
         }
         Sql escaped = Sql.of("$1 $2 $3 ESCAPE '\\'", text, Sql.word(operator), pattern);
         String prefix = prefix(constant);

@@ -16,16 +16,14 @@ public final class NumberFormats {
     private NumberFormats() {}
 
     static void addTo(RuleBook rules) {
-        rules.java("to_char(numeric,text) to_char(int8,text)", arguments -> exact(arguments, RoundingMode.HALF_UP));
+        rules.java("to_char(numeric,text) to_char(int8,text)", a -> exact(a, RoundingMode.HALF_UP));
         // PostgreSQL writes an integer's scientific form as a float's.
-        rules.java("to_char(int4,text)", arguments -> exact(arguments, RoundingMode.HALF_EVEN));
-        rules.java("to_char(float4,text)", arguments -> inexact(arguments, FLOAT4_DIGITS));
-        rules.java("to_char(float8,text)", arguments -> inexact(arguments, FLOAT8_DIGITS));
+        rules.java("to_char(int4,text)", a -> exact(a, RoundingMode.HALF_EVEN));
+        rules.java("to_char(float4,text)", a -> inexact(a, FLOAT4_DIGITS));
+        rules.java("to_char(float8,text)", a -> inexact(a, FLOAT8_DIGITS));
         rules.java(
                 "to_number(text,text)",
-                arguments -> arguments.text(1).isEmpty()
-                        ? null
-                        : new NumberReader(NumberTemplate.of(arguments.text(1)), arguments.text(0)).read());
+                a -> a.text(1).isEmpty() ? null : new NumberReader(NumberTemplate.of(a.text(1)), a.text(0)).read());
     }
 
     private static String exact(Arguments arguments, RoundingMode scientificRounding) {

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -26,9 +25,8 @@ final class NumberReader {
 
     BigDecimal read() {
         if (template.has("RN", "EEEE")) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "\"%s\" not supported for input".formatted(template.has("RN") ? "RN" : "EEEE"));
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                    "\"%s\" not supported for input", template.has("RN") ? "RN" : "EEEE");
         }
         for (NumberTemplate.Item item : template.items) {
             switch (item.key()) {
@@ -44,13 +42,12 @@ final class NumberReader {
             }
         }
         if (digits.isEmpty()) {
-            throw new SqlException(
-                    SqlState.INVALID_TEXT_REPRESENTATION,
-                    "invalid input syntax for type numeric: \"%c\"".formatted(sign == 0 ? ' ' : sign));
+            throw SqlState.INVALID_TEXT_REPRESENTATION.error(
+                    "invalid input syntax for type numeric: \"%c\"", sign == 0 ? ' ' : sign);
         }
         BigDecimal value = new BigDecimal(new BigInteger((sign == '-' ? "-" : "") + digits), fraction);
         if (value.signum() != 0 && value.precision() - fraction > template.whole + template.shift) {
-            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "numeric field overflow");
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("numeric field overflow");
         }
         return template.has("V")
                 ? value.movePointLeft(template.shift).setScale(POWER_SCALE, RoundingMode.HALF_UP)
@@ -63,8 +60,9 @@ final class NumberReader {
             sign = '-';
             at++;
         }
-        boolean taken = isDigit(peek()) || (peek() == '.' && template.has(".") && !afterPoint);
-        if (isDigit(peek())) {
+        boolean digit = peek() >= '0' && peek() <= '9';
+        boolean taken = digit || (peek() == '.' && template.has(".") && !afterPoint);
+        if (digit) {
             if (afterPoint && fraction == template.fraction) {
                 at++;
                 return;
@@ -84,11 +82,9 @@ final class NumberReader {
     }
 
     private boolean acceptSign(String signs) {
-        if (signs.indexOf(peek()) < 0) {
-            return false;
-        }
-        sign = text[at++];
-        return true;
+        boolean found = signs.indexOf(peek()) >= 0;
+        sign = found ? text[at++] : sign;
+        return found;
     }
 
     /** Passes over characters that cannot be part of a number. */
@@ -96,10 +92,6 @@ final class NumberReader {
         for (int i = 0; i < most && "0123456789.,+-".indexOf(peek()) < 0; i++) {
             at++;
         }
-    }
-
-    private static boolean isDigit(int letter) {
-        return letter >= '0' && letter <= '9';
     }
 
     private int peek() {

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.builtin.text;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,6 +21,7 @@ final class NumberTemplate {
     private static final Cache<String, NumberTemplate> READ =
             Caffeine.newBuilder().maximumSize(100).build();
     private static final int MAX_LENGTH = 10_000;
+    private static final String EEEE_ALONE = "\"EEEE\" is incompatible with other formats";
 
     /** A pattern, in capitals and with G and D as the marks that they stand for, or else an empty key and plain text. */
     record Item(String key, String written) {}
@@ -44,9 +44,8 @@ final class NumberTemplate {
 
     private NumberTemplate(String template) {
         if (template.length() > MAX_LENGTH) {
-            throw new SqlException(
-                    SqlState.PROGRAM_LIMIT_EXCEEDED,
-                    "a number's template may have at most %d characters".formatted(MAX_LENGTH));
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
+                    "a number's template may have at most %d characters", MAX_LENGTH);
         }
         Matcher token = TOKEN.matcher(template);
         while (token.find()) {
@@ -54,9 +53,8 @@ final class NumberTemplate {
                 String upper = token.group(1).toUpperCase(Locale.ROOT);
                 add(new Item(upper.equals("G") ? "," : upper.equals("D") ? "." : upper, token.group(1)));
             } else {
-                items.add(new Item(
-                        "",
-                        token.group(2) == null ? token.group(3) : token.group(2).replaceAll("(?s)\\\\(.)", "$1")));
+                String quoted = token.group(2);
+                items.add(new Item("", quoted == null ? token.group(3) : quoted.replaceAll("(?s)\\\\(.)", "$1")));
             }
         }
     }
@@ -91,18 +89,7 @@ final class NumberTemplate {
             }
             case "MI", "PL", "SG" -> refuse("cannot use \"S\" and \"%s\" together".formatted(key), "S");
             case "PR" -> refuse("cannot use \"PR\" and \"S\"/\"PL\"/\"MI\"/\"SG\" together", "S", "PL", "MI", "SG");
-            case "EEEE" ->
-                refuse(
-                        "\"EEEE\" is incompatible with other formats",
-                        "B",
-                        "FM",
-                        "S",
-                        "PR",
-                        "MI",
-                        "PL",
-                        "SG",
-                        "RN",
-                        "V");
+            case "EEEE" -> refuse(EEEE_ALONE, "B", "FM", "S", "PR", "MI", "PL", "SG", "RN", "V");
             default -> {}
         }
         seen.add(key);
@@ -125,7 +112,7 @@ final class NumberTemplate {
 
     private void refuse(String message, String... earlier) {
         if (has(earlier)) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, message);
+            throw SqlState.SYNTAX_ERROR.error(message);
         }
     }
 }

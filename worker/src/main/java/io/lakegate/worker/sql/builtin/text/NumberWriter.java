@@ -147,9 +147,6 @@ final class NumberWriter {
     }
 
     private String ordinal() {
-        if (negative || template.has("RN", ".") || digits.startsWith("#")) {
-            return "";
-        }
-        return NumberFormats.ordinalSuffix(digits);
+        return negative || template.has("RN", ".") || digits.startsWith("#") ? "" : NumberFormats.ordinalSuffix(digits);
     }
 }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Value;
 import java.util.List;
@@ -21,9 +20,8 @@ final class Operands {
 
     static int checkedLength(long length) {
         if (length > MAX_CHARACTERS) {
-            throw new SqlException(
-                    SqlState.PROGRAM_LIMIT_EXCEEDED,
-                    "requested length too large: a function builds at most %d characters".formatted(MAX_CHARACTERS));
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
+                    "requested length too large: a function builds at most %d characters", MAX_CHARACTERS);
         }
         return (int) Math.max(length, 0);
     }

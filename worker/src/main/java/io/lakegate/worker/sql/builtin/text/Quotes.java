@@ -1,9 +1,9 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
@@ -22,14 +22,13 @@ final class Quotes {
     private Quotes() {}
 
     static void addTo(RuleBook rules) {
-        rules.java("quote_ident(text)", arguments -> Keywords.quoteIfNeeded(arguments.text(0)));
-        JavaCall literal = rules.define("quote_literal(text)", arguments -> literal(arguments.text(0)));
-        rules.add("quote_literal(*)", call -> literal.of(SqlType.TEXT, call.cast(call.argument(0), SqlType.TEXT)));
-        rules.add(
-                "quote_nullable(*)",
-                call -> call.returning("coalesce($1, 'NULL')", call.call("quote_literal", call.argument(0))));
-        rules.java("parse_ident(text,bool)", arguments -> names(arguments.text(0), arguments.bool(1)));
-        rules.java("unistr(text)", arguments -> unescaped(arguments.text(0)));
+        rules.java("quote_ident(text)", a -> Keywords.quoteIfNeeded(a.text(0)));
+        JavaCall literal = rules.define("quote_literal(text)", a -> literal(a.text(0)));
+        rules.add("quote_literal(*)", call -> literal.of(SqlType.TEXT, call.asText(0)));
+        Rule nullable = call -> call.returning("coalesce($1, 'NULL')", call.call("quote_literal", call.argument(0)));
+        rules.add("quote_nullable(*)", nullable);
+        rules.java("parse_ident(text,bool)", a -> names(a.text(0), a.bool(1)));
+        rules.java("unistr(text)", a -> unescaped(a.text(0)));
     }
 
     static String literal(String text) {
@@ -40,10 +39,8 @@ final class Quotes {
         List<String> names = new ArrayList<>();
         Matcher name = NAME.matcher(text);
         for (int at = 0; name.region(at, text.length()).lookingAt(); at = name.end() + 1) {
-            names.add(
-                    name.group(1) == null
-                            ? Lexer.fold(name.group(2))
-                            : name.group(1).replace("\"\"", "\""));
+            String quoted = name.group(1);
+            names.add(quoted == null ? Lexer.fold(name.group(2)) : quoted.replace("\"\"", "\""));
             if (!text.startsWith(".", name.end())) {
                 if (strict && name.end() < text.length()) {
                     break;
@@ -51,7 +48,7 @@ final class Quotes {
                 return names;
             }
         }
-        throw SqlException.invalidParameter("string is not a valid identifier: \"%s\"".formatted(text));
+        throw SqlState.INVALID_PARAMETER_VALUE.error("string is not a valid identifier: \"%s\"", text);
     }
 
     private static String unescaped(String text) {
@@ -60,17 +57,17 @@ final class Quotes {
                 return "\\\\";
             }
             if (escape.group(2) == null) {
-                throw new SqlException(SqlState.SYNTAX_ERROR, "invalid Unicode escape");
+                throw SqlState.SYNTAX_ERROR.error("invalid Unicode escape");
             }
             String digits = escape.group(2);
             long code = Long.parseLong(digits.substring(digits.length() % 2), 16);
             if (code == 0 || code > Character.MAX_CODE_POINT) {
-                throw SqlException.invalidParameter("invalid Unicode code point: %04X".formatted(code));
+                throw SqlState.INVALID_PARAMETER_VALUE.error("invalid Unicode code point: %04X", code);
             }
             return Matcher.quoteReplacement(Character.toString((int) code));
         });
         if (result.codePoints().anyMatch(code -> Character.getType(code) == Character.SURROGATE)) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid Unicode surrogate pair");
+            throw SqlState.SYNTAX_ERROR.error("invalid Unicode surrogate pair");
         }
         return result;
     }

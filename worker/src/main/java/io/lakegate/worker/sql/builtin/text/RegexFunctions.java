@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.builtin.text;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.builtin.text.regex.Match;
 import io.lakegate.worker.sql.builtin.text.regex.Regex;
@@ -23,23 +24,20 @@ final class RegexFunctions {
     }
 
     static @Nullable String substring(Arguments arguments) {
-        List<Match> found = regex(arguments, RegexFlags.NONE).matches(text(arguments), 0, 1);
-        return found.isEmpty()
-                ? null
-                : found.getFirst().group(Math.min(found.getFirst().groups(), 1));
+        List<Match> found = find(arguments, RegexFlags.NONE, 0, 1);
+        Match first = found.isEmpty() ? null : found.getFirst();
+        return first == null ? null : first.group(Math.min(first.groups(), 1));
     }
 
     static @Nullable List<Datum> match(Arguments arguments) {
-        List<Match> found =
-                regex(arguments, single(arguments, 2, "regexp_match")).matches(text(arguments), 0, 1);
+        List<Match> found = find(arguments, single(arguments, 2, "regexp_match"), 0, 1);
         return found.isEmpty() ? null : groups(found.getFirst());
     }
 
     static List<List<Datum>> matches(Arguments arguments) {
         RegexFlags flags = flags(arguments, 2);
-        return regex(arguments, flags).matches(text(arguments), 0, flags.global() ? ALL : 1).stream()
-                .map(RegexFunctions::groups)
-                .toList();
+        List<Match> found = find(arguments, flags, 0, flags.global() ? ALL : 1);
+        return found.stream().map(RegexFunctions::groups).toList();
     }
 
     private static List<Datum> groups(Match match) {
@@ -68,9 +66,8 @@ final class RegexFunctions {
     }
 
     static int count(Arguments arguments) {
-        return regex(arguments, single(arguments, 3, "regexp_count"))
-                .matches(text(arguments), number(arguments, 2, "start", 1) - 1, ALL)
-                .size();
+        RegexFlags flags = single(arguments, 3, "regexp_count");
+        return find(arguments, flags, number(arguments, 2, "start", 1) - 1, ALL).size();
     }
 
     static int position(Arguments arguments) {
@@ -99,9 +96,12 @@ final class RegexFunctions {
     private static Optional<Match> nth(Arguments arguments, RegexFlags flags) {
         int start = number(arguments, 2, "start", 1);
         int wanted = number(arguments, 3, "n", 1);
-        return regex(arguments, flags).matches(text(arguments), start - 1, wanted).stream()
-                .skip(wanted - 1L)
-                .findFirst();
+        List<Match> found = find(arguments, flags, start - 1, wanted);
+        return found.stream().skip(wanted - 1L).findFirst();
+    }
+
+    private static List<Match> find(Arguments arguments, RegexFlags flags, int from, int most) {
+        return regex(arguments, flags).matches(text(arguments), from, most);
     }
 
     static String replace(Arguments arguments) {
@@ -159,7 +159,7 @@ final class RegexFunctions {
     private static RegexFlags single(Arguments arguments, int index, String function) {
         RegexFlags flags = flags(arguments, index);
         if (flags.global()) {
-            throw SqlException.invalidParameter(function + "() does not support the \"global\" option");
+            throw SqlState.INVALID_PARAMETER_VALUE.error(function + "() does not support the \"global\" option");
         }
         return flags;
     }
@@ -174,6 +174,6 @@ final class RegexFunctions {
     }
 
     private static SqlException badParameter(String name, int value) {
-        return SqlException.invalidParameter("invalid value for parameter \"%s\": %d".formatted(name, value));
+        return SqlState.INVALID_PARAMETER_VALUE.error("invalid value for parameter \"%s\": %d", name, value);
     }
 }

@@ -16,6 +16,8 @@ import java.util.Optional;
 
 /** Regular expressions. A constant pattern goes to DuckDB where it would answer the same, and the rest run in Java. */
 final class RegexRules {
+    private static final Value NO_FLAGS = Constants.text("");
+
     private RegexRules() {}
 
     static void addTo(RuleBook rules) {
@@ -27,7 +29,7 @@ final class RegexRules {
                 rules.add("!" + symbol + types, call -> Value.test("(NOT $1)", rule.apply(call)));
             }
         }
-        rules.add("regexp_like(*) textregexeq(*)", call -> test(call, flags(call, 2), test));
+        rules.add("regexp_like(*) textregexeq(*)", call -> test(call, call.argumentOr(2, NO_FLAGS), test));
         JavaCall replace = rules.define("regexp_replace", RegexFunctions::replace);
         rules.add("regexp_replace(text,text,text) regexp_replace(text,text,text,text)", call -> replace(call, replace));
         rules.java("regexp_replace(*)", RegexFunctions::replaceFrom);
@@ -37,28 +39,18 @@ final class RegexRules {
         rules.java("regexp_count(*)", RegexFunctions::count);
         rules.java("regexp_instr(*)", RegexFunctions::position);
         rules.java("regexp_substr(*)", RegexFunctions::substr);
-        JavaCall substring = rules.define("substring(text,text)", RegexFunctions::substring);
-        rules.add("substring(text,text)", call -> substring(call, substring));
-        rules.add(
-                "substring(text,text,text)",
-                call -> call.call(
-                        "substring",
-                        call.argument(0),
-                        call.call("similar_to_escape", call.argument(1), call.argument(2))));
-        JavaCall similar =
-                rules.define("similar_to_escape", arguments -> SimilarTo.toRegex(arguments.text(0), arguments.text(1)));
+        rules.java("substring(text,text)", RegexFunctions::substring, RegexRules::substring);
+        rules.add("substring(text,text,text)", call -> {
+            Value regex = call.call("similar_to_escape", call.argument(1), call.argument(2));
+            return call.call("substring", call.argument(0), regex);
+        });
+        JavaCall similar = rules.define("similar_to_escape", a -> SimilarTo.toRegex(a.text(0), a.text(1)));
         rules.add("similar_to_escape(*)", call -> similar(call, similar));
     }
 
-    private static Value flags(Invocation call, int index) {
-        return call.arguments().size() > index ? call.argument(index) : Constants.text("");
-    }
-
     private static Optional<Regex> constant(Invocation call, Value flags) {
-        return call.argument(1)
-                .constantText()
-                .flatMap(pattern ->
-                        flags.constantText().map(letters -> Regex.of(pattern, RegexFlags.NONE.with(letters))));
+        return call.constantText(1)
+                .flatMap(pattern -> flags.constantText().map(text -> Regex.of(pattern, RegexFlags.NONE.with(text))));
     }
 
     private static boolean isGlobal(Value flags) {
@@ -74,19 +66,17 @@ final class RegexRules {
     }
 
     private static Value replace(Invocation call, JavaCall java) {
-        Value flags = flags(call, 3);
+        Value flags = call.argumentOr(3, NO_FLAGS);
+        Value text = call.argument(0);
+        Optional<String> replacement = call.constantText(2);
+        final String once = "regexp_replace($1, $2, $3)";
+        final String everywhere = "regexp_replace($1, $2, $3, 'g')";
         return constant(call, flags)
-                .filter(regex -> call.argument(2)
-                        .constantText()
-                        .filter(replacement -> onlyNamesGroups(replacement, regex.groups()))
-                        .isPresent())
+                .filter(regex -> replacement.isPresent() && onlyNamesGroups(replacement.get(), regex.groups()))
                 .flatMap(Regex::forExtracting)
-                .map(re2 -> call.returning(
-                        isGlobal(flags) ? "regexp_replace($1, $2, $3, 'g')" : "regexp_replace($1, $2, $3)",
-                        call.argument(0),
-                        Sql.literal(re2),
-                        call.argument(2)))
-                .orElseGet(() -> java.of(call.result(), call.argument(0), call.argument(1), call.argument(2), flags));
+                .map(re2 ->
+                        call.returning(isGlobal(flags) ? everywhere : once, text, Sql.literal(re2), call.argument(2)))
+                .orElseGet(() -> java.of(call.result(), text, call.argument(1), call.argument(2), flags));
     }
 
     /** Any other use of a backslash means something else to DuckDB. */
@@ -103,23 +93,19 @@ final class RegexRules {
     /** DuckDB gives an empty string where there is no match. */
     private static Value substring(Invocation call, JavaCall java) {
         Value text = call.argument(0);
-        return constant(call, Constants.text(""))
+        final String found = "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2, $3) END";
+        return constant(call, NO_FLAGS)
                 .filter(_ -> Operands.repeatable(List.of(text)))
                 .flatMap(regex -> regex.forExtracting()
-                        .map(re2 -> call.returning(
-                                "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2, $3) END",
-                                text,
-                                Sql.literal(re2),
-                                Sql.number(Math.min(regex.groups(), 1)))))
+                        .map(re2 ->
+                                call.returning(found, text, Sql.literal(re2), Sql.number(Math.min(regex.groups(), 1)))))
                 .orElseGet(() -> java.apply(call));
     }
 
     private static Value similar(Invocation call, JavaCall java) {
-        Value escape = call.arguments().size() > 1 ? call.argument(1) : Constants.text("\\");
-        return call.argument(0)
-                .constantText()
-                .flatMap(pattern -> escape.constantText().map(mark -> SimilarTo.toRegex(pattern, mark)))
-                .map(Constants::text)
+        Value escape = call.argumentOr(1, Constants.text("\\"));
+        return call.constantText(0)
+                .flatMap(pattern -> escape.constantText().map(mark -> Constants.text(SimilarTo.toRegex(pattern, mark))))
                 .orElseGet(() -> java.of(SqlType.TEXT, call.argument(0), escape));
     }
 }

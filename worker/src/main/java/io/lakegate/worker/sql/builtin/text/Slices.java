@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
@@ -22,38 +21,31 @@ final class Slices {
     private Slices() {}
 
     static void addTo(RuleBook rules) {
-        JavaCall substring = rules.define("substr(text)", arguments -> substring(arguments.text(0), arguments));
-        rules.add(
-                "substr(text,int4) substr(text,int4,int4) substring(text,int4) substring(text,int4,int4)",
-                call -> substring(call, substring));
+        JavaCall substring = rules.define("substr(text)", a -> substring(a.text(0), a));
+        rules.add("substr(text,int4) substr(text,int4,int4)", call -> substring(call, substring));
+        rules.add("substring(text,int4) substring(text,int4,int4)", call -> substring(call, substring));
         rules.sql("left(text,int4)", "left($1, $2)");
         rules.sql("right(text,int4)", "right($1, $2)");
-        rules.java(
-                "overlay(text,text,int4) overlay(text,text,int4,int4)",
-                arguments -> overlay(arguments.text(0), arguments.text(1), arguments));
-        JavaCall repeat = rules.define("repeat(text,int4)", arguments -> {
-            Operands.checkedLength(arguments.text(0).length() * arguments.integer(1));
-            return arguments.text(0).repeat(Math.max(arguments.int4(1), 0));
+        rules.java("overlay(text,text,int4) overlay(text,text,int4,int4)", a -> overlay(a.text(0), a.text(1), a));
+        rules.java("repeat(text,int4)", Slices::repeated, (call, java) -> {
+            int length = call.constantText(0).map(String::length).orElse(Integer.MAX_VALUE);
+            return isSmall(call.argument(1)) && length <= SMALL_COUNT ? call.sql("repeat($1, $2)") : java.apply(call);
         });
-        rules.add(
-                "repeat(text,int4)",
-                call -> isSmall(call.argument(1))
-                                && call.argument(0)
-                                        .constantText()
-                                        .filter(text -> text.length() <= SMALL_COUNT)
-                                        .isPresent()
-                        ? call.sql("repeat($1, $2)")
-                        : repeat.apply(call));
         for (String name : List.of("lpad", "rpad")) {
-            JavaCall pad = rules.define(name, arguments -> padded(arguments, name.equals("lpad")));
+            JavaCall pad = rules.define(name, a -> padded(a, name.equals("lpad")));
             rules.add(name + "(*)", call -> {
-                Value fill = call.arguments().size() > 2 ? call.argument(2) : Constants.text(" ");
-                return isSmall(call.argument(1))
-                                && !fill.constantText().orElse("").isEmpty()
+                Value fill = call.argumentOr(2, Constants.text(" "));
+                boolean fills = !fill.constantText().orElse("").isEmpty();
+                return isSmall(call.argument(1)) && fills
                         ? call.returning("$1($2, $3, $4)", Sql.word(name), call.argument(0), call.argument(1), fill)
                         : pad.of(call.result(), call.argument(0), call.argument(1), fill);
             });
         }
+    }
+
+    private static String repeated(Arguments arguments) {
+        Operands.checkedLength(arguments.text(0).length() * arguments.integer(1));
+        return arguments.text(0).repeat(Math.max(arguments.int4(1), 0));
     }
 
     private static boolean isSmall(Value count) {
@@ -83,7 +75,7 @@ final class Slices {
     /** The start is the second argument, and the length the third if there is one. */
     static String substring(String text, Arguments arguments) {
         if (arguments.count() > 2 && arguments.integer(2) < 0) {
-            throw new SqlException(SqlState.SUBSTRING_ERROR, NEGATIVE);
+            throw SqlState.SUBSTRING_ERROR.error(NEGATIVE);
         }
         long from = arguments.integer(1) - 1;
         return slice(text, from, arguments.count() > 2 ? from + arguments.integer(2) : Long.MAX_VALUE);
@@ -93,7 +85,7 @@ final class Slices {
     static String overlay(String text, String insert, Arguments arguments) {
         long from = arguments.integer(2) - 1;
         if (from < 0) {
-            throw new SqlException(SqlState.SUBSTRING_ERROR, NEGATIVE);
+            throw SqlState.SUBSTRING_ERROR.error(NEGATIVE);
         }
         long replaced = arguments.count() > 3 ? arguments.integer(3) : StringTypes.length(insert);
         return slice(text, 0, from) + insert + slice(text, from + replaced, Long.MAX_VALUE);

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -13,6 +12,7 @@ import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Functions that measure, search, trim, split and map strings. Letter case is that of the locale C.UTF-8. */
@@ -29,7 +29,7 @@ final class StringRules {
         rules.sql("bit_length(text)", "bit_length($1)");
         rules.sql("lower(text)", "lower($1)");
         rules.sql("upper(text)", UPPER);
-        rules.java("initcap(text)", arguments -> capitalised(arguments.text(0)));
+        rules.java("initcap(text)", a -> capitalised(a.text(0)));
         for (String side : List.of("ltrim", "rtrim", "btrim")) {
             Sql function = Sql.word(side.equals("btrim") ? "trim" : side);
             rules.sql(side + "(text)", "$2($1, ' ')", function);
@@ -44,46 +44,36 @@ final class StringRules {
         rules.sql("to_hex(int4)", "lower(to_hex(CAST($1 AS BIGINT) & 4294967295))");
         rules.sql("to_hex(int8)", "lower(to_hex($1))");
         // DuckDB's own keeps a letter and its accents together.
-        rules.java(
-                "reverse(text)",
-                arguments -> new StringBuilder(arguments.text(0)).reverse().toString());
-        JavaCall chr = rules.define("chr(int4)", arguments -> character(arguments.int4(0)));
-        rules.add("chr(int4)", call -> {
+        rules.java("reverse(text)", a -> new StringBuilder(a.text(0)).reverse().toString());
+        rules.java("chr(int4)", a -> character(a.int4(0)), (call, chr) -> {
             long code = call.argument(0).constantInteger().orElse(0);
             return code > 0 && code < Character.MIN_SURROGATE ? Constants.text(character((int) code)) : chr.apply(call);
         });
-        rules.java("normalize(text,text)", arguments -> Normalizer.normalize(arguments.text(0), form(arguments)));
-        rules.java(
-                "is_normalized(text,text)", arguments -> Normalizer.isNormalized(arguments.text(0), form(arguments)));
+        rules.java("normalize(text,text)", a -> Normalizer.normalize(a.text(0), form(a)));
+        rules.java("is_normalized(text,text)", a -> Normalizer.isNormalized(a.text(0), form(a)));
         for (String symbol : List.of("<", "<=", ">", ">=")) {
             rules.add("~" + symbol + "~(*)", call -> call.call(symbol, call.argument(0), call.argument(1)));
         }
-        addSplitting(rules);
-    }
 
-    private static void addSplitting(RuleBook rules) {
-        JavaCall part = rules.define("split_part(text,text,int4)", StringRules::part);
-        rules.add(
-                "split_part(text,text,int4)",
-                call -> hasSeparator(call) && call.argument(2).constantInteger().orElse(0) > 0
-                        ? call.sql("split_part($1, $2, $3)")
-                        : part.apply(call));
-        JavaCall split = rules.define(new JavaCall("string_to_array", StringRules::toArray, false, false));
-        rules.add(
-                "string_to_array(*) string_to_table(*)",
-                call -> hasSeparator(call) && call.arguments().size() == 2 && Operands.repeatable(call.arguments())
-                        ? call.sql("CASE WHEN $1 = '' THEN [] ELSE string_split($1, $2) END")
-                        : split.apply(call));
+        rules.java("split_part(text,text,int4)", StringRules::part, (call, java) -> {
+            boolean fromStart = call.argument(2).constantInteger().orElse(0) > 0;
+            return hasSeparator(call) && fromStart ? call.sql("split_part($1, $2, $3)") : java.apply(call);
+        });
+        JavaCall split = rules.define(JavaCall.lenient("string_to_array", StringRules::toArray));
+        rules.add("string_to_array(*) string_to_table(*)", call -> {
+            boolean plain = hasSeparator(call) && call.arguments().size() == 2 && Operands.repeatable(call.arguments());
+            return plain ? call.sql("CASE WHEN $1 = '' THEN [] ELSE string_split($1, $2) END") : split.apply(call);
+        });
     }
 
     private static boolean hasSeparator(Invocation call) {
-        return !call.argument(1).constantText().orElse("").isEmpty();
+        return !call.constantText(1).orElse("").isEmpty();
     }
 
     private static String part(Arguments arguments) {
         long field = arguments.integer(2);
         if (field == 0) {
-            throw SqlException.invalidParameter("field position must not be zero");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("field position must not be zero");
         }
         List<String> parts = split(arguments.text(0), arguments.text(1));
         long index = field > 0 ? field - 1 : parts.size() + field;
@@ -99,10 +89,8 @@ final class StringRules {
                 ? text.codePoints().mapToObj(Character::toString).toList()
                 : split(text, arguments.text(1));
         Datum absent = arguments.count() > 2 ? arguments.get(2) : Datum.NULL;
-        return parts.stream()
-                .<Datum>map(Datum.Text::new)
-                .map(part -> part.equals(absent) ? Datum.NULL : part)
-                .toList();
+        Stream<Datum> texts = parts.stream().map(Datum.Text::new);
+        return texts.map(part -> part.equals(absent) ? Datum.NULL : part).toList();
     }
 
     private static List<String> split(String text, String separator) {
@@ -128,14 +116,13 @@ final class StringRules {
 
     private static String character(int code) {
         if (code < 0) {
-            throw SqlException.invalidParameter("character number must be positive");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("character number must be positive");
         }
         if (code == 0) {
-            throw new SqlException(SqlState.PROGRAM_LIMIT_EXCEEDED, "null character not permitted");
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error("null character not permitted");
         }
         if (code > Character.MAX_CODE_POINT || Character.getType(code) == Character.SURROGATE) {
-            throw new SqlException(
-                    SqlState.PROGRAM_LIMIT_EXCEEDED, "requested character not valid for encoding: " + code);
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error("requested character not valid for encoding: " + code);
         }
         return Character.toString(code);
     }
@@ -144,6 +131,7 @@ final class StringRules {
         return Arrays.stream(Normalizer.Form.values())
                 .filter(form -> form.name().equalsIgnoreCase(arguments.text(1)))
                 .findFirst()
-                .orElseThrow(() -> SqlException.invalidParameter("invalid normalization form: " + arguments.text(1)));
+                .orElseThrow(() ->
+                        SqlState.INVALID_PARAMETER_VALUE.error("invalid normalization form: " + arguments.text(1)));
     }
 }

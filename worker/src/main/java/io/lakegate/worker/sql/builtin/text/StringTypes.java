@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.builtin.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
@@ -12,6 +11,7 @@ import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -25,29 +25,23 @@ final class StringTypes {
     private StringTypes() {}
 
     static void addTo(RuleBook rules) {
-        JavaCall fit = rules.define(
-                "fit_string",
-                arguments -> fit(arguments.text(0), arguments.int4(1), arguments.bool(2), arguments.bool(3)));
+        JavaCall fit = rules.define("fit_string", a -> fit(a.text(0), a.int4(1), a.bool(2), a.bool(3)));
         rules.add("fit(varchar) fit(bpchar)", call -> fit(call, fit));
         rules.add("cast(bpchar,text) text(bpchar)", call -> {
-            Value padded = call.argument(0);
-            return padded.constantText()
-                    .map(text -> Constants.text(unpadded(text)))
-                    .orElseGet(() -> Value.of(SqlType.TEXT, "rtrim($1, ' ')", padded));
+            Optional<Value> known = call.constantText(0).map(text -> Constants.text(unpadded(text)));
+            return known.orElseGet(() -> Value.of(SqlType.TEXT, "rtrim($1, ' ')", call.argument(0)));
         });
-        rules.add(
-                "cast(char,text) text(char) text(name) varchar(name)",
-                call -> call.argument(0).as(call.result()));
-        JavaCall clip = rules.define("name(text)", arguments -> clipped(arguments.text(0)));
+        Rule sameText = call -> call.argument(0).as(call.result());
+        rules.add("cast(char,text) text(char) text(name) varchar(name)", sameText);
+        JavaCall clip = rules.define("name(text)", a -> clipped(a.text(0)));
         rules.add("cast(text,name)", call -> name(call, clip));
-        rules.add(
-                "name(text) name(varchar) name(bpchar) text(bool) char(text) bpchar(name) bpchar(char)",
-                call -> call.cast(call.argument(0), call.result()));
+        Rule cast = call -> call.cast(call.argument(0), call.result());
+        rules.add("name(text) name(varchar) name(bpchar) text(bool) char(text) bpchar(name) bpchar(char)", cast);
         rules.java("cast(char,int4) int4(char)", arguments -> {
             String shown = arguments.text(0);
             return shown.length() > 1 ? (byte) Integer.parseInt(shown.substring(1), 8) : (shown + "\0").codePointAt(0);
         });
-        rules.java("cast(int4,char) char(int4)", arguments -> singleByte(arguments.int4(0)));
+        rules.java("cast(int4,char) char(int4)", a -> singleByte(a.int4(0)));
     }
 
     private static Value fit(Invocation call, JavaCall java) {
@@ -68,16 +62,11 @@ final class StringTypes {
             return Value.of(cut, type);
         }
         if (!Operands.repeatable(List.of(text))) {
-            Value padded = Constants.bool(pads);
-            return java.of(type, text, Constants.integer(limit), padded, call.argument(1));
+            return java.of(type, text, Constants.integer(limit), Constants.bool(pads), call.argument(1));
         }
-        return Value.of(
-                type,
-                "(CASE WHEN length($1) > $2 AND length(rtrim($1, ' ')) > $2 THEN $3 ELSE $4 END)",
-                text,
-                Sql.number(limit),
-                Raise.error(SqlState.STRING_DATA_RIGHT_TRUNCATION, tooLong(limit, pads)),
-                cut);
+        Sql error = Raise.error(SqlState.STRING_DATA_RIGHT_TRUNCATION, tooLong(limit, pads));
+        final String checked = "(CASE WHEN length($1) > $2 AND length(rtrim($1, ' ')) > $2 THEN $3 ELSE $4 END)";
+        return call.typed(checked, text, Sql.number(limit), error, cut);
     }
 
     private static String fit(String text, int limit, boolean pads, boolean explicit) {
@@ -86,7 +75,7 @@ final class StringTypes {
             return pads ? text + " ".repeat(Operands.checkedLength(limit) - length) : text;
         }
         if (!explicit && length(unpadded(text)) > limit) {
-            throw new SqlException(SqlState.STRING_DATA_RIGHT_TRUNCATION, tooLong(limit, pads));
+            throw SqlState.STRING_DATA_RIGHT_TRUNCATION.error(tooLong(limit, pads));
         }
         return text.substring(0, text.offsetByCodePoints(0, limit));
     }
@@ -113,14 +102,8 @@ final class StringTypes {
             return Constants.text(clipped(text.constantText().get())).as(call.result());
         }
         Value clipped = clip.apply(call);
-        return Operands.repeatable(List.of(text))
-                ? Value.of(
-                        call.result(),
-                        "(CASE WHEN strlen($1) > $2 THEN $3 ELSE $1 END)",
-                        text,
-                        Sql.number(NAME_BYTES),
-                        clipped)
-                : clipped;
+        final String ifLong = "(CASE WHEN strlen($1) > $2 THEN $3 ELSE $1 END)";
+        return Operands.repeatable(List.of(text)) ? call.typed(ifLong, text, Sql.number(NAME_BYTES), clipped) : clipped;
     }
 
     private static String clipped(String text) {
@@ -130,11 +113,8 @@ final class StringTypes {
 
     private static String singleByte(int value) {
         if (value != (byte) value) {
-            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "\"char\" out of range");
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("\"char\" out of range");
         }
-        if (value == 0) {
-            return "";
-        }
-        return value > 0 ? Character.toString(value) : "\\%03o".formatted(value & 0xff);
+        return value < 0 ? "\\%03o".formatted(value & 0xff) : value == 0 ? "" : Character.toString(value);
     }
 }

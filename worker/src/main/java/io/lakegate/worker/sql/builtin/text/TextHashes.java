@@ -17,8 +17,8 @@ final class TextHashes {
     private TextHashes() {}
 
     static void addTo(RuleBook rules) {
-        rules.java("hashtext(text)", arguments -> (int) hash(arguments.text(0), 0));
-        rules.java("hashtextextended(text,int8)", arguments -> hash(arguments.text(0), arguments.integer(1)));
+        rules.java("hashtext(text)", a -> (int) hash(a.text(0), 0));
+        rules.java("hashtextextended(text,int8)", a -> hash(a.text(0), a.integer(1)));
     }
 
     private static long hash(String text, long seed) {

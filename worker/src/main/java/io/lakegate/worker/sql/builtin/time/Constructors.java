@@ -4,12 +4,13 @@ import static io.lakegate.protocol.value.input.Calendar.DAY;
 import static io.lakegate.protocol.value.input.Calendar.HOUR;
 import static io.lakegate.protocol.value.input.Calendar.MINUTE;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
+import static io.lakegate.worker.sql.builtin.time.TimeRules.folded;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.time.DateTimeException;
@@ -21,22 +22,22 @@ final class Constructors {
     private Constructors() {}
 
     static void addTo(RuleBook rules) {
-        rules.add("make_date(*)", TimeRules.folding(rules.define("make_date", a -> Moments.date(day(a)))));
+        JavaCall date = rules.define("make_date", a -> Moments.date(day(a)));
+        rules.add("make_date(*)", call -> folded(date, call, call.arguments(), date::apply));
         rules.java("make_time(*)", a -> new Datum.Time(time(a, 0)));
         rules.java("make_timestamp(*)", a -> Moments.timestamp(local(a)));
         rules.java(
                 "make_timestamptz(*)",
                 a -> Moments.timestamp(Moments.toUtc(local(a), a.count() > 6 ? zone(a.text(6)) : a.zone())));
-        rules.add("make_interval(*)", TimeRules.folding(rules.define("make_interval", Constructors::interval)));
+        JavaCall interval = rules.define("make_interval", Constructors::interval);
+        rules.add("make_interval(*)", call -> folded(interval, call, call.arguments(), interval::apply));
         // DuckDB's own to_timestamp refuses infinity. PostgreSQL rounds after it has moved to its own epoch.
-        rules.sql(
-                "to_timestamp(float8)",
-                "CASE WHEN $1 >= -210866803200 AND $1 < 9223372036854"
-                        + " THEN make_timestamptz(CAST(($1 - $2) * 1e6 AS BIGINT) + CAST($2 AS BIGINT) * 1000000)"
-                        + " WHEN isinf($1) THEN CAST(if($1 > 0, 'infinity', '-infinity') AS TIMESTAMPTZ)"
-                        + " WHEN $1 IS NOT NULL THEN $3 END",
-                Sql.number(Moments.EPOCH_SECONDS),
-                Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range"));
+        Sql tooFar = Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range");
+        rules.sql("to_timestamp(float8)", """
+                CASE WHEN $1 >= -210866803200 AND $1 < 9223372036854 \
+                THEN make_timestamptz(CAST(($1 - $2) * 1e6 AS BIGINT) + CAST($2 AS BIGINT) * 1000000) \
+                WHEN isinf($1) THEN CAST(if($1 > 0, 'infinity', '-infinity') AS TIMESTAMPTZ) \
+                WHEN $1 IS NOT NULL THEN $3 END""", Sql.number(Moments.EPOCH_SECONDS), tooFar);
     }
 
     private static LocalDate day(Arguments a) {
@@ -45,9 +46,8 @@ final class Constructors {
             // There is no year 0, and -1 is 1 BC.
             return LocalDate.of(year < 0 ? year + 1 : year, year == 0 ? 0 : a.int4(1), a.int4(2));
         } catch (DateTimeException _) {
-            throw new SqlException(
-                    SqlState.DATETIME_FIELD_OVERFLOW,
-                    "date field value out of range: %d-%02d-%02d".formatted(year, a.int4(1), a.int4(2)));
+            throw SqlState.DATETIME_FIELD_OVERFLOW.error(
+                    "date field value out of range: %d-%02d-%02d", year, a.int4(1), a.int4(2));
         }
     }
 
@@ -58,9 +58,8 @@ final class Constructors {
         long micros = hour * HOUR + minute * MINUTE + (long) Math.rint(second * SECOND);
         boolean sound = hour >= 0 && hour <= 24 && minute >= 0 && minute < 60 && second >= 0 && second <= 60;
         if (!sound || micros > DAY) {
-            throw new SqlException(
-                    SqlState.DATETIME_FIELD_OVERFLOW,
-                    "time field value out of range: %d:%02d:%s".formatted(hour, minute, second));
+            throw SqlState.DATETIME_FIELD_OVERFLOW.error(
+                    "time field value out of range: %d:%02d:%s", hour, minute, second);
         }
         return micros;
     }
@@ -72,27 +71,22 @@ final class Constructors {
     /** Here, unlike in AT TIME ZONE, a bare offset is east of Greenwich when it is positive. */
     private static ZoneId zone(String name) {
         if (!name.isEmpty() && Character.isDigit(name.charAt(0))) {
-            throw SqlException.invalidParameter(
-                            "invalid input syntax for type numeric time zone: \"%s\"".formatted(name))
+            throw SqlState.INVALID_PARAMETER_VALUE
+                    .error("invalid input syntax for type numeric time zone: \"%s\"", name)
                     .withHint("Numeric time zones must have \"-\" or \"+\" as first character.");
         }
         boolean east = name.startsWith("+");
-        return TimeZones.named(
-                east || name.startsWith("-")
-                        ? (east ? "-" : "+") + name.substring(1).replaceFirst("^(\\d\\d?)(\\d\\d)$", "$1:$2")
-                        : name);
+        if (!east && !name.startsWith("-")) {
+            return TimeZones.named(name);
+        }
+        return TimeZones.named((east ? "-" : "+") + name.substring(1).replaceFirst("^(\\d\\d?)(\\d\\d)$", "$1:$2"));
     }
 
     private static Datum.Interval interval(Arguments a) {
-        double micros = Math.rint(a.real(6) * SECOND);
-        if (Double.isNaN(micros) || Math.abs(micros) >= 0x1p63) {
-            throw Moments.outOfRange("interval");
-        }
-        return Moments.checked(
-                "interval",
-                () -> Intervals.of(
-                        a.integer(0) * 12 + a.integer(1),
-                        a.integer(2) * 7 + a.integer(3),
-                        Math.addExact(a.integer(4) * HOUR + a.integer(5) * MINUTE, (long) micros)));
+        long micros = Intervals.wholeMicros(a.real(6) * SECOND);
+        long months = a.integer(0) * 12 + a.integer(1);
+        long days = a.integer(2) * 7 + a.integer(3);
+        long clock = a.integer(4) * HOUR + a.integer(5) * MINUTE;
+        return Moments.checked("interval", () -> Intervals.of(months, days, Math.addExact(clock, micros)));
     }
 }

@@ -2,9 +2,6 @@ package io.lakegate.worker.sql.builtin.time;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.protocol.value.PgType;
-import io.lakegate.protocol.value.input.Datum;
-import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
@@ -19,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** extract and date_part. The everyday fields are DuckDB's own functions, and {@link FieldValues} has the rest. */
 final class Extraction {
+    private static final Sql INFINITE = Raise.error(
+            SqlState.FEATURE_NOT_SUPPORTED,
+            "extract cannot give an infinite numeric: use date_part, or test with isfinite");
+
     /** A whole number of units of ten to the minus scale. */
     private record Scaled(Sql units, int scale) {}
 
@@ -41,24 +42,17 @@ final class Extraction {
     }
 
     private static @Nullable Number field(Arguments a) {
-        BaseType type = PgType.withOid(a.int4(2)).orElseThrow().base();
-        return FieldValues.of(a.text(0), a.get(1), type, a.zone());
+        return FieldValues.of(a.text(0), a.get(1), a.type(2).base(), a.zone());
     }
 
     private static Value extract(Invocation call, Value value, JavaCall general) {
-        Field field = call.argument(0).constantText().flatMap(Field::find).orElse(null);
+        Field field = call.constantText(0).flatMap(Field::find).orElse(null);
         BaseType type = value.type().base();
-        Datum constant = value.constant();
-        boolean infinite = (constant instanceof Datum.Timestamp(long micros) && DateTimeText.isInfinite(micros))
-                || (constant instanceof Datum.Date(int days)
-                        && (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE));
+        boolean infinite = Moments.isInfinite(value.constant());
         Scaled scaled = field == null || infinite || !FieldValues.has(type, field) ? null : inEngine(field, value);
         if (field == null || scaled == null) {
-            return general.of(
-                    call.result(),
-                    call.argument(0),
-                    value,
-                    Constants.integer(value.type().onWire().oid()));
+            Value oid = Constants.integer(value.type().onWire().oid());
+            return general.of(call.result(), call.argument(0), value, oid);
         }
         // DuckDB gives NULL for every field of an infinite moment.
         boolean unbounded = field.grows() && type != BaseType.INTERVAL && type != BaseType.TIME;
@@ -69,32 +63,20 @@ final class Extraction {
         }
         if (call.result().is(BaseType.FLOAT8)) {
             // PostgreSQL adds the fraction to the whole seconds, which can change the last digit.
+            boolean ofSeconds = field == Field.SECOND || field == Field.MILLISECOND;
+            final String inParts = "$1 // 1000000 * (1e6 / 1e$2) + $1 % 1000000 / 1e$2";
             Sql real = Sql.of(
-                    field == Field.SECOND || field == Field.MILLISECOND
-                            ? "$1 // 1000000 * (1e6 / 1e$2) + $1 % 1000000 / 1e$2"
-                            : "CAST($1 AS DOUBLE) / 1e$2",
-                    scaled.units(),
-                    Sql.number(scaled.scale()));
+                    ofSeconds ? inParts : "CAST($1 AS DOUBLE) / 1e$2", scaled.units(), Sql.number(scaled.scale()));
             final String orInfinite = "coalesce($1, CAST(CAST($2 AS VARCHAR) AS DOUBLE))";
             return call.returning(unbounded ? Sql.of(orInfinite, real, value) : real);
         }
-        Sql units = unbounded
-                ? Sql.of(
-                        "coalesce($1, CASE WHEN $2 IS NOT NULL THEN $3 END)",
-                        scaled.units(),
-                        value,
-                        Raise.error(
-                                SqlState.FEATURE_NOT_SUPPORTED,
-                                "extract cannot give an infinite numeric: use date_part, or test with isfinite"))
-                : scaled.units();
+        final String finite = "coalesce($1, CASE WHEN $2 IS NOT NULL THEN $3 END)";
+        Sql units = unbounded ? Sql.of(finite, scaled.units(), value, INFINITE) : scaled.units();
         SqlType result = SqlType.numeric(scaled.scale(), false);
+        Sql unit = Sql.number(BigDecimal.valueOf(1, scaled.scale()));
         return scaled.scale() == 0
                 ? Value.of(result, "CAST($1 AS DECIMAL(18,0))", units)
-                : Value.of(
-                        result,
-                        "(CAST($1 AS DECIMAL(19,0)) * $2)",
-                        units,
-                        Sql.number(BigDecimal.valueOf(1, scaled.scale())));
+                : Value.of(result, "(CAST($1 AS DECIMAL(19,0)) * $2)", units, unit);
     }
 
     private static @Nullable Scaled inEngine(Field field, Value value) {
@@ -112,12 +94,13 @@ final class Extraction {
                 new Scaled(Sql.of("datepart($1, $2)", Sql.literal(field.name()), local), 0);
             case YEAR ->
                 new Scaled(Sql.of(span ? "year($1)" : "(year($1) - CAST($1 < DATE '0001-01-01' AS BIGINT))", local), 0);
+            // DuckDB's year of an interval is five and a quarter days short of PostgreSQL's.
             case EPOCH ->
-                type == BaseType.DATE
-                        ? new Scaled(Sql.of("CAST(epoch($1) AS BIGINT)", value), 0)
-                        // DuckDB's year of an interval is five and a quarter days short of PostgreSQL's.
-                        : new Scaled(
-                                Sql.of(span ? "(epoch_us($1) + year($1) * 453600000000)" : "epoch_us($1)", value), 6);
+                span
+                        ? new Scaled(Sql.of("(epoch_us($1) + year($1) * 453600000000)", value), 6)
+                        : type == BaseType.DATE
+                                ? new Scaled(Sql.of("CAST(epoch($1) AS BIGINT)", value), 0)
+                                : new Scaled(Sql.of("epoch_us($1)", value), 6);
             default -> null;
         };
     }

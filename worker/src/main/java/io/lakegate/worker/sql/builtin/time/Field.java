@@ -55,14 +55,13 @@ enum Field {
     }
 
     static SqlException unrecognized(String word, BaseType type) {
-        return SqlException.invalidParameter(
-                "unit \"%s\" not recognized for type %s".formatted(word.toLowerCase(Locale.ROOT), type.sqlName()));
+        return SqlState.INVALID_PARAMETER_VALUE.error(
+                "unit \"%s\" not recognized for type %s", word.toLowerCase(Locale.ROOT), type.sqlName());
     }
 
     static SqlException unsupported(String word, BaseType type) {
-        return new SqlException(
-                SqlState.FEATURE_NOT_SUPPORTED,
-                "unit \"%s\" not supported for type %s".formatted(word.toLowerCase(Locale.ROOT), type.sqlName()));
+        return SqlState.FEATURE_NOT_SUPPORTED.error(
+                "unit \"%s\" not supported for type %s", word.toLowerCase(Locale.ROOT), type.sqlName());
     }
 
     boolean isWithin(Field first, Field last) {

@@ -2,8 +2,8 @@ package io.lakegate.worker.sql.builtin.time;
 
 import static io.lakegate.protocol.value.input.Calendar.DAY;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
+import static io.lakegate.worker.sql.builtin.time.TimeRules.folded;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.DateTimeText;
@@ -26,43 +26,32 @@ final class Intervals {
 
     static void addTo(RuleBook rules) {
         JavaCall negation = rules.define("interval_negate", a -> {
-            Datum.Interval span = (Datum.Interval) a.get(0);
+            Datum.Interval span = a.interval(0);
             return Moments.checked(
                     "interval", () -> of(-(long) span.months(), -(long) span.days(), Math.negateExact(span.micros())));
         });
-        rules.add(
-                "-(interval)",
-                call -> call.argument(0).constant() instanceof Datum.Interval
-                        ? TimeRules.folding(negation).apply(call)
-                        : call.sql("- $1"));
+        rules.add("-(interval)", call -> folded(negation, call, call.arguments(), _ -> call.sql("- $1")));
         JavaCall product = rules.define("interval_times", a -> scaled(a, part -> part * a.real(1)));
-        rules.add(
-                "*(interval,float8)",
-                call -> call.arguments().stream().allMatch(value -> value.constant() != null && !value.isNull())
-                        ? TimeRules.folding(product).apply(call)
-                        : call.sql("$1 * $2"));
+        rules.add("*(interval,float8)", call -> folded(product, call, call.arguments(), _ -> call.sql("$1 * $2")));
         rules.add("*(float8,interval)", call -> call.call("*", call.argument(1), call.argument(0)));
         rules.java("/(interval,float8)", a -> {
             if (a.real(1) == 0) {
-                throw new SqlException(SqlState.DIVISION_BY_ZERO, "division by zero");
+                throw SqlState.DIVISION_BY_ZERO.error("division by zero");
             }
             return scaled(a, part -> part / a.real(1));
         });
-        rules.java("justify_hours(interval)", a -> justifyHours((Datum.Interval) a.get(0)));
+        rules.java("justify_hours(interval)", a -> justified(a.interval(0), false));
         rules.java("justify_days(interval)", a -> {
-            Datum.Interval span = (Datum.Interval) a.get(0);
+            Datum.Interval span = a.interval(0);
             long days = (long) span.months() * MONTH_DAYS + span.days();
             return of(days / MONTH_DAYS, days % MONTH_DAYS, span.micros());
         });
-        rules.java("justify_interval(interval)", a -> {
-            Datum.Interval span = (Datum.Interval) a.get(0);
-            return justified((long) span.months() * MONTH_DAYS + span.days(), span.micros(), true, 0);
-        });
+        rules.java("justify_interval(interval)", a -> justified(a.interval(0), true));
         rules.java("age(timestamp,timestamp)", a -> age(a, ZoneOffset.UTC));
         rules.java("age(timestamptz,timestamptz)", a -> age(a, a.zone()));
         rules.add("age(timestamp) age(timestamptz)", call -> {
             Value today = call.cast(call.call("now"), Moments.DATE);
-            return call.call("age", call.cast(today, call.argument(0).type().withoutModifier()), call.argument(0));
+            return call.call("age", call.cast(today, call.bareType(0)), call.argument(0));
         });
     }
 
@@ -75,34 +64,34 @@ final class Intervals {
 
     /** A fraction of a month spills into days, and one of a day into time. Nothing is carried upwards. */
     private static Datum.Interval scaled(Arguments a, UnaryOperator<Double> scale) {
-        Datum.Interval span = (Datum.Interval) a.get(0);
+        Datum.Interval span = a.interval(0);
         double months = scale.apply((double) span.months());
         double days = scale.apply((double) span.days());
         double spiltDays = toMillionths(months % 1 * MONTH_DAYS);
         double spiltSeconds = toMillionths((days % 1 + spiltDays - (int) spiltDays) * DAY_SECONDS);
-        double micros = Math.rint(scale.apply((double) span.micros()) + spiltSeconds % DAY_SECONDS * SECOND);
+        long micros = wholeMicros(scale.apply((double) span.micros()) + spiltSeconds % DAY_SECONDS * SECOND);
+        return of((long) months, (long) days + (int) spiltDays + (int) (spiltSeconds / DAY_SECONDS), micros);
+    }
+
+    static long wholeMicros(double micros) {
         if (Double.isNaN(micros) || Math.abs(micros) >= 0x1p63) {
             throw Moments.outOfRange("interval");
         }
-        return of((long) months, (long) days + (int) spiltDays + (int) (spiltSeconds / DAY_SECONDS), (long) micros);
+        return (long) Math.rint(micros);
     }
 
     private static double toMillionths(double value) {
         return Math.rint(value * 1e6) / 1e6;
     }
 
-    private static Datum.Interval justifyHours(Datum.Interval span) {
-        return justified(span.days(), span.micros(), false, span.months());
-    }
-
     /** Carries whole days out of the time, and leaves the two with one sign. */
-    private static Datum.Interval justified(long givenDays, long givenMicros, boolean intoMonths, int months) {
-        long days = givenDays + givenMicros / DAY;
-        long micros = givenMicros % DAY;
+    private static Datum.Interval justified(Datum.Interval span, boolean intoMonths) {
+        long days = (intoMonths ? (long) span.months() * MONTH_DAYS : 0) + span.days() + span.micros() / DAY;
+        long micros = span.micros() % DAY;
         int borrowed = Long.signum(days) * Long.signum(micros) < 0 ? Long.signum(days) : 0;
         days -= borrowed;
         micros += borrowed * DAY;
-        return intoMonths ? of(days / MONTH_DAYS, days % MONTH_DAYS, micros) : of(months, days, micros);
+        return intoMonths ? of(days / MONTH_DAYS, days % MONTH_DAYS, micros) : of(span.months(), days, micros);
     }
 
     /** Subtracts field by field. A borrowed month is as long as that of the earlier moment. */

@@ -20,6 +20,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes dates and timestamps between PostgreSQL's units and Java's calendar, which is also Gregorian throughout. */
 final class Moments {
@@ -29,24 +30,26 @@ final class Moments {
 
     private Moments() {}
 
+    static boolean isInfinite(@Nullable Datum value) {
+        return (value instanceof Datum.Timestamp(long micros) && DateTimeText.isInfinite(micros))
+                || (value instanceof Datum.Date(int days) && (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE));
+    }
+
     /** Those of a timestamp or time. A date counts as its midnight. */
     static long micros(Datum value) {
         return switch (value) {
             case Datum.Timestamp timestamp -> timestamp.micros();
             case Datum.Time time -> time.micros();
             case Datum.TimeWithZone time -> time.micros();
-            case Datum.Date(int days) when days == Integer.MAX_VALUE -> Long.MAX_VALUE;
-            case Datum.Date(int days) when days == Integer.MIN_VALUE -> Long.MIN_VALUE;
+            case Datum.Date date when isInfinite(date) -> date.days() > 0 ? Long.MAX_VALUE : Long.MIN_VALUE;
             case Datum.Date date -> checked("timestamp", () -> Math.multiplyExact(date.days(), DAY));
             default -> throw new IllegalArgumentException("not a date or time");
         };
     }
 
     static LocalDateTime local(long micros) {
-        return LocalDateTime.ofEpochSecond(
-                Math.floorDiv(micros, SECOND) + EPOCH_SECONDS,
-                (int) Math.floorMod(micros, SECOND) * 1000,
-                ZoneOffset.UTC);
+        int nanos = (int) Math.floorMod(micros, SECOND) * 1000;
+        return LocalDateTime.ofEpochSecond(Math.floorDiv(micros, SECOND) + EPOCH_SECONDS, nanos, ZoneOffset.UTC);
     }
 
     static long of(LocalDateTime local) {
@@ -101,6 +104,6 @@ final class Moments {
     }
 
     static SqlException outOfRange(String type) {
-        return new SqlException(SqlState.DATETIME_FIELD_OVERFLOW, type + " out of range");
+        return SqlState.DATETIME_FIELD_OVERFLOW.error(type + " out of range");
     }
 }

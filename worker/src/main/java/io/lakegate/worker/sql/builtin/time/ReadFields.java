@@ -56,9 +56,8 @@ final class ReadFields {
         ZoneId zone = sessionZone;
         if (values.containsKey("TZH") || values.containsKey("TZM")) {
             if (get("TZH") < 0 || get("TZH") > MAX_OFFSET_HOURS || get("TZM") < 0 || get("TZM") > 59) {
-                throw new SqlException(
-                        SqlState.INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
-                        "time zone displacement out of range: \"%s\"".formatted(text));
+                throw SqlState.INVALID_TIME_ZONE_DISPLACEMENT_VALUE.error(
+                        "time zone displacement out of range: \"%s\"", text);
             }
             zone = ZoneOffset.ofTotalSeconds(or("sign", 1) * (get("TZH") * 3600 + get("TZM") * 60));
         }
@@ -108,10 +107,8 @@ final class ReadFields {
                 return firstIsoDay(base).plusDays(dayOfYear - 1L);
             }
             LocalDate counted = base.withDayOfYear(dayOfYear);
-            return LocalDate.of(
-                    base.getYear(),
-                    month > 1 ? month : counted.getMonthValue(),
-                    day > 1 ? day : counted.getDayOfMonth());
+            int countedMonth = month > 1 ? month : counted.getMonthValue();
+            return LocalDate.of(base.getYear(), countedMonth, day > 1 ? day : counted.getDayOfMonth());
         } catch (DateTimeException _) {
             throw overflow();
         }
@@ -145,11 +142,10 @@ final class ReadFields {
     }
 
     private SqlException overflow() {
-        return new SqlException(
-                SqlState.DATETIME_FIELD_OVERFLOW, "date/time field value out of range: \"%s\"".formatted(text));
+        return SqlState.DATETIME_FIELD_OVERFLOW.error("date/time field value out of range: \"%s\"", text);
     }
 
     static SqlException badFormat(String message) {
-        return new SqlException(SqlState.INVALID_DATETIME_FORMAT, message);
+        return SqlState.INVALID_DATETIME_FORMAT.error(message);
     }
 }

@@ -73,11 +73,9 @@ record Template(List<Part> parts) {
 
     private static Keyword keyword(Matcher found) {
         String written = found.group(2);
-        return new Keyword(
-                written.toUpperCase(Locale.ROOT),
-                written,
-                "FM".equalsIgnoreCase(found.group(1)),
-                "TM".equalsIgnoreCase(found.group(1)),
-                "TH".equalsIgnoreCase(found.group(3)) ? found.group(3) : "");
+        boolean unpadded = "FM".equalsIgnoreCase(found.group(1));
+        boolean translated = "TM".equalsIgnoreCase(found.group(1));
+        String ordinal = "TH".equalsIgnoreCase(found.group(3)) ? found.group(3) : "";
+        return new Keyword(written.toUpperCase(Locale.ROOT), written, unpadded, translated, ordinal);
     }
 }

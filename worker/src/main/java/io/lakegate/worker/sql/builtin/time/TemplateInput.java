@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.time;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.util.Comparator;
 import java.util.List;
@@ -25,19 +26,15 @@ final class TemplateInput {
     /** How many more characters have been skipped, since the last field, than the template has had. */
     private int skipped;
 
-    private TemplateInput(String text, String template) {
-        this.text = text;
-        parts = Template.of(template).parts();
+    private TemplateInput(Arguments arguments) {
+        text = arguments.text(0);
+        parts = Template.of(arguments.text(1)).parts();
         fields = new ReadFields(text);
     }
 
     static void addTo(RuleBook rules) {
-        rules.java(
-                "to_date(text,text)",
-                a -> new TemplateInput(a.text(0), a.text(1)).read().date());
-        rules.java(
-                "to_timestamp(text,text)",
-                a -> new TemplateInput(a.text(0), a.text(1)).read().timestamp(a.zone()));
+        rules.java("to_date(text,text)", a -> new TemplateInput(a).read().date());
+        rules.java("to_timestamp(text,text)", a -> new TemplateInput(a).read().timestamp(a.zone()));
     }
 
     private ReadFields read() {
@@ -111,9 +108,8 @@ final class TemplateInput {
                 fields.set("FF", key, name.charAt(2) - '0');
             }
             case "TZ", "OF" ->
-                throw new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "formatting field \"%s\" is only supported in to_char".formatted(key.written()));
+                throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                        "formatting field \"%s\" is only supported in to_char", key.written());
             case "TZH" -> offsetHours(key);
             case "TZM" -> fields.set(name, key, number(key, 2));
             case "MONTH" -> fields.set("MM", key, word(key, Template.MONTHS) + 1);
@@ -222,9 +218,8 @@ final class TemplateInput {
             at = end;
             return value;
         } catch (NumberFormatException _) {
-            throw new SqlException(
-                    SqlState.DATETIME_FIELD_OVERFLOW,
-                    "value for \"%s\" in source string is out of range".formatted(key.written()));
+            throw SqlState.DATETIME_FIELD_OVERFLOW.error(
+                    "value for \"%s\" in source string is out of range", key.written());
         }
     }
 

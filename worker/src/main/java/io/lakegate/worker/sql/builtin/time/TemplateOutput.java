@@ -4,11 +4,11 @@ import static io.lakegate.protocol.value.input.Calendar.HOUR;
 import static io.lakegate.protocol.value.input.Calendar.MINUTE;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.builtin.text.NumberFormats;
+import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -17,53 +17,42 @@ import java.time.temporal.JulianFields;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** to_char of a timestamp or an interval. An interval's fields may be negative, and its hours have no limit. */
-final class TemplateOutput {
+/**
+ * to_char of a timestamp or an interval. An interval's fields may be negative, and its hours have no limit.
+ *
+ * @param date null for an interval
+ * @param zoned null unless it is a timestamptz
+ */
+record TemplateOutput(
+        int year,
+        int month,
+        int day,
+        long time,
+        @Nullable LocalDate date,
+        @Nullable ZonedDateTime zoned) {
     private static final int LONGEST_WORD = 9;
 
-    private final int year;
-    private final int month;
-    private final int day;
-    private final long time;
-    /** Null for an interval. */
-    private final @Nullable LocalDate date;
-    /** Null unless it is a timestamptz. */
-    private final @Nullable ZonedDateTime zoned;
-
-    private TemplateOutput(Datum.Interval span) {
-        year = span.months() / 12;
-        month = span.months() % 12;
-        day = span.days();
-        time = span.micros();
-        date = null;
-        zoned = null;
-    }
-
-    private TemplateOutput(LocalDateTime local, @Nullable ZonedDateTime zoned) {
-        year = local.getYear();
-        month = local.getMonthValue();
-        day = local.getDayOfMonth();
-        time = local.toLocalTime().toNanoOfDay() / 1000;
-        date = local.toLocalDate();
-        this.zoned = zoned;
-    }
-
     static void addTo(RuleBook rules) {
-        rules.java("to_char(interval,text)", a -> new TemplateOutput((Datum.Interval) a.get(0)).print(a.text(1)));
-        rules.java("to_char(timestamp,text)", a -> {
-            long micros = Moments.micros(a.get(0));
-            return DateTimeText.isInfinite(micros)
-                    ? null
-                    : new TemplateOutput(Moments.local(micros), null).print(a.text(1));
+        rules.java("to_char(interval,text)", a -> {
+            Datum.Interval span = a.interval(0);
+            return new TemplateOutput(span.months() / 12, span.months() % 12, span.days(), span.micros(), null, null)
+                    .print(a.text(1));
         });
-        rules.java("to_char(timestamptz,text)", a -> {
-            long micros = Moments.micros(a.get(0));
-            if (DateTimeText.isInfinite(micros)) {
-                return null;
-            }
-            ZonedDateTime moment = Moments.instant(micros).atZone(a.zone());
-            return new TemplateOutput(moment.toLocalDateTime(), moment).print(a.text(1));
-        });
+        rules.java("to_char(timestamp,text)", a -> ofMoment(a, false));
+        rules.java("to_char(timestamptz,text)", a -> ofMoment(a, true));
+    }
+
+    private static @Nullable String ofMoment(Arguments a, boolean withZone) {
+        long micros = Moments.micros(a.get(0));
+        if (DateTimeText.isInfinite(micros)) {
+            return null;
+        }
+        ZonedDateTime zoned = withZone ? Moments.instant(micros).atZone(a.zone()) : null;
+        LocalDateTime local = zoned == null ? Moments.local(micros) : zoned.toLocalDateTime();
+        LocalDate date = local.toLocalDate();
+        long time = local.toLocalTime().toNanoOfDay() / 1000;
+        return new TemplateOutput(date.getYear(), date.getMonthValue(), date.getDayOfMonth(), time, date, zoned)
+                .print(a.text(1));
     }
 
     private @Nullable String print(String template) {
@@ -139,21 +128,18 @@ final class TemplateOutput {
             case "TZH" -> sign + padded(hours, 2);
             case "TZM" -> padded(minutes, 2);
             case "OF" -> sign + padded(hours, key.unpadded() ? 0 : 2) + (minutes == 0 ? "" : ":" + padded(minutes, 2));
-            default ->
-                zoned == null
-                        ? ""
-                        : word(
-                                key,
-                                TimeZones.abbreviation(zoned)
-                                        .orElse(sign + padded(hours, 2) + (minutes == 0 ? "" : padded(minutes, 2))),
-                                0);
+            default -> {
+                String digits = sign + padded(hours, 2) + (minutes == 0 ? "" : padded(minutes, 2));
+                String name = zoned == null ? "" : TimeZones.abbreviation(zoned).orElse(digits);
+                yield word(key, name, 0);
+            }
         };
     }
 
     private LocalDate calendar() {
         if (date == null) {
-            throw new SqlException(
-                            SqlState.INVALID_DATETIME_FORMAT, "invalid format specification for an interval value")
+            throw SqlState.INVALID_DATETIME_FORMAT
+                    .error("invalid format specification for an interval value")
                     .withHint("Intervals are not tied to specific calendar dates.");
         }
         return date;
@@ -199,10 +185,7 @@ final class TemplateOutput {
     }
 
     private static String ordinal(Template.Keyword key, String number) {
-        if (key.ordinal().isEmpty()) {
-            return number;
-        }
-        String suffix = NumberFormats.ordinalSuffix(number);
+        String suffix = key.ordinal().isEmpty() ? "" : NumberFormats.ordinalSuffix(number);
         return number + (key.ordinal().equals("TH") ? suffix : suffix.toLowerCase(Locale.ROOT));
     }
 }

@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.builtin.time;
 import static io.lakegate.protocol.value.input.Calendar.DAY;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.DateTimeText;
@@ -13,6 +12,7 @@ import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.LongLists;
 import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import java.time.LocalDateTime;
@@ -28,27 +28,21 @@ final class TimeArithmetic {
     private TimeArithmetic() {}
 
     static void addTo(RuleBook rules) {
-        rules.sql(
-                "+(date,int4) +(date,interval) +(date,time) +(date,timetz) +(timestamp,interval) +(time,interval)"
-                        + " +(timetz,interval) +(interval,interval)",
-                "$1 + $2");
-        rules.sql(
-                "-(date,int4) -(date,interval) -(timestamp,interval) -(time,interval) -(timetz,interval)"
-                        + " -(interval,interval)",
-                "$1 - $2");
-        rules.add(
-                "+(int4,date) +(interval,date) +(time,date) +(timetz,date) +(interval,timestamp)"
-                        + " +(interval,timestamptz) +(interval,time) +(interval,timetz)",
-                call -> call.call("+", call.argument(1), call.argument(0)));
+        rules.sql("+(date,int4) +(date,interval) +(date,time) +(date,timetz)", "$1 + $2");
+        rules.sql("-(date,int4) -(date,interval)", "$1 - $2");
+        Rule swapped = call -> call.call("+", call.argument(1), call.argument(0));
+        rules.add("+(int4,date) +(interval,date) +(time,date) +(timetz,date)", swapped);
+        rules.sql("+(timestamp,interval) +(time,interval) +(timetz,interval) +(interval,interval)", "$1 + $2");
+        rules.sql("-(timestamp,interval) -(time,interval) -(timetz,interval) -(interval,interval)", "$1 - $2");
+        rules.add("+(interval,timestamp) +(interval,timestamptz) +(interval,time) +(interval,timetz)", swapped);
         rules.sql("-(time,time)", "to_microseconds(epoch_us($1) - epoch_us($2))");
         rules.add("-(date,date)", call -> difference(call, "$1 - $2", "dates"));
         rules.add("-(timestamp,timestamp)", call -> difference(call, "$1 - $2", "timestamps"));
         // DuckDB would count the days of the session's calendar, which are not all 24 hours long.
-        rules.add(
-                "-(timestamptz,timestamptz)",
-                call -> difference(call, "make_timestamp(epoch_us($1)) - make_timestamp(epoch_us($2))", "timestamps"));
-        JavaCall zonedSum = rules.define(
-                "timestamptz_plus", a -> plus(Moments.micros(a.get(0)), (Datum.Interval) a.get(1), a.zone()));
+        final String inUtc = "make_timestamp(epoch_us($1)) - make_timestamp(epoch_us($2))";
+        rules.add("-(timestamptz,timestamptz)", call -> difference(call, inUtc, "timestamps"));
+        JavaCall zonedSum =
+                rules.define("timestamptz_plus", a -> plus(Moments.micros(a.get(0)), a.interval(1), a.zone()));
         rules.add("+(timestamptz,interval)", call -> zonedSum(call, zonedSum));
         rules.add(
                 "-(timestamptz,interval)", call -> call.call("+", call.argument(0), call.call("-", call.argument(1))));
@@ -59,10 +53,9 @@ final class TimeArithmetic {
     }
 
     private static Value difference(Invocation call, @CompileTimeConstant String template, String what) {
-        return call.sql(
-                "CASE WHEN CAST(isinf($1) AS TINYINT) + CAST(isinf($2) AS TINYINT) > 0 THEN $3 ELSE " + template
-                        + " END",
-                Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "cannot subtract infinite " + what));
+        final String infinite = "CAST(isinf($1) AS TINYINT) + CAST(isinf($2) AS TINYINT) > 0";
+        Sql error = Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "cannot subtract infinite " + what);
+        return call.sql("CASE WHEN " + infinite + " THEN $3 ELSE " + template + " END", error);
     }
 
     /** Months, days and time are added in turn. DuckDB's order, and its choice in a repeated hour, depend on the sign. */
@@ -102,19 +95,18 @@ final class TimeArithmetic {
                         ? micros != 0
                         : (calendarAgrees && months >= 0 && days >= 0 && micros >= 0));
         Value[] bounds = call.arguments().toArray(Value[]::new);
+        Sql count = Sql.of("(epoch($2) - epoch($1)) / epoch($3)", bounds);
+        Sql series = Sql.of("generate_series($1, $2, $3)", bounds);
         return agrees
-                ? call.returning(LongLists.checked(
-                        "a series of timestamps",
-                        Sql.of("(epoch($2) - epoch($1)) / epoch($3)", bounds),
-                        Sql.of("generate_series($1, $2, $3)", bounds)))
+                ? call.returning(LongLists.checked("a series of timestamps", count, series))
                 : general.apply(call);
     }
 
     private static List<Datum> series(Arguments a, ZoneId zone) {
-        Datum.Interval step = (Datum.Interval) a.get(2);
+        Datum.Interval step = a.interval(2);
         int direction = (int) Math.signum((step.months() * 30.0 + step.days()) * DAY + (double) step.micros());
         if (direction == 0) {
-            throw SqlException.invalidParameter("step size cannot equal zero");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("step size cannot equal zero");
         }
         long end = Moments.micros(a.get(1));
         List<Datum> series = new ArrayList<>();
@@ -122,9 +114,8 @@ final class TimeArithmetic {
                 Long.compare(at.micros(), end) * direction <= 0;
                 at = plus(at.micros(), step, zone)) {
             if (series.size() == LONGEST_SERIES) {
-                throw new SqlException(
-                        SqlState.PROGRAM_LIMIT_EXCEEDED,
-                        "a series of timestamps with this step can have at most %d values".formatted(LONGEST_SERIES));
+                throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
+                        "a series of timestamps with this step can have at most %d values", LONGEST_SERIES);
             }
             series.add(at);
         }

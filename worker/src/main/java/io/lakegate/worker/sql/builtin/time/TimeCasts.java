@@ -1,6 +1,8 @@
 package io.lakegate.worker.sql.builtin.time;
 
+import static io.lakegate.protocol.value.input.Calendar.EPOCH_DAYS_AFTER_1970;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
+import static io.lakegate.worker.sql.builtin.time.TimeRules.folded;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.lakegate.protocol.value.ValueStyle;
@@ -10,34 +12,36 @@ import io.lakegate.protocol.value.input.Zones;
 import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.protocol.value.output.Digits;
 import io.lakegate.protocol.value.output.IntervalText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import java.time.ZoneId;
 import java.util.List;
 
 /** Casts among dates, times and intervals, to text, and to a precision. Those not here are DuckDB's own. */
-final class TimeCasts {
+public final class TimeCasts {
     private static final int FULL_PRECISION = 6;
 
     private TimeCasts() {}
 
     static void addTo(RuleBook rules) {
-        rules.sql(
-                "cast(timestamp,time) cast(timestamptz,time)",
-                "CASE WHEN isfinite($1) THEN CAST(CAST($1 AS TIMESTAMP) AS TIME) END");
+        rules.sql("cast(timestamp,time) cast(timestamptz,time)", """
+                CASE WHEN isfinite($1) THEN CAST(CAST($1 AS TIMESTAMP) AS TIME) END""");
         rules.sql("cast(timestamptz,timetz)", "CASE WHEN isfinite($1) THEN CAST($1 AS TIMETZ) END");
         // In a comparison with a bare cast, DuckDB would look for the day after infinity (duckdb/duckdb#24669).
         rules.add("cast(timestamp,date) cast(timestamptz,date)", call -> {
             Value date = call.argument(0).castTo(call.result());
-            return date.sql().isShorterThan(EvaluateOnce.SPARE)
-                            && date.sql().text().contains("infinity")
-                    ? Barriers.hidden(date)
-                    : date;
+            Sql sql = date.sql();
+            boolean infinite =
+                    sql.isShorterThan(EvaluateOnce.SPARE) && sql.text().contains("infinity");
+            return infinite ? Barriers.hidden(date) : date;
         });
         rules.sql("cast(time,interval)", "to_microseconds(epoch_us($1))");
         rules.sql("cast(interval,time)", "TIME '00:00:00' + $1");
@@ -47,18 +51,18 @@ final class TimeCasts {
             return new Datum.TimeWithZone(
                     time, Zones.offsetAt(zone, Moments.of(Present.today(zone).atStartOfDay()) + time));
         });
+        Rule cast = call -> call.cast(call.argument(0), call.result());
         rules.add(
-                "date(timestamp) date(timestamptz) time(interval) time(timestamp) time(timestamptz) time(timetz)"
-                        + " timetz(time) timetz(timestamptz) timestamp(date) timestamp(timestamptz) timestamptz(date)"
-                        + " timestamptz(timestamp) interval(time)",
-                call -> call.cast(call.argument(0), call.result()));
+                "time(interval) time(timestamp) time(timestamptz) time(timetz) timetz(time) timetz(timestamptz)", cast);
+        rules.add("timestamp(date) timestamp(timestamptz) timestamptz(date) timestamptz(timestamp)", cast);
+        rules.add("date(timestamp) date(timestamptz) interval(time)", cast);
         rules.sql("timestamp(date,time) timestamptz(date,time) timestamptz(date,timetz)", "$1 + $2");
         rules.sql("cast(time,text)", "$1");
-        rules.sql(
-                "cast(date,text) cast(timestamp,text)",
-                "CASE WHEN $1 < DATE '0001-01-01' AND isfinite($1)"
-                        + " THEN replace(CAST($1 AS VARCHAR), ' (BC)', '') || ' BC' ELSE CAST($1 AS VARCHAR) END");
-        rules.java("cast(timestamptz,text) cast(timetz,text) cast(interval,text)", a -> text(a.get(0), a.style()));
+        rules.sql("cast(date,text) cast(timestamp,text)", """
+                CASE WHEN $1 < DATE '0001-01-01' AND isfinite($1) \
+                THEN replace(CAST($1 AS VARCHAR), ' (BC)', '') || ' BC' ELSE CAST($1 AS VARCHAR) END""");
+        JavaFunction text = a -> printed(a.get(0), true, false, a.style());
+        rules.java("cast(timestamptz,text) cast(timetz,text) cast(interval,text)", text);
         JavaCall persist = rules.define("persist_time", a -> ParquetValues.require(a.get(0)));
         rules.add("persist(interval) persist(timetz)", call -> {
             Datum constant = call.argument(0).constant();
@@ -67,22 +71,31 @@ final class TimeCasts {
         JavaCall fit = rules.define("fit_time", a -> fit(a.get(0), a.int4(1)));
         rules.add("fit(time) fit(timetz) fit(timestamp) fit(timestamptz) fit(interval)", call -> {
             int modifier = call.result().modifier();
+            List<Value> passed = List.of(call.argument(0), Constants.integer(modifier));
             return modifier == FULL_PRECISION
                     ? call.argument(0).as(call.result())
-                    : TimeRules.folded(fit, call, List.of(call.argument(0), Constants.integer(modifier)));
+                    : folded(fit, call, passed, _ -> fit.of(call.result(), passed));
         });
     }
 
-    private static String text(Datum value, ValueStyle style) {
+    /** @param forJson whether a timestamp has a T before its time, as in XML Schema */
+    public static String printed(Datum value, boolean zoned, boolean forJson, ValueStyle style) {
         byte[] out = new byte[2 * Digits.ROOM];
+        // A Datum counts from 2000, and the printers from 1970.
         int end = switch (value) {
             case Datum.Interval(int months, int days, long micros) ->
                 IntervalText.interval(out, 0, months, days, micros, style.intervalStyle());
+            case Datum.Date(int days) ->
+                DateTimeText.date(out, 0, Moments.isInfinite(value) ? days : days + EPOCH_DAYS_AFTER_1970);
+            case Datum.Time(long micros) -> DateTimeText.time(out, 0, micros);
             case Datum.TimeWithZone(long micros, int offset) -> DateTimeText.timetz(out, 0, micros, offset);
             default -> {
                 long micros = Moments.micros(value);
                 long since1970 = DateTimeText.isInfinite(micros) ? micros : micros + Moments.EPOCH_SECONDS * SECOND;
-                yield DateTimeText.timestamptz(out, 0, since1970, style.zone().getRules(), false);
+                yield zoned
+                        ? DateTimeText.timestamptz(
+                                out, 0, since1970, style.zone().getRules(), forJson)
+                        : DateTimeText.timestamp(out, 0, since1970, forJson);
             }
         };
         return new String(out, 0, end, US_ASCII);

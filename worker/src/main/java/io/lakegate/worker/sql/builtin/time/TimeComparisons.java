@@ -8,6 +8,7 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The comparisons that DuckDB would answer otherwise, or without pruning files. */
 final class TimeComparisons {
@@ -19,9 +20,7 @@ final class TimeComparisons {
         for (String symbol : List.of("=", "<>", "<", "<=", ">", ">=")) {
             // DuckDB does not carry between parts of unlike sign: to it, '1 day -1 hour' is more than '23 hours'.
             rules.sql(symbol + "(interval,interval)", "epoch_us($1) $3 epoch_us($2)", Sql.word(symbol));
-            String mirrored = symbol.startsWith("<") && !symbol.equals("<>")
-                    ? symbol.replace('<', '>')
-                    : symbol.startsWith(">") ? symbol.replace('>', '<') : symbol;
+            String mirrored = Map.of("<", ">", "<=", ">=", ">", "<", ">=", "<=").getOrDefault(symbol, symbol);
             for (String type : List.of("timestamp", "timestamptz")) {
                 rules.add(symbol + "(date," + type + ")", call -> compare(call.argument(0), symbol, call.argument(1)));
                 rules.add(
@@ -29,7 +28,6 @@ final class TimeComparisons {
             }
         }
         rules.add("order(interval)", call -> Value.of(SqlType.INT8, "epoch_us($1)", call.argument(0)));
-
         rules.add("overlaps(*)", TimeComparisons::overlaps);
         rules.sql("isfinite(date) isfinite(timestamp) isfinite(timestamptz)", "isfinite($1)");
         rules.sql("isfinite(interval)", "CASE WHEN $1 IS NOT NULL THEN true END");
@@ -37,21 +35,21 @@ final class TimeComparisons {
 
     /** DuckDB would cast a date column to a timestamp, and then prune nothing. So the bound is made a date instead. */
     private static Value compare(Value date, String symbol, Value moment) {
-        Sql bound = !isColumn(date) || isColumn(moment)
-                ? moment.sql()
-                : switch (symbol) {
-                    case "<", ">=" -> Sql.of("(CAST($1 - to_microseconds(1) AS DATE) + 1)", moment);
-                    case "<=", ">" -> Sql.of("CAST($1 AS DATE)", moment);
-                    default -> moment.sql();
-                };
-        return Value.test("($1 $2 $3)", date, Sql.word(symbol), bound);
+        boolean prunes = isColumn(date) && !isColumn(moment);
+        Sql bound = switch (symbol) {
+            case "<", ">=" -> Sql.of("(CAST($1 - to_microseconds(1) AS DATE) + 1)", moment);
+            case "<=", ">" -> Sql.of("CAST($1 AS DATE)", moment);
+            default -> moment.sql();
+        };
+        return Value.test("($1 $2 $3)", date, Sql.word(symbol), prunes ? bound : moment);
     }
 
     /** Only a guess is needed, because both forms of a comparison give the same answer. */
     private static boolean isColumn(Value value) {
+        Sql sql = value.sql();
         return value.parameter().isEmpty()
-                && value.sql().isShorterThan(LONGEST_COLUMN)
-                && !value.sql().text().endsWith(")");
+                && sql.isShorterThan(LONGEST_COLUMN)
+                && !sql.text().endsWith(")");
     }
 
     /** A period may be given from either end. If one end is NULL, the other is its start. */
@@ -64,9 +62,8 @@ final class TimeComparisons {
             bounds.add(Sql.of("least($1, $2)", one, other));
             bounds.add(Sql.of("CASE WHEN $1 > $2 THEN $1 WHEN $1 <= $2 THEN $2 END", one, other));
         }
-        return call.returning(
-                "CASE WHEN $1 > $3 THEN $1 < $4 OR $2 < $4 WHEN $1 < $3 THEN $3 < $2 OR $4 < $2"
-                        + " WHEN $2 IS NOT NULL AND $4 IS NOT NULL THEN true END",
-                bounds.toArray(Sql[]::new));
+        return call.returning("""
+                CASE WHEN $1 > $3 THEN $1 < $4 OR $2 < $4 WHEN $1 < $3 THEN $3 < $2 OR $4 < $2 \
+                WHEN $2 IS NOT NULL AND $4 IS NOT NULL THEN true END""", bounds.toArray(Sql[]::new));
     }
 }

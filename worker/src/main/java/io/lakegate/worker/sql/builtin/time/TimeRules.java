@@ -31,16 +31,12 @@ public final class TimeRules {
     }
 
     /** A Java function that does not depend on the session. On constants it runs at once, so that rules see a constant. */
-    static Rule folding(JavaCall function) {
-        return call -> folded(function, call, call.arguments());
-    }
-
-    static Value folded(JavaCall function, Invocation call, List<Value> arguments) {
+    static Value folded(JavaCall function, Invocation call, List<Value> arguments, Rule otherwise) {
         List<Datum> constants = new ArrayList<>();
         for (Value argument : arguments) {
             Datum constant = argument.constant();
             if (constant == null || argument.isNull()) {
-                return function.of(call.result(), arguments);
+                return otherwise.apply(call);
             }
             constants.add(constant);
         }

@@ -5,12 +5,14 @@ import static io.lakegate.protocol.value.input.Calendar.SECOND;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.Present;
 import io.lakegate.protocol.value.input.Zones;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import java.time.LocalDateTime;
@@ -41,16 +43,14 @@ final class TimeZones {
                 a -> Moments.timestamp(Moments.toLocal(Moments.micros(a.get(1)), zone(a.get(0)))));
         JavaCall toUtc = rules.define(
                 "timestamp_at_zone", a -> Moments.timestamp(Moments.toUtc(Moments.micros(a.get(1)), zone(a.get(0)))));
-        rules.add(
-                "timezone(text,timestamptz) timezone(interval,timestamptz)",
-                call -> convert(call, toLocal, "timezone('UTC', $1) + to_seconds($2)"));
-        rules.add(
-                "timezone(text,timestamp) timezone(interval,timestamp)",
-                call -> convert(call, toUtc, "timezone('UTC', $1 - to_seconds($2))"));
+        Rule local = call -> convert(call, toLocal, "timezone('UTC', $1) + to_seconds($2)");
+        rules.add("timezone(text,timestamptz) timezone(interval,timestamptz)", local);
+        Rule utc = call -> convert(call, toUtc, "timezone('UTC', $1 - to_seconds($2))");
+        rules.add("timezone(text,timestamp) timezone(interval,timestamp)", utc);
         rules.java("timezone(text,timetz) timezone(interval,timetz)", a -> {
             Datum.TimeWithZone time = (Datum.TimeWithZone) a.get(1);
-            int offset =
-                    Moments.offset(Moments.of(LocalDateTime.ofInstant(Present.now(), ZoneOffset.UTC)), zone(a.get(0)));
+            long now = Moments.of(LocalDateTime.ofInstant(Present.now(), ZoneOffset.UTC));
+            int offset = Moments.offset(now, zone(a.get(0)));
             return new Datum.TimeWithZone(
                     Math.floorMod(time.micros() + (offset - time.offsetSeconds()) * SECOND, DAY), offset);
         });
@@ -63,10 +63,9 @@ final class TimeZones {
             return general.apply(call);
         }
         ZoneId zone = zone(constant);
-        return call.returning(
-                zone.normalized() instanceof ZoneOffset offset
-                        ? Sql.of(byOffset, call.argument(1), Sql.number(offset.getTotalSeconds()))
-                        : Sql.of("timezone($1, $2)", Sql.literal(zone.getId()), call.argument(1)));
+        return zone.normalized() instanceof ZoneOffset offset
+                ? call.returning(byOffset, call.argument(1), Sql.number(offset.getTotalSeconds()))
+                : call.returning("timezone($1, $2)", Sql.literal(zone.getId()), call.argument(1));
     }
 
     private static ZoneId zone(Datum given) {
@@ -74,7 +73,7 @@ final class TimeZones {
             return named(((Datum.Text) given).value());
         }
         if (span.months() != 0 || span.days() != 0) {
-            throw SqlException.invalidParameter("interval time zone must not include months or days");
+            throw SqlState.INVALID_PARAMETER_VALUE.error("interval time zone must not include months or days");
         }
         return fixed(span.micros() / SECOND);
     }
@@ -88,7 +87,7 @@ final class TimeZones {
         }
         Matcher posix = POSIX.matcher(lower);
         if (!posix.matches()) {
-            throw SqlException.invalidParameter("time zone \"%s\" not recognized".formatted(name));
+            throw SqlState.INVALID_PARAMETER_VALUE.error("time zone \"%s\" not recognized", name);
         }
         long seconds = 0;
         for (int group = 2; group <= 4; group++) {

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.builtin.time;
 
 import static io.lakegate.protocol.value.input.Calendar.DAY;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
@@ -12,6 +11,7 @@ import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import java.time.DayOfWeek;
@@ -29,26 +29,24 @@ final class Truncation {
         JavaCall zoned = rules.define("timestamptz_trunc", a -> truncate(a, BaseType.TIMESTAMPTZ, a.zone()));
         rules.add("date_trunc(text,timestamp)", call -> truncate(call, plain));
         rules.add("date_trunc(text,timestamptz)", call -> truncate(call, zoned));
-        rules.java(
-                "date_trunc(text,timestamptz,text)",
-                a -> truncate(a, BaseType.TIMESTAMPTZ, TimeZones.named(a.text(2))));
-        rules.java("date_trunc(text,interval)", a -> truncate(a.text(0), (Datum.Interval) a.get(1)));
+        JavaFunction inZone = a -> truncate(a, BaseType.TIMESTAMPTZ, TimeZones.named(a.text(2)));
+        rules.java("date_trunc(text,timestamptz,text)", inZone);
+        rules.java("date_trunc(text,interval)", a -> truncate(unit(a.text(0), BaseType.INTERVAL), a.interval(1)));
         rules.java(
                 "date_bin(interval,timestamp,timestamp) date_bin(interval,timestamptz,timestamptz)", Truncation::bin);
     }
 
     private static Value truncate(Invocation call, JavaCall general) {
-        Field unit = call.argument(0).constantText().flatMap(Field::find).orElse(null);
+        Field unit = call.constantText(0).flatMap(Field::find).orElse(null);
         // DuckDB starts a century in its year 0, and rounds a decade BC upwards.
         if (unit == null || !unit.isWithin(Field.MICROSECOND, Field.YEAR)) {
             return general.apply(call);
         }
         if (unit.isOfClock() && call.result().is(BaseType.TIMESTAMPTZ)) {
             // DuckDB's own would move the first of a repeated hour to the second.
-            return call.sql(
-                    "CASE WHEN isfinite($2) THEN make_timestamptz(epoch_us($2)"
-                            + " - epoch_us(CAST(CAST($2 AS TIMESTAMP) AS TIME)) % $3) ELSE $2 END",
-                    Sql.number(unit.micros()));
+            return call.sql("""
+                    CASE WHEN isfinite($2) THEN make_timestamptz(epoch_us($2) \
+                    - epoch_us(CAST(CAST($2 AS TIMESTAMP) AS TIME)) % $3) ELSE $2 END""", Sql.number(unit.micros()));
         }
         // DuckDB would rewrite a comparison with it, wrongly for NULL and infinity (duckdb/duckdb#24368,
         // duckdb/duckdb#24409).
@@ -90,10 +88,6 @@ final class Truncation {
         return Moments.timestamp(Moments.toUtc(Moments.of(first.atStartOfDay()), zone));
     }
 
-    private static Datum.Interval truncate(String word, Datum.Interval span) {
-        return truncate(unit(word, BaseType.INTERVAL), span);
-    }
-
     static Datum.Interval truncate(Field unit, Datum.Interval span) {
         if (unit.isOfClock()) {
             return new Datum.Interval(span.months(), span.days(), span.micros() - span.micros() % unit.micros());
@@ -110,7 +104,7 @@ final class Truncation {
     }
 
     private static Datum bin(Arguments a) {
-        Datum.Interval stride = (Datum.Interval) a.get(0);
+        Datum.Interval stride = a.interval(0);
         long moment = Moments.micros(a.get(1));
         long origin = Moments.micros(a.get(2));
         if (DateTimeText.isInfinite(moment)) {
@@ -120,14 +114,13 @@ final class Truncation {
             throw Moments.outOfRange("origin");
         }
         if (stride.months() != 0) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "timestamps cannot be binned into intervals containing months or years");
         }
         return Moments.checked("interval", () -> {
             long width = Math.addExact(Math.multiplyExact(stride.days(), DAY), stride.micros());
             if (width <= 0) {
-                throw new SqlException(SqlState.DATETIME_FIELD_OVERFLOW, "stride must be greater than zero");
+                throw SqlState.DATETIME_FIELD_OVERFLOW.error("stride must be greater than zero");
             }
             return Moments.timestamp(moment - Math.floorMod(Math.subtractExact(moment, origin), width));
         });

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.text.regex;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +15,6 @@ final class Automaton {
 
     /** The test is a letter, an anchor or a lookaround. A state with none leads on to both of its successors. */
     private record State(@Nullable Node test, int next, int other) {}
-
-    /** Hears of each match, in the order of their ends. */
-    @FunctionalInterface
-    interface Listener {
-        /** Returns the latest start that is still of interest. */
-        int matched(int start, int end);
-    }
 
     private final List<State> states = new ArrayList<>(List.of(new State(null, ACCEPT, ACCEPT)));
     private final boolean backwards;
@@ -45,9 +39,8 @@ final class Automaton {
             }
             case Node.Choice choice -> {
                 int first = build(choice.branches().getFirst(), next);
-                for (Node branch :
-                        choice.branches().subList(1, choice.branches().size())) {
-                    first = add(new State(null, first, build(branch, next)));
+                for (int i = 1; i < choice.branches().size(); i++) {
+                    first = add(new State(null, first, build(choice.branches().get(i), next)));
                 }
                 yield first;
             }
@@ -81,31 +74,32 @@ final class Automaton {
     /**
      * Reads from one position towards another. Matches may start anywhere up to the latest start, and of those that end
      * together the listener hears of the one that started first. Both count characters read, not positions.
+     * The listener takes each start and end, in the order of the ends, and gives the latest start still of interest.
      */
-    void run(Search search, int from, int to, int latestStart, Listener listener) {
+    void run(Search search, int from, int to, int latestStart, IntBinaryOperator listener) {
         search.spend(states.size() / 8);
-        Threads current = new Threads(search);
-        Threads following = new Threads(search);
+        Threads current = new Threads();
+        Threads following = new Threads();
         int latest = latestStart;
         int length = Math.abs(to - from);
         for (int read = 0; ; read++) {
             int at = backwards ? from - read : from + read;
             if (read <= latest) {
-                current.add(entry, read, at);
+                current.add(search, entry, read, at);
             }
             if (current.has(ACCEPT)) {
-                latest = listener.matched(current.starts[ACCEPT], read);
+                latest = listener.applyAsInt(current.starts[ACCEPT], read);
             }
             if (read == length || (current.count == 0 && read >= latest)) {
                 return;
             }
             search.spend(current.count + 1);
-            int letter = search.letter(backwards ? at - 1 : at);
+            int letter = search.text[backwards ? at - 1 : at];
             for (int i = 0; i < current.count; i++) {
                 State state = states.get(current.order[i]);
                 int start = current.starts[current.order[i]];
                 if (start <= latest && state.test() instanceof Node.Letter(CharacterSet set) && set.contains(letter)) {
-                    following.add(state.next(), start, backwards ? at - 1 : at + 1);
+                    following.add(search, state.next(), start, backwards ? at - 1 : at + 1);
                 }
             }
             Threads spent = current;
@@ -117,22 +111,17 @@ final class Automaton {
 
     /** The states that are alive at one position, in the order of their starts. */
     private final class Threads {
-        private final Search search;
         private final int[] order = new int[states.size()];
         private final int[] places = new int[states.size()];
         private final int[] starts = new int[states.size()];
         private int count;
-
-        Threads(Search search) {
-            this.search = search;
-        }
 
         boolean has(int state) {
             return places[state] < count && order[places[state]] == state;
         }
 
         /** Adds the state and all that it leads to without reading. */
-        void add(int first, int start, int at) {
+        void add(Search search, int first, int start, int at) {
             int done = count;
             put(first, start);
             for (; done < count; done++) {

@@ -3,15 +3,8 @@ package io.lakegate.worker.sql.builtin.text.regex;
 import org.jspecify.annotations.Nullable;
 
 /** Where a match and its groups lie, in code points from zero. Group zero is the whole match. */
-public final class Match {
-    private final int[] text;
-    private final int[] bounds;
-
-    Match(int[] text, int[] bounds) {
-        this.text = text;
-        this.bounds = bounds;
-    }
-
+@SuppressWarnings("ArrayRecordComponent") // Matches are never compared, and a copy of the text for each would be slow.
+public record Match(int[] text, int[] bounds) {
     /** Negative if there is no such group, or it took no part. */
     public int start(int group) {
         return group < bounds.length / 2 ? bounds[2 * group] : -1;

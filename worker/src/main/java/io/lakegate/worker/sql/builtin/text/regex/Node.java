@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.builtin.text.regex;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A parsed regular expression. */
 sealed interface Node {
@@ -73,11 +74,8 @@ sealed interface Node {
         if (this instanceof Repeat repeat && repeat.wish() != Preference.NONE) {
             return repeat.wish();
         }
-        return children().stream()
-                .map(Node::preference)
-                .filter(preference -> preference != Preference.NONE)
-                .findFirst()
-                .orElse(Preference.NONE);
+        Stream<Preference> all = children().stream().map(Node::preference);
+        return all.filter(each -> each != Preference.NONE).findFirst().orElse(Preference.NONE);
     }
 
     default boolean has(Class<? extends Node> kind) {

@@ -1,9 +1,9 @@
 package io.lakegate.worker.sql.builtin.text.regex;
 
+import io.lakegate.worker.sql.schema.Lazy;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** A piece of an expression, with what a search needs of it. That is built on first use, and kept. */
 final class Part {
@@ -15,7 +15,8 @@ final class Part {
     final boolean hasGroups;
 
     private final Map<Boolean, Automaton> automata = new ConcurrentHashMap<>();
-    private volatile @Nullable List<Part> pieces;
+    private final Lazy<List<Part>> pieces =
+            new Lazy<>(() -> split().stream().map(Part::new).toList());
 
     Part(Node node) {
         this.node = node;
@@ -30,20 +31,14 @@ final class Part {
 
     /** Two for what matches one thing after another, and otherwise its children. */
     List<Part> pieces() {
-        List<Part> known = pieces;
-        if (known == null) {
-            known = split().stream().map(Part::new).toList();
-            pieces = known;
-        }
-        return known;
+        return pieces.get();
     }
 
     private List<Node> split() {
         if (node instanceof Node.Sequence(List<Node> parts) && parts.size() > 1) {
             int head = plainHead(parts);
-            return List.of(
-                    head == 1 ? parts.getFirst() : new Node.Sequence(parts.subList(0, head)),
-                    new Node.Sequence(parts.subList(head, parts.size())));
+            Node first = head == 1 ? parts.getFirst() : new Node.Sequence(parts.subList(0, head));
+            return List.of(first, new Node.Sequence(parts.subList(head, parts.size())));
         }
         if (node instanceof Node.Repeat(Node body, int min, int max, Node.Preference wish) && max != 0) {
             Node others = new Node.Repeat(body, Math.max(min - 1, 0), max == Node.UNBOUNDED ? max : max - 1, wish);

@@ -1,7 +1,9 @@
 package io.lakegate.worker.sql.builtin.text.regex;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes an expression for DuckDB's RE2, where that gives the same answers. */
 final class Re2 {
@@ -32,10 +34,9 @@ final class Re2 {
     static String write(Node node) {
         return switch (node) {
             case Node.Letter letter -> letter.set().toRe2();
-            case Node.Sequence sequence ->
-                sequence.parts().stream().map(Re2::write).collect(Collectors.joining());
-            case Node.Choice choice ->
-                choice.branches().stream().map(Re2::write).collect(Collectors.joining("|", "(?:", ")"));
+            case Node.Sequence(List<Node> parts) ->
+                parts.stream().map(Re2::write).collect(joining());
+            case Node.Choice(List<Node> all) -> all.stream().map(Re2::write).collect(joining("|", "(?:", ")"));
             case Node.Capture capture -> "(" + write(capture.body()) + ")";
             case Node.Repeat repeat ->
                 "(?:" + write(repeat.body()) + "){" + repeat.min() + ","
@@ -56,7 +57,7 @@ final class Re2 {
     static boolean isUnambiguous(Node node) {
         CharacterSet open = CharacterSet.EMPTY;
         boolean consumes = false;
-        for (Node atom : flattened(node)) {
+        for (Node atom : flattened(node).toList()) {
             if (atom == Node.Anchor.START || atom == Node.Anchor.END) {
                 continue;
             }
@@ -74,11 +75,8 @@ final class Re2 {
         return consumes;
     }
 
-    private static List<Node> flattened(Node node) {
-        return node instanceof Node.Sequence || node instanceof Node.Capture
-                ? node.children().stream()
-                        .flatMap(child -> flattened(child).stream())
-                        .toList()
-                : List.of(node);
+    private static Stream<Node> flattened(Node node) {
+        boolean encloses = node instanceof Node.Sequence || node instanceof Node.Capture;
+        return encloses ? node.children().stream().flatMap(Re2::flattened) : Stream.of(node);
     }
 }

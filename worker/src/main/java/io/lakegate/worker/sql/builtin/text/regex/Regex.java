@@ -7,41 +7,24 @@ import java.util.List;
 import java.util.Optional;
 
 /** A compiled expression, which threads may share. */
-public final class Regex {
+public record Regex(Part whole, int groups, boolean ignoresCase) {
     private record Key(String pattern, RegexFlags flags) {}
 
     private static final Cache<Key, Regex> COMPILED =
             Caffeine.newBuilder().maximumSize(200).softValues().build();
 
-    private final Node node;
-    private final int groups;
-    private final boolean ignoresCase;
-    private final Part whole;
-
-    private Regex(Key key) {
-        RegexParser parser = new RegexParser(key.pattern(), key.flags());
-        node = parser.parse();
-        groups = parser.groups();
-        ignoresCase = parser.ignoresCase();
-        whole = new Part(node);
-    }
-
     public static Regex of(String pattern, RegexFlags flags) {
-        return COMPILED.get(new Key(pattern, flags), Regex::new);
+        return COMPILED.get(new Key(pattern, flags), _ -> RegexParser.compile(pattern, flags));
     }
 
     /** For DuckDB, if it would agree on whether a text has a match. */
     public Optional<String> forTesting() {
-        return Re2.canSay(node) ? Optional.of(Re2.write(node)) : Optional.empty();
+        return Re2.canSay(whole.node) ? Optional.of(Re2.write(whole.node)) : Optional.empty();
     }
 
     /** For DuckDB, if it would agree on where each match and group lies. */
     public Optional<String> forExtracting() {
-        return forTesting().filter(_ -> Re2.isUnambiguous(node));
-    }
-
-    public int groups() {
-        return groups;
+        return forTesting().filter(_ -> Re2.isUnambiguous(whole.node));
     }
 
     public boolean occursIn(int[] text) {

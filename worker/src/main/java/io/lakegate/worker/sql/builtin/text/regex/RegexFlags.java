@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text.regex;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 
 /**
@@ -29,13 +28,11 @@ public record RegexFlags(
 
     private RegexFlags with(int letter) {
         if (letter == 'b' || letter == 'e') {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "regular expression option \"%c\" is not supported; write an advanced expression"
-                            .formatted(letter));
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                    "regular expression option \"%c\" is not supported; write an advanced expression", letter);
         }
         if ("gicnmpwsxtq".indexOf(letter) < 0) {
-            throw SqlException.invalidParameter("invalid regular expression option: \"%c\"".formatted(letter));
+            throw SqlState.INVALID_PARAMETER_VALUE.error("invalid regular expression option: \"%c\"", letter);
         }
         return new RegexFlags(
                 global || letter == 'g',

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.text.regex;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.builtin.text.regex.Node.Anchor;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -14,6 +15,9 @@ final class RegexParser {
     private static final String BAD_ESCAPE = "invalid escape \\ sequence";
     private static final String BAD_COUNT = "invalid repetition count(s)";
 
+    private static final List<Node> ESCAPED_ANCHORS = List.of(
+            Anchor.START, Anchor.END, Anchor.WORD_START, Anchor.WORD_END, Anchor.WORD_EDGE, Anchor.NO_WORD_EDGE);
+
     private final String pattern;
     private final BitSet closedGroups = new BitSet();
     private RegexFlags flags;
@@ -22,28 +26,25 @@ final class RegexParser {
     private int depth;
     private int looks;
 
-    RegexParser(String pattern, RegexFlags flags) {
+    private RegexParser(String pattern, RegexFlags flags) {
         this.pattern = pattern;
         this.flags = flags;
     }
 
     static SqlException invalid(String reason) {
-        return new SqlException(SqlState.INVALID_REGULAR_EXPRESSION, "invalid regular expression: " + reason);
+        return SqlState.INVALID_REGULAR_EXPRESSION.error("invalid regular expression: " + reason);
     }
 
     static SqlException tooComplex() {
         return invalid("regular expression is too complex");
     }
 
-    int groups() {
-        return groups;
+    static Regex compile(String pattern, RegexFlags flags) {
+        RegexParser parser = new RegexParser(pattern, flags);
+        return new Regex(new Part(parser.parse()), parser.groups, parser.flags.ignoresCase());
     }
 
-    boolean ignoresCase() {
-        return flags.ignoresCase();
-    }
-
-    Node parse() {
+    private Node parse() {
         if (pattern.length() > MAX_LENGTH) {
             throw tooComplex();
         }
@@ -84,7 +85,7 @@ final class RegexParser {
             for (skipComments(); peek() >= 0 && peek() != '|' && peek() != ')'; skipComments()) {
                 Node atom = atom();
                 skipComments();
-                parts.add(atom instanceof Node.Anchor || atom instanceof Node.Look ? atom : quantified(atom));
+                parts.add(atom instanceof Anchor || atom instanceof Node.Look ? atom : quantified(atom));
             }
             branches.add(new Node.Sequence(parts));
         } while (accept("|"));
@@ -144,15 +145,15 @@ final class RegexParser {
             throw invalid("quantifier operand invalid");
         }
         if (accept("[[:<:]]")) {
-            return Node.Anchor.WORD_START;
+            return Anchor.WORD_START;
         }
         if (accept("[[:>:]]")) {
-            return Node.Anchor.WORD_END;
+            return Anchor.WORD_END;
         }
         int letter = next();
         return switch (letter) {
-            case '^' -> flags.anchorsAtNewline() ? Node.Anchor.LINE_START : Node.Anchor.START;
-            case '$' -> flags.anchorsAtNewline() ? Node.Anchor.LINE_END : Node.Anchor.END;
+            case '^' -> flags.anchorsAtNewline() ? Anchor.LINE_START : Anchor.START;
+            case '$' -> flags.anchorsAtNewline() ? Anchor.LINE_END : Anchor.END;
             case '.' -> new Node.Letter(allBut(CharacterSet.EMPTY));
             case '(' -> group();
             case '[' -> new Node.Letter(bracket());
@@ -195,14 +196,7 @@ final class RegexParser {
         int anchor = "AZmMyY".indexOf(peek());
         if (anchor >= 0) {
             at++;
-            return List.of(
-                            Node.Anchor.START,
-                            Node.Anchor.END,
-                            Node.Anchor.WORD_START,
-                            Node.Anchor.WORD_END,
-                            Node.Anchor.WORD_EDGE,
-                            Node.Anchor.NO_WORD_EDGE)
-                    .get(anchor);
+            return ESCAPED_ANCHORS.get(anchor);
         }
         if (digit(at, 10) > 0) {
             int start = at;
@@ -294,9 +288,8 @@ final class RegexParser {
         if (accept("[.") || accept("[=")) {
             String element = until(pattern.charAt(at - 1) + "]");
             if (element.codePointCount(0, element.length()) != 1) {
-                throw new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "collating element \"%s\" is not supported; write the character itself".formatted(element));
+                throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                        "collating element \"%s\" is not supported; write the character itself", element);
             }
             return element.codePointAt(0);
         }
@@ -341,9 +334,8 @@ final class RegexParser {
     }
 
     private int digit(int index, int radix) {
-        return index < pattern.length() && pattern.charAt(index) < 128
-                ? Character.digit(pattern.charAt(index), radix)
-                : -1;
+        boolean ascii = index < pattern.length() && pattern.charAt(index) < 128;
+        return ascii ? Character.digit(pattern.charAt(index), radix) : -1;
     }
 
     private boolean accept(String text) {

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text.regex;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Cancellation;
 import java.util.Arrays;
@@ -21,7 +20,7 @@ final class Search {
     private static final long STEPS_PER_CHARACTER = 200;
     private static final long STEPS_BETWEEN_CHECKS = 0xffff;
 
-    private final int[] text;
+    final int[] text;
     private final boolean ignoresCase;
     private final int[] bounds;
     private final Map<Node.Look, BitSet> looks = new HashMap<>();
@@ -34,19 +33,14 @@ final class Search {
         steps = STEPS + STEPS_PER_CHARACTER * text.length;
     }
 
-    int letter(int at) {
-        return text[at];
-    }
-
     void spend(int work) {
         if ((steps & STEPS_BETWEEN_CHECKS) < work) {
             Cancellation.check();
         }
         steps -= work;
         if (steps < 0) {
-            throw new SqlException(
-                    SqlState.PROGRAM_LIMIT_EXCEEDED,
-                    "regular expression takes too long on a text of %d characters; simplify it".formatted(text.length));
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
+                    "regular expression takes too long on a text of %d characters; simplify it", text.length);
         }
     }
 
@@ -169,9 +163,8 @@ final class Search {
             }
             return true;
         }
-        return (part.refersBack || repeat.max() != Node.UNBOUNDED)
-                ? sharePair(part, from, to, from + 1)
-                : shareRounds(part, from, to);
+        boolean stepwise = part.refersBack || repeat.max() != Node.UNBOUNDED;
+        return stepwise ? sharePair(part, from, to, from + 1) : shareRounds(part, from, to);
     }
 
     private boolean sharePair(Part part, int from, int to, int earliest) {

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text.regex;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 
 /** Turns a pattern of SIMILAR TO into a regular expression. */
@@ -10,8 +9,7 @@ public final class SimilarTo {
     /** The character that an ESCAPE clause names, or -1 if it is empty. */
     public static int escapeCharacter(String escape) {
         if (escape.codePointCount(0, escape.length()) > 1) {
-            throw new SqlException(
-                    SqlState.INVALID_ESCAPE_SEQUENCE, "invalid escape string: it must be empty or one character");
+            throw SqlState.INVALID_ESCAPE_SEQUENCE.error("invalid escape string: it must be empty or one character");
         }
         return escape.isEmpty() ? -1 : escape.codePointAt(0);
     }
@@ -47,8 +45,7 @@ public final class SimilarTo {
 
     private static String separator(int before) {
         if (before > 1) {
-            throw new SqlException(
-                    SqlState.INVALID_USE_OF_ESCAPE_CHARACTER,
+            throw SqlState.INVALID_USE_OF_ESCAPE_CHARACTER.error(
                     "SQL regular expression may not contain more than two escape-double-quote separators");
         }
         return before == 0 ? "){1,1}?(" : "){1,1}(?:";
