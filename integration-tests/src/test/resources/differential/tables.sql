@@ -116,3 +116,9 @@ INSERT INTO computed (id) VALUES (1) RETURNING a, b IS NULL, c - current_date, l
 CREATE TABLE recorded (a int); ALTER TABLE recorded ALTER a SET NOT NULL, ADD b int NOT NULL DEFAULT 1
 INSERT INTO recorded VALUES (NULL) -- fails: 23502
 INSERT INTO recorded VALUES (1); UPDATE recorded SET b = NULL -- fails: 23502
+-- A view's own aliases and common tables are no relations that it depends on
+CREATE TABLE namesake (n int)
+CREATE VIEW by_alias AS SELECT namesake FROM (VALUES (1)) v(namesake)
+CREATE VIEW by_common_table AS WITH namesake AS (SELECT 2 AS n) SELECT n FROM namesake
+DROP TABLE namesake CASCADE
+SELECT * FROM by_alias, by_common_table

@@ -102,6 +102,10 @@ class ConflictsIT {
             TRUNCATE t                                         | DELETE FROM t WHERE i = 1    | 899
             ALTER TABLE t ALTER i TYPE text                    | INSERT INTO t VALUES (0)     | 901
             CREATE TABLE copy AS SELECT i FROM t; DROP TABLE t | INSERT INTO t VALUES (0)     | 901
+            CREATE OR REPLACE TABLE t AS SELECT i FROM t       | INSERT INTO t VALUES (0)     | 901
+            ALTER TABLE t RENAME TO o; CREATE TABLE t AS TABLE o; DROP TABLE o | INSERT INTO t VALUES (0) | 901
+            SET lakegate.dialect = duckdb; CREATE OR REPLACE TABLE t AS FROM t | DELETE FROM t WHERE i = 1 | 899
+            ALTER TABLE t RENAME TO o; DELETE FROM o WHERE i <= 500 | DELETE FROM t WHERE i <= 400 | 500
             """)
     void laterOfTwoClashingCommitsFails(String later, String earlier, String rowsLeft) {
         Endpoint lake = SharedGateway.freshSchema();
@@ -112,6 +116,18 @@ class ConflictsIT {
             assertThat(client.query("COMMIT").transcript())
                     .containsExactly("ErrorResponse ERROR 40001", "ReadyForQuery I");
             assertThat(client.query("SELECT count(*) FROM t").value()).isEqualTo(rowsLeft);
+        }
+    }
+
+    @Test
+    void swappingInATableThatWasBuiltElsewhereDoesNotClashWithAnInsert() {
+        Endpoint lake = SharedGateway.freshSchema();
+        lake.execute("CREATE TABLE t AS SELECT 1 AS i", "CREATE TABLE fresh AS SELECT 2 AS i");
+        try (WireClient client = lake.wire()) {
+            client.query("BEGIN; ALTER TABLE t RENAME TO old; ALTER TABLE fresh RENAME TO t; DROP TABLE old")
+                    .succeeded();
+            lake.execute("INSERT INTO t VALUES (0)");
+            assertThat(client.query("COMMIT; TABLE t").lines()).containsExactly("2");
         }
     }
 }

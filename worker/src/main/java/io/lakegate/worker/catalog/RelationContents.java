@@ -33,11 +33,12 @@ public final class RelationContents {
         if (viewSql == null && !declared.traits().materialized()) {
             return new Relation.Content(columns, null, List.of(), declared);
         }
-        List<List<String>> reads = viewSql != null && declared.uses().isEmpty()
-                ? reads(viewSql)
-                : declared.uses().stream()
-                        .map(used -> List.of(used.schema(), used.name()))
-                        .toList();
+        List<List<String>> reads =
+                viewSql != null && declared.query() == null && declared.uses().isEmpty()
+                        ? reads(viewSql)
+                        : declared.uses().stream()
+                                .map(used -> List.of(used.schema(), used.name()))
+                                .toList();
         return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads, declared);
     }
 
@@ -81,6 +82,7 @@ public final class RelationContents {
             TokenCursor in = new TokenCursor(source);
             BitSet inFrom = new BitSet();
             int depth = 0;
+            boolean startsItem = false;
             while (!in.atEnd()) {
                 boolean opensFrom =
                         in.at("from") && (in.index() == 0 || !in.previous().is("distinct"));
@@ -88,14 +90,16 @@ public final class RelationContents {
                     inFrom.set(depth, opensFrom);
                 }
                 Token token = in.next();
-                boolean startsItem =
-                        opensFrom || token.is("join") || (inFrom.get(depth) && (token.is(",") || token.is("(")));
+                startsItem = opensFrom
+                        || token.is("join")
+                        || (token.is(",") ? inFrom.get(depth) : startsItem && token.is("("));
                 depth = Math.max(0, depth + token.nesting());
                 if (token.nesting() > 0) {
                     inFrom.clear(depth);
                 }
                 if (startsItem && in.peek().isName() && !in.at("select") && !in.at("from")) {
                     List<String> name = StatementHead.name(in);
+                    startsItem = false;
                     if (!in.at("(")) {
                         names.add(name);
                     }

@@ -138,7 +138,7 @@ public final class ConcurrentCommits {
                 .filter(use -> switch (use.way()) {
                     case CALLS -> READ_ANYTHING.contains(use.relation().name()) || has(use, Set.of(Effect.DEFINED));
                     case APPENDS -> someExpired || has(use, Set.of(Effect.DELETED, Effect.DEFINED));
-                    case READS, DELETES, DROPS ->
+                    case READS, DELETES, DROPS, RENAMES ->
                         someExpired || has(use, Set.of(Effect.INSERTED, Effect.DELETED, Effect.DEFINED));
                 })
                 .map(use -> use.relation().name())
@@ -160,7 +160,7 @@ public final class ConcurrentCommits {
                                         .anyMatch(other -> other.way() == Way.READS
                                                 && other.relation().mayBe(use.relation()))
                                 && has(use, Set.of(Effect.INSERTED, Effect.DELETED));
-                    case READS, APPENDS, CALLS -> false;
+                    case READS, APPENDS, RENAMES, CALLS -> false;
                 })
                 .map(use -> use.relation().name())
                 .findFirst();

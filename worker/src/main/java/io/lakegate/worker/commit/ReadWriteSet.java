@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** The relations and functions that a transaction has used, taken from the analyses of its statements. */
@@ -18,20 +19,38 @@ public final class ReadWriteSet {
         /** Reads, and may delete or replace rows. */
         DELETES,
         DROPS,
+        RENAMES,
         /** The name is that of a function, which may be a macro. */
         CALLS
     }
 
     record Use(RelationName relation, Way way) {}
 
+    private static final Set<StatementKind> OF_TABLES =
+            Set.of(StatementKind.DROP_TABLE, StatementKind.CREATE_TABLE, StatementKind.CREATE_TABLE_AS);
+
     /** Each has the number of the first statement that had it. */
     private final Map<Use, Long> uses = new HashMap<>();
+
+    /** By the new name, the one under which other transactions still know the relation. */
+    private final Map<RelationName, RelationName> formerNames = new HashMap<>();
 
     private long statements;
 
     public void add(Analysis analysis) {
-        usesOf(analysis).forEach(use -> uses.putIfAbsent(use, statements));
+        for (Use use : usesOf(analysis)) {
+            uses.putIfAbsent(use, statements);
+            formerName(use.relation()).ifPresent(name -> uses.putIfAbsent(new Use(name, use.way()), statements));
+        }
+        for (Write write : analysis.writes()) {
+            RelationName former = formerName(write.relation()).orElse(write.relation());
+            write.renamed().ifPresent(name -> formerNames.put(name, former));
+        }
         statements++;
+    }
+
+    private Optional<RelationName> formerName(RelationName name) {
+        return formerNames.keySet().stream().filter(name::mayBe).findFirst().map(formerNames::get);
     }
 
     static List<Use> usesOf(Analysis analysis) {
@@ -42,8 +61,8 @@ public final class ReadWriteSet {
             Way way = switch (write.mode()) {
                 case APPEND, ADD_FILES -> Way.APPENDS;
                 case CHANGE -> Way.DELETES;
-                case DROP -> analysis.kind() == StatementKind.DROP_TABLE ? Way.DROPS : Way.READS;
-                case CREATE, REPLACE, ALTER -> Way.READS;
+                case DROP, REPLACE -> OF_TABLES.contains(analysis.kind()) ? Way.DROPS : Way.READS;
+                case CREATE, ALTER -> write.renamed().isPresent() ? Way.RENAMES : Way.READS;
             };
             if (!write.relation().isTemporary()) {
                 found.add(new Use(write.relation(), way));
@@ -61,6 +80,9 @@ public final class ReadWriteSet {
         if (statements > mark) {
             uses.values().removeIf(first -> first >= mark);
             statements = mark;
+        }
+        if (mark == 0) {
+            formerNames.clear();
         }
     }
 
