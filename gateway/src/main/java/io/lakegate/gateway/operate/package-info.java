@@ -1,5 +1,2 @@
 /** What an operator can see and do. The admin API and the console are two ways into the same operations. */
-@NullMarked
 package io.lakegate.gateway.operate;
-
-import org.jspecify.annotations.NullMarked;

@@ -55,14 +55,14 @@ public enum BaseType {
     private final int arrayOid;
     private final int length;
     private final String sqlName;
-    private final @Nullable BaseType heldAs;
+    private final @Nullable BaseType storedAs;
 
     BaseType(int oid, int arrayOid, int length, String sqlName) {
         this(oid, arrayOid, length, sqlName, null);
     }
 
-    BaseType(int oid, int arrayOid, int length, String sqlName, @Nullable BaseType heldAs) {
-        this.heldAs = heldAs;
+    BaseType(int oid, int arrayOid, int length, String sqlName, @Nullable BaseType storedAs) {
+        this.storedAs = storedAs;
         this.oid = oid;
         this.arrayOid = arrayOid;
         this.length = length;
@@ -89,13 +89,13 @@ public enum BaseType {
     }
 
     /** The type whose representation it shares, which for most is itself. A vector is a list of these. */
-    public BaseType heldAs() {
-        return heldAs == null ? this : heldAs;
+    public BaseType storedAs() {
+        return storedAs == null ? this : storedAs;
     }
 
     /** Whether it is an OID that is written as its object's name, such as regclass. */
     public boolean isReference() {
-        return heldAs == OID && sqlName.startsWith("reg");
+        return storedAs == OID && sqlName.startsWith("reg");
     }
 
     /** Whether it is an array that counts from zero and is written with spaces. */

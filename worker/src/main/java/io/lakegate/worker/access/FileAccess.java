@@ -52,8 +52,8 @@ public record FileAccess(Lake lake) {
         }
         // The lake knows a file by the text of its path, and would take it for an orphan under its usual one.
         if (orAmongTables && ROUNDABOUT.matcher(pattern).find()) {
-            throw new SqlException(
-                            SqlState.INSUFFICIENT_PRIVILEGE, "cannot add files by the path \"%s\"".formatted(pattern))
+            throw SqlState.INSUFFICIENT_PRIVILEGE
+                    .error("cannot add files by the path \"%s\"", pattern)
                     .withHint("Write the path without \"/./\" and \"//\".");
         }
         if (!orAmongTables || tableFolders().noneMatch(tables -> contains(tables, normal(pattern)))) {
@@ -128,7 +128,8 @@ public record FileAccess(Lake lake) {
 
     private static SqlException denied(String verb, String path, Stream<Place> allowed) {
         String places = allowed.map(Place::path).collect(joining(", "));
-        return new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to %s \"%s\"".formatted(verb, path))
+        return SqlState.INSUFFICIENT_PRIVILEGE
+                .error("permission denied to %s \"%s\"", verb, path)
                 .withHint((places.isEmpty()
                                 ? "The tenant's \"files\" list no place to " + verb + "."
                                 : "Give a full path under one of the tenant's \"files\" places: " + places + ".")

@@ -42,12 +42,13 @@ public record Permissions(Role role, Settings settings) {
         if (role == Role.READ || !isReadOnly()) {
             return denied(kind.command());
         }
-        return new SqlException(
-                SqlState.READ_ONLY_SQL_TRANSACTION, "cannot execute " + kind.command() + " in a read-only transaction");
+        return SqlState.READ_ONLY_SQL_TRANSACTION.error(
+                "cannot execute " + kind.command() + " in a read-only transaction");
     }
 
     private SqlException denied(String action) {
-        return new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for " + action)
+        return SqlState.INSUFFICIENT_PRIVILEGE
+                .error("permission denied for " + action)
                 .withDetail("Your role in this tenant is " + role.key() + ".");
     }
 }

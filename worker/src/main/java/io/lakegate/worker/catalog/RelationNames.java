@@ -1,6 +1,5 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -33,9 +32,8 @@ public final class RelationNames {
     public static void requirePopulated(Catalog catalog, Relation relation, Set<Long> seen) {
         if (relation.kind() == Relation.Kind.MATERIALIZED_VIEW
                 && !relation.declared().traits().populated()) {
-            throw new SqlException(
-                            SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                            "materialized view \"%s\" has not been populated".formatted(relation.name()))
+            throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                    .error("materialized view \"%s\" has not been populated", relation.name())
                     .withHint("Use the REFRESH MATERIALIZED VIEW command.");
         }
         if (relation.kind() == Relation.Kind.VIEW

@@ -124,7 +124,7 @@ public final class StoredTypes {
         if (type.isArray()) {
             return new DuckType.ListOf(engineType(type.element()));
         }
-        DuckType scalar = switch (type.base().heldAs()) {
+        DuckType scalar = switch (type.base().storedAs()) {
             case BOOL -> DuckType.of(Id.BOOLEAN);
             case INT2 -> DuckType.of(Id.SMALLINT);
             case INT4 -> DuckType.of(Id.INTEGER);

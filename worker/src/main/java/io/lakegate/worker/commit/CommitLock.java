@@ -38,7 +38,7 @@ public final class CommitLock {
     }
 
     /** Whether this thread is inside {@link #exclusively}. */
-    public boolean isHeld() {
+    boolean isHeld() {
         return HELD.isBound();
     }
 

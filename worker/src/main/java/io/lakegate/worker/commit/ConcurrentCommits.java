@@ -110,7 +110,7 @@ public final class ConcurrentCommits {
         };
     }
 
-    public boolean isEmpty() {
+    boolean isEmpty() {
         return isEmpty;
     }
 
@@ -150,7 +150,7 @@ public final class ConcurrentCommits {
      * catalog neither with one kept in a file nor with a merge of files, and misses two deletes that extend the same
      * file, so that rows come back or double. It also lets a table be copied and dropped while another writes to it.
      */
-    public Optional<String> conflictWith(ReadWriteSet readWriteSet) {
+    Optional<String> conflictWith(ReadWriteSet readWriteSet) {
         Set<Use> uses = changes.isEmpty() ? Set.of() : readWriteSet.uses();
         return uses.stream()
                 .filter(use -> switch (use.way()) {

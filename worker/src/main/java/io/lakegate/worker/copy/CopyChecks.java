@@ -1,6 +1,5 @@
 package io.lakegate.worker.copy;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -16,19 +15,16 @@ final class CopyChecks {
     static List<String> forced(String option, List<String> names, Relation relation, List<String> copied) {
         return columns(relation, names, column -> {
             if (!copied.contains(column.name())) {
-                throw new SqlException(
-                        SqlState.INVALID_COLUMN_REFERENCE,
-                        "%s column \"%s\" not referenced by COPY".formatted(option, column.name()));
+                throw SqlState.INVALID_COLUMN_REFERENCE.error(
+                        "%s column \"%s\" not referenced by COPY", option, column.name());
             }
         });
     }
 
     static void requireTable(Relation relation, String direction) {
         if (relation.kind() != Relation.Kind.TABLE) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE,
-                    "cannot copy %s %s \"%s\""
-                            .formatted(direction, relation.kind().noun(), relation.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error(
+                    "cannot copy %s %s \"%s\"", direction, relation.kind().noun(), relation.name());
         }
     }
 
@@ -42,8 +38,7 @@ final class CopyChecks {
                             .findFirst())
                     .orElseGet(() -> relation.requireColumn(name));
             if (columns.contains(column.name())) {
-                throw new SqlException(
-                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name));
+                throw SqlState.DUPLICATE_COLUMN.error("column \"%s\" specified more than once", name);
             }
             check.accept(column);
             columns.add(column.name());
@@ -61,9 +56,8 @@ final class CopyChecks {
         }
         return columns(relation, names, column -> {
             if (column.generated()) {
-                throw new SqlException(
-                                SqlState.INVALID_COLUMN_REFERENCE,
-                                "column \"%s\" is a generated column".formatted(column.name()))
+                throw SqlState.INVALID_COLUMN_REFERENCE
+                        .error("column \"%s\" is a generated column", column.name())
                         .withDetail("Generated columns cannot be used in COPY.");
             }
         });

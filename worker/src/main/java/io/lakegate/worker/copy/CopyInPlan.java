@@ -1,6 +1,5 @@
 package io.lakegate.worker.copy;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.FrameReader;
 import io.lakegate.protocol.message.BackendMessages;
@@ -38,14 +37,13 @@ public record CopyInPlan(EnginePlanner planner, ClientLink client, Command.CopyI
                     return;
                 }
                 case FrontendMessage.CopyFail fail ->
-                    throw new SqlException(SqlState.QUERY_CANCELED, "COPY from stdin failed: " + fail.reason());
+                    throw SqlState.QUERY_CANCELED.error("COPY from stdin failed: " + fail.reason());
                 // A client that did not know that its statement was a COPY has sent these already.
                 case FrontendMessage.Flush _, FrontendMessage.Sync _ -> {}
                 case FrontendMessage.Terminate _ -> throw new ClientLink.Closed();
                 default ->
-                    throw new SqlException(
-                            SqlState.PROTOCOL_VIOLATION,
-                            "unexpected message type 0x%02X during COPY from stdin".formatted((int) frame.kind()));
+                    throw SqlState.PROTOCOL_VIOLATION.error(
+                            "unexpected message type 0x%02X during COPY from stdin", (int) frame.kind());
             }
         }
     }

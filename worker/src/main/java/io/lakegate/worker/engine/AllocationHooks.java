@@ -2,7 +2,6 @@ package io.lakegate.worker.engine;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -71,7 +70,7 @@ public final class AllocationHooks {
     static void requireRoom(long size) {
         AllocationHooks hooks = installed;
         if (hooks != null && !hooks.hasRoom(Math.max(size, LARGE))) {
-            throw new SqlException(SqlState.OUT_OF_MEMORY, "out of memory");
+            throw SqlState.OUT_OF_MEMORY.error("out of memory");
         }
     }
 

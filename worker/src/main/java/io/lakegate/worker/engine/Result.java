@@ -66,7 +66,7 @@ public final class Result implements AutoCloseable {
     }
 
     /** False for a statement that gives only a count of changed rows, or nothing. */
-    public boolean hasRows() {
+    boolean hasRows() {
         try {
             return (int) RETURN_TYPE.invokeExact(result) == RETURNS_ROWS;
         } catch (Throwable t) {

@@ -6,7 +6,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
@@ -131,7 +130,7 @@ public final class Vector {
     public int stringLength(int row) {
         int length = Memory.ALL.get(JAVA_INT_UNALIGNED, data + row * STRING_SIZE);
         if (length < 0) {
-            throw new SqlException(SqlState.PROGRAM_LIMIT_EXCEEDED, "a value of 2 GB or more cannot be read");
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error("a value of 2 GB or more cannot be read");
         }
         return length;
     }

@@ -85,7 +85,7 @@ public record ExplainOptions(
                     .error(SqlState.SYNTAX_ERROR, "unrecognized EXPLAIN option \"%s\"".formatted(name), option);
         }
         if (!Set.of("true", "on", "1", "false", "off", "0").contains(value)) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, name + " requires a Boolean value");
+            throw SqlState.SYNTAX_ERROR.error(name + " requires a Boolean value");
         }
         given.put(name, Set.of("true", "on", "1").contains(value));
         return Optional.empty();

@@ -64,6 +64,6 @@ public record ArgumentChecks(SandboxRules rules, BiConsumer<Long, Mentions> guar
     }
 
     private static SqlException mismatch() {
-        return new SqlException(SqlState.DATATYPE_MISMATCH, "a path, a table's name or a query must be text");
+        return SqlState.DATATYPE_MISMATCH.error("a path, a table's name or a query must be text");
     }
 }

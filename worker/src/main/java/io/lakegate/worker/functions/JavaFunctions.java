@@ -79,7 +79,7 @@ public final class JavaFunctions {
         JavaCall call = named(batch);
         Environment session = sessions.get(batch.connection());
         if (session == null) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, call.name() + " can be called only in a session");
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(call.name() + " can be called only in a session");
         }
         Cancellation.runFor(session.backend(), () -> run(call, session, batch, resultType));
     }
@@ -105,23 +105,19 @@ public final class JavaFunctions {
         String name = isText && VectorValues.argument(batch, 0, 0) instanceof Datum.Text(String text) ? text : "";
         return BuiltInRules.RULES
                 .function(name)
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_FUNCTION, "Lakegate has no function \"%s\"".formatted(name)));
+                .orElseThrow(() -> SqlState.UNDEFINED_FUNCTION.error("Lakegate has no function \"%s\"", name));
     }
 
     public static String describe(Throwable failure) {
         return Raise.encode(
                 switch (failure) {
                     case SqlException error -> error;
-                    case ArithmeticException _ ->
-                        new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value out of range");
+                    case ArithmeticException _ -> SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("value out of range");
                     case OutOfMemoryError error -> SqlException.outOfMemory(error);
-                    case StackOverflowError _ ->
-                        new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "stack depth limit exceeded");
+                    case StackOverflowError _ -> SqlState.STATEMENT_TOO_COMPLEX.error("stack depth limit exceeded");
                     default -> {
                         LOG.error("A function failed", failure);
-                        yield new SqlException(
-                                SqlState.INTERNAL_ERROR, "internal error; the server's log has the details");
+                        yield SqlState.INTERNAL_ERROR.error("internal error; the server's log has the details");
                     }
                 });
     }

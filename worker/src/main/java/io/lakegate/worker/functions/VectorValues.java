@@ -99,7 +99,7 @@ final class VectorValues {
     }
 
     private static SqlException unreadable(DuckType.Id id) {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "this function does not take DuckDB's type " + id);
+        return SqlState.FEATURE_NOT_SUPPORTED.error("this function does not take DuckDB's type " + id);
     }
 
     /** Each type takes only its own kind of value, since a wrong one would be read as pointers. */
@@ -110,8 +110,7 @@ final class VectorValues {
             return;
         }
         if (value instanceof List<?> != type instanceof DuckType.ListOf) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "an array with another number of dimensions than its type declares is not supported");
         }
         if (type instanceof DuckType.ListOf list) {
@@ -164,7 +163,7 @@ final class VectorValues {
     /** Without PostgreSQL's limits, each product could double the digits, and the time that they take. */
     private static String textOf(BigDecimal number) {
         if (number.precision() - number.scale() > MAX_WHOLE_DIGITS) {
-            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value overflows numeric format");
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("value overflows numeric format");
         }
         return (number.scale() > MAX_SCALE ? number.setScale(MAX_SCALE, RoundingMode.HALF_UP) : number).toPlainString();
     }

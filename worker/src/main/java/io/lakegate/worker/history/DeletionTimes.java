@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
@@ -75,7 +74,7 @@ public final class DeletionTimes {
 
     private void run(ScalarFunctions.Batch batch) {
         if (!batch.types().stream().map(DuckType::id).toList().equals(PARAMETERS)) {
-            throw new SqlException(SqlState.DATATYPE_MISMATCH, FUNCTION + " takes a text and two bigints");
+            throw SqlState.DATATYPE_MISMATCH.error(FUNCTION + " takes a text and two bigints");
         }
         Vector files = batch.arguments().get(0);
         Vector places = batch.arguments().get(1);

@@ -1,6 +1,5 @@
 package io.lakegate.worker.history;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Rows;
@@ -58,8 +57,8 @@ public record LakeViews(Metadata metadata, long snapshot) {
         }
         StatementHead head = StatementHead.of(source);
         if (head.verb().equals("create") && !head.object().equals("table")) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED, "a stored definition cannot use the views of lakegate")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("a stored definition cannot use the views of lakegate")
                     .withHint("Query them directly, or copy their rows with CREATE TABLE AS.");
         }
         LakeViews views = new LakeViews(metadata, metadata.snapshotOf(connection));

@@ -163,15 +163,15 @@ public final class SnapshotPin {
     }
 
     static SqlException cannotPin(String what) {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, what + " cannot be used while lakegate.snapshot is set")
+        return SqlState.FEATURE_NOT_SUPPORTED
+                .error(what + " cannot be used while lakegate.snapshot is set")
                 .withDetail("It could read data from after the snapshot.")
                 .withHint("RESET lakegate.snapshot, and put AT (VERSION => n) after each table.");
     }
 
     public static SqlException writeRefusal(String what, long snapshot) {
-        return new SqlException(
-                        SqlState.READ_ONLY_SQL_TRANSACTION,
-                        "cannot execute %s while the session reads snapshot %d".formatted(what, snapshot))
+        return SqlState.READ_ONLY_SQL_TRANSACTION
+                .error("cannot execute %s while the session reads snapshot %d", what, snapshot)
                 .withHint("RESET lakegate.snapshot to change the lake.");
     }
 }

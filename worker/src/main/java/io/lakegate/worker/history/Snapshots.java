@@ -43,7 +43,7 @@ public final class Snapshots {
         this.metadata = metadata;
     }
 
-    public Metadata metadata() {
+    Metadata metadata() {
         return metadata;
     }
 

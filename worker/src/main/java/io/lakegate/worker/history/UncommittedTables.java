@@ -64,9 +64,8 @@ public final class UncommittedTables {
     }
 
     private static SqlException refusal(String what) {
-        return new SqlException(
-                        SqlState.ACTIVE_SQL_TRANSACTION,
-                        "cannot read the past of %s in a transaction that may have changed it".formatted(what))
+        return SqlState.ACTIVE_SQL_TRANSACTION
+                .error("cannot read the past of %s in a transaction that may have changed it", what)
                 .withHint("Commit first, copy the old rows to a temporary table before the change, or use"
                         + " lakegate.restore_table.");
     }

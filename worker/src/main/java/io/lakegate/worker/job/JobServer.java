@@ -84,7 +84,7 @@ public final class JobServer implements AutoCloseable {
         String name = call.request().name();
         try {
             if (!listener.isOpen()) {
-                throw new SqlException(SqlState.ADMIN_SHUTDOWN, "the worker is stopping");
+                throw SqlState.ADMIN_SHUTDOWN.error("the worker is stopping");
             }
             return jobs.run(name, call.request().arguments(), connection, call::progress);
         } catch (SqlException e) {

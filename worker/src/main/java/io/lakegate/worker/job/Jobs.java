@@ -1,6 +1,5 @@
 package io.lakegate.worker.job;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.demo.DemoLoader;
 import io.lakegate.worker.engine.Connection;
@@ -58,7 +57,8 @@ record Jobs(Lake lake, Supplier<SharedLake> attached) {
                 yield Doctor.examine(connection, lake.alias(), lake.upkeepPlan(), open);
             }
             default ->
-                throw new SqlException(SqlState.UNDEFINED_OBJECT, "this worker has no job \"%s\"".formatted(name))
+                throw SqlState.UNDEFINED_OBJECT
+                        .error("this worker has no job \"%s\"", name)
                         .withHint("Use the command of the same Lakegate release as the running gateway.");
         };
     }

@@ -64,8 +64,7 @@ public final class Secrets {
                 : reason.group().startsWith("Secret")
                         ? "the credential chain found no login; see provider, chain and profile"
                         : reason.group() + " in secret_parameters";
-        return new SqlException(
-                SqlState.SYSTEM_ERROR,
-                "DuckDB refuses the secret%s: %s".formatted(name.lookingAt() ? " " + name.group(1) : "", why));
+        return SqlState.SYSTEM_ERROR.error(
+                "DuckDB refuses the secret%s: %s", name.lookingAt() ? " " + name.group(1) : "", why);
     }
 }

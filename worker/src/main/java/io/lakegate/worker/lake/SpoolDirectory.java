@@ -106,8 +106,8 @@ public final class SpoolDirectory {
     }
 
     public static SqlException exceeded() {
-        return new SqlException(
-                        SqlState.CONFIGURATION_LIMIT_EXCEEDED, "temporary file size exceeds workers.spill_limit")
+        return SqlState.CONFIGURATION_LIMIT_EXCEEDED
+                .error("temporary file size exceeds workers.spill_limit")
                 .withHint("The sessions of a worker share that limit. Raise it, or workers.memory_limit.");
     }
 }

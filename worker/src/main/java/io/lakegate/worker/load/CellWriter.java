@@ -79,6 +79,6 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
     }
 
     static SqlException mismatch(String message) {
-        return new SqlException(SqlState.INVALID_TEXT_REPRESENTATION, message);
+        return SqlState.INVALID_TEXT_REPRESENTATION.error(message);
     }
 }

@@ -139,10 +139,9 @@ public final class CopyLoader implements AutoCloseable {
         }
         field = NO_FIELD;
         if (present < writers.length) {
-            throw new SqlException(
-                    SqlState.BAD_COPY_FILE_FORMAT,
-                    "missing data for column \"%s\""
-                            .formatted(target.loaded().get(present).name()));
+            throw SqlState.BAD_COPY_FILE_FORMAT.error(
+                    "missing data for column \"%s\"",
+                    target.loaded().get(present).name());
         }
         for (int i = 0; i < requiredFields.length; i++) {
             if (requiredFields[i] == NO_FIELD || reader.isNull(requiredFields[i])) {
@@ -159,10 +158,10 @@ public final class CopyLoader implements AutoCloseable {
     }
 
     private SqlException nullViolation(String column) {
-        return new SqlException(
-                        SqlState.NOT_NULL_VIOLATION,
-                        "null value in column \"%s\" of relation \"%s\" violates not-null constraint"
-                                .formatted(column, target.name()))
+        return SqlState.NOT_NULL_VIOLATION
+                .error(
+                        "null value in column \"%s\" of relation \"%s\" violates not-null constraint",
+                        column, target.name())
                 .with(SqlException.Field.TABLE, target.name())
                 .with(SqlException.Field.COLUMN, column);
     }

@@ -19,7 +19,7 @@ public final class EngineForms {
     private EngineForms() {}
 
     static Id typeOf(BaseType type) {
-        return switch (type.isReference() ? BaseType.TEXT : type.heldAs()) {
+        return switch (type.isReference() ? BaseType.TEXT : type.storedAs()) {
             case BOOL -> Id.BOOLEAN;
             case INT2 -> Id.SMALLINT;
             case INT4 -> Id.INTEGER;
@@ -53,7 +53,8 @@ public final class EngineForms {
             return Math.max(micros, -Long.MAX_VALUE);
         }
         if (micros >= Long.MAX_VALUE - EPOCH_MICROS) {
-            throw new SqlException(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range")
+            throw SqlState.DATETIME_FIELD_OVERFLOW
+                    .error("timestamp out of range")
                     .withDetail("The last timestamp that DuckDB holds is 294247-01-10 04:00:54.775806.");
         }
         return micros + EPOCH_MICROS;
@@ -79,8 +80,8 @@ public final class EngineForms {
     }
 
     static SqlException nonFiniteNumeric(double value) {
-        return new SqlException(
-                        SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "numeric value %s is not supported".formatted(value))
+        return SqlState.NUMERIC_VALUE_OUT_OF_RANGE
+                .error("numeric value %s is not supported", value)
                 .withHint("DuckDB's decimals are finite. Use double precision for NaN and infinity.");
     }
 

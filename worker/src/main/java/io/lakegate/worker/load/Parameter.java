@@ -1,6 +1,5 @@
 package io.lakegate.worker.load;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
@@ -84,10 +83,10 @@ record Parameter(Datum value, DuckType scalarType) {
         if (kept < 0
                 || numbers.stream()
                         .anyMatch(n -> n.setScale(kept, RoundingMode.DOWN).compareTo(n) != 0)) {
-            throw new SqlException(
-                            SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
-                            "numeric value needs %d digits, and at most %d are supported"
-                                    .formatted(integerDigits + scale, SqlType.MAX_DIGITS))
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE
+                    .error(
+                            "numeric value needs %d digits, and at most %d are supported",
+                            integerDigits + scale, SqlType.MAX_DIGITS)
                     .withHint("Round the value, or send it as double precision.");
         }
         // With no room for a digit before the point, DuckDB would print 0.5 as .5.

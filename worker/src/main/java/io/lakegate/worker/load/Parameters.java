@@ -121,12 +121,12 @@ public final class Parameters {
     }
 
     /** Parameters count from one. */
-    public boolean isNull(int number) {
+    boolean isNull(int number) {
         return value(number) instanceof Datum.Null;
     }
 
     /** Zero for NULL and for a value that is no array. */
-    public int dimensions(int number) {
+    int dimensions(int number) {
         return values.get(number - 1).dimensions();
     }
 
@@ -150,10 +150,9 @@ public final class Parameters {
             depth++;
         }
         if (depth > 0 && depth < parameter.dimensions()) {
-            throw new SqlException(
-                    SqlState.DATATYPE_MISMATCH,
-                    "parameter $%d is an array of %d dimensions, but the statement takes one of %d"
-                            .formatted(number, parameter.dimensions(), depth));
+            throw SqlState.DATATYPE_MISMATCH.error(
+                    "parameter $%d is an array of %d dimensions, but the statement takes one of %d",
+                    number, parameter.dimensions(), depth);
         }
     }
 }

@@ -150,7 +150,8 @@ record ScalarRules(
     private static Datum inNanosecondRange(Datum value) {
         long distance = Math.abs(EngineForms.timestamp(((Datum.Timestamp) value).micros()));
         if (distance > NANOSECOND_RANGE - Calendar.SECOND && distance != Long.MAX_VALUE) {
-            throw new SqlException(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range")
+            throw SqlState.DATETIME_FIELD_OVERFLOW
+                    .error("timestamp out of range")
                     .withDetail("A timestamp_ns holds the years 1678 to 2261.");
         }
         return value;

@@ -67,7 +67,7 @@ public final class AdvisoryLocks {
                 session.checkInterrupt();
                 long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began);
                 if (lockMillis > 0 && waited >= lockMillis) {
-                    throw new SqlException(SqlState.LOCK_NOT_AVAILABLE, "canceling statement due to lock timeout");
+                    throw SqlState.LOCK_NOT_AVAILABLE.error("canceling statement due to lock timeout");
                 }
                 if (!looked && waited >= deadlockMillis) {
                     List<Waits.Edge> own = waits.edges(heldBy(pid), lock);
@@ -105,7 +105,8 @@ public final class AdvisoryLocks {
         if (same.isEmpty()) {
             int most = server == null ? MOST : MOST_IN_SERVER;
             if (holders.size() >= most) {
-                throw new SqlException(SqlState.OUT_OF_MEMORY, "too many advisory locks")
+                throw SqlState.OUT_OF_MEMORY
+                        .error("too many advisory locks")
                         .withDetail("The sessions of a worker can hold %d at a time.".formatted(most));
             }
             if (server != null && !server.tryTake(lock)) {
@@ -143,7 +144,8 @@ public final class AdvisoryLocks {
     }
 
     private static SqlException deadlock(int pid) {
-        return new SqlException(SqlState.DEADLOCK_DETECTED, "deadlock detected")
+        return SqlState.DEADLOCK_DETECTED
+                .error("deadlock detected")
                 .withDetail("Process %d waits for an advisory lock whose holder is waiting for it.".formatted(pid));
     }
 

@@ -2,7 +2,6 @@ package io.lakegate.worker.lock;
 
 import static io.lakegate.worker.sql.fragment.Sql.number;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Rows;
@@ -121,7 +120,7 @@ final class ServerLocks {
         Rows result = server.ask(Sql.of("SELECT current_setting('lakegate.answer') AS answer"));
         String answer = result.getFirst().text(0);
         if (!answer.equals("true") && !answer.equals("false")) {
-            throw new SqlException(SqlState.OUT_OF_MEMORY, "the catalog server gives no advisory lock: " + answer);
+            throw SqlState.OUT_OF_MEMORY.error("the catalog server gives no advisory lock: " + answer);
         }
         return answer.equals("true");
     }

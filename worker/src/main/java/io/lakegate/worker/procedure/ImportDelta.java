@@ -47,10 +47,8 @@ public record ImportDelta(StatementContext context, Set<String> adopting, Notice
         if (!checksum(table).equals(checksum(view))) {
             throw refusal(source, "its files and their paths do not give the same rows as its log");
         }
-        notices.send(new SqlException(
-                        SqlState.SUCCESSFUL_COMPLETION,
-                        "the Delta table \"%s\" must not be used again: its files now belong to the lake"
-                                .formatted(source))
+        notices.send(SqlState.SUCCESSFUL_COMPLETION
+                .error("the Delta table \"%s\" must not be used again: its files now belong to the lake", source)
                 .withDetail("CHECKPOINT will merge and delete them, and a Delta VACUUM would delete the lake's rows.")
                 .withHint("After the commit, stop its writers and remove its _delta_log folder."));
     }
@@ -58,8 +56,8 @@ public record ImportDelta(StatementContext context, Set<String> adopting, Notice
     private String folder(String source) {
         String root = context.lake()
                 .deltaPath()
-                .orElseThrow(() -> new SqlException(
-                                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "this tenant has no Delta tables")
+                .orElseThrow(() -> SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                        .error("this tenant has no Delta tables")
                         .withHint("Set delta.enabled for the tenant."))
                 .replaceFirst("/$", "");
         context.lake().refreshDelta();
@@ -137,9 +135,8 @@ public record ImportDelta(StatementContext context, Set<String> adopting, Notice
     }
 
     private static SqlException refusal(String source, String reason) {
-        return new SqlException(
-                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                        "cannot adopt the Delta table \"%s\": %s".formatted(source, reason))
+        return SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                .error("cannot adopt the Delta table \"%s\": %s", source, reason)
                 .withHint("Leave out adopt, to copy its rows.");
     }
 }

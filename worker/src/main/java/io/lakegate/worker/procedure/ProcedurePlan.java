@@ -85,7 +85,8 @@ public final class ProcedurePlan implements Plan {
 
     private SqlException unknown() {
         Stream<String> names = FORMALS.keySet().stream().map(ProcedurePlan::nameOf);
-        return new SqlException(SqlState.UNDEFINED_FUNCTION, "procedure %s does not exist".formatted(name))
+        return SqlState.UNDEFINED_FUNCTION
+                .error("procedure %s does not exist", name)
                 .withHint(names.sorted().collect(joining(", ", "The procedures are ", ".")));
     }
 
@@ -133,7 +134,8 @@ public final class ProcedurePlan implements Plan {
     }
 
     private SqlException mismatch() {
-        return new SqlException(SqlState.UNDEFINED_FUNCTION, "procedure %s takes other arguments".formatted(name))
+        return SqlState.UNDEFINED_FUNCTION
+                .error("procedure %s takes other arguments", name)
                 .withHint(formals.stream()
                         .map(formal -> formal.name() + (formal.fallback() == null ? "" : " => " + formal.fallback()))
                         .collect(joining(", ", "Call it as " + name + "(", ").")));
@@ -149,8 +151,7 @@ public final class ProcedurePlan implements Plan {
         context.transaction().requireLakeWritable(kind);
         Row values = arguments.row(parameters);
         if (IntStream.range(0, formals.size()).anyMatch(values::isNull)) {
-            throw new SqlException(
-                    SqlState.NULL_VALUE_NOT_ALLOWED, "the arguments of %s cannot be NULL".formatted(name));
+            throw SqlState.NULL_VALUE_NOT_ALLOWED.error("the arguments of %s cannot be NULL", name);
         }
         switch (kind) {
             case RESTORE_TABLE -> all.restore().run(values.text(0), values.text(1));

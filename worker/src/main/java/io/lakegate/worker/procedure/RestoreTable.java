@@ -1,6 +1,5 @@
 package io.lakegate.worker.procedure;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.catalog.Layouts;
 import io.lakegate.worker.catalog.SharedCatalog;
@@ -38,11 +37,10 @@ public record RestoreTable(
         long snapshot = snapshots.resolve(point, engine.settings().style());
         Snapshots.Relation then = snapshots
                 .find(snapshot, name.size() == 2 ? name.subList(0, 1) : engine.searchedSchemas(), name.getLast())
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_TABLE,
-                        "relation \"%s\" does not exist at snapshot %d".formatted(tableName, snapshot)));
+                .orElseThrow(() -> SqlState.UNDEFINED_TABLE.error(
+                        "relation \"%s\" does not exist at snapshot %d", tableName, snapshot));
         if (then.isView()) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is a view, not a table".formatted(tableName));
+            throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is a view, not a table", tableName);
         }
         Sql table = sql().inLake(then.schema(), then.name());
         Sql oldRows = Sql.of("FROM $1 AT (VERSION => $2)", table, Sql.number(snapshot));
@@ -57,8 +55,7 @@ public record RestoreTable(
                 present.sizes(),
                 present.enforcesKeys());
         Relation old = past.relation(List.of(then.schema(), then.name()))
-                .orElseThrow(() -> new SqlException(
-                        SqlState.INSUFFICIENT_PRIVILEGE, "\"%s\" is no user's table".formatted(tableName)));
+                .orElseThrow(() -> SqlState.INSUFFICIENT_PRIVILEGE.error("\"%s\" is no user's table", tableName));
         RestoredRules rules = new RestoredRules(sql(), counters, notices, old, past, present);
         rules.requireSameLabels();
         Rows oldColumns = engine.aside(connection -> connection.query("DESCRIBE $1", oldRows));
@@ -106,9 +103,8 @@ public record RestoreTable(
         List<String> then = old.map(column -> nameAndType(column).text());
         List<String> now = present.map(column -> nameAndType(column).text());
         if (!Set.copyOf(then).equals(Set.copyOf(now))) {
-            throw new SqlException(
-                            SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                            "the columns of \"%s\" have changed since snapshot %d".formatted(tableName, snapshot))
+            throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                    .error("the columns of \"%s\" have changed since snapshot %d", tableName, snapshot)
                     .withDetail("They were %s, and are %s.".formatted(then, now))
                     .withHint("To get the old columns back too, drop or rename the table and then restore it. To keep"
                             + " the new ones, use INSERT with SELECT ... AT (VERSION => %d).".formatted(snapshot));

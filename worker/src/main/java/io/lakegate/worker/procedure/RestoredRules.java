@@ -171,9 +171,8 @@ record RestoredRules(ProcedureSql sql, Counters counters, Notices notices, Relat
     }
 
     private SqlException refusal(String reason) {
-        return new SqlException(
-                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                        "cannot restore \"%s\": %s".formatted(table.name(), reason))
+        return SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                .error("cannot restore \"%s\": %s", table.name(), reason)
                 .withHint("Copy its rows with INSERT and SELECT ... AT (VERSION => ...).");
     }
 }

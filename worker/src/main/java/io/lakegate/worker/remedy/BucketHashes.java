@@ -76,10 +76,9 @@ public final class BucketHashes {
             // DuckDB flips the top bit.
             case UUID -> textOf(new UUID(values.getHigh(row) ^ Long.MIN_VALUE, values.getLow(row)));
             default ->
-                throw new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "a value of type %s cannot be put in a bucket; use ALTER TABLE ... RESET PARTITIONED BY"
-                                .formatted(type.id()));
+                throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                        "a value of type %s cannot be put in a bucket; use ALTER TABLE ... RESET PARTITIONED BY",
+                        type.id());
         };
     }
 

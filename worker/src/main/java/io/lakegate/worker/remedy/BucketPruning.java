@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * written under other partitions, or while the column had a type that hashes otherwise. A plain DuckDB leaves such files.
  * Nor are buckets trusted if {@linkplain BucketHashes DuckLake may have hashed another row}, or equal values differently.
  */
-public final class BucketPruning {
+final class BucketPruning {
     private static final Pattern TABLE = Pattern.compile("WHERE table_id = ([0-9]+)");
 
     private static final String OR_OLDER = """
@@ -27,7 +27,7 @@ public final class BucketPruning {
     private BucketPruning() {}
 
     /** Given DuckLake's condition on a file {@code data}, which may be empty, returns one that lets those through. */
-    public static Sql loosen(String condition) {
+    static Sql loosen(String condition) {
         Matcher table = TABLE.matcher(condition);
         if (!table.find()) {
             return Sql.verbatim(condition);

@@ -65,7 +65,7 @@ public final class CommitChecks {
             WHERE snapshot_id = {SNAPSHOT_ID};""";
 
     /** What is known of a transaction. */
-    public sealed interface Note {}
+    sealed interface Note {}
 
     sealed interface Based extends Note {
         long snapshot();
@@ -141,7 +141,8 @@ public final class CommitChecks {
 
     /** For a transaction that has lost to another, and surely not committed. */
     public static SqlException tryAgain(String detail) {
-        return new SqlException(SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update")
+        return SqlState.SERIALIZATION_FAILURE
+                .error("could not serialize access due to concurrent update")
                 .withDetail(detail);
     }
 

@@ -1,6 +1,5 @@
 package io.lakegate.worker.remedy;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
@@ -93,8 +92,7 @@ public final class DeepJson {
             } else if (c == ']' || c == '}') {
                 depth--;
             } else if ((c == '[' || c == '{') && ++depth > DEEPEST) {
-                throw new SqlException(
-                        SqlState.STATEMENT_TOO_COMPLEX, "JSON is nested more than %d levels deep".formatted(DEEPEST));
+                throw SqlState.STATEMENT_TOO_COMPLEX.error("JSON is nested more than %d levels deep", DEEPEST);
             }
         }
     }

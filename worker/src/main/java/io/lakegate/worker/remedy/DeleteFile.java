@@ -39,7 +39,8 @@ public record DeleteFile(String path, String key) {
 
     /** DuckDB's own error may quote the statement, and with it the key. */
     public SqlException failure(EngineException error) {
-        return new SqlException(SqlState.IO_ERROR, "could not use the delete file \"%s\"".formatted(path))
+        return SqlState.IO_ERROR
+                .error("could not use the delete file \"%s\"", path)
                 .withDetail(error.getMessage().lines().findFirst().orElse(""));
     }
 

@@ -1,6 +1,5 @@
 package io.lakegate.worker.remedy;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Row;
@@ -47,7 +46,8 @@ public record DeletionVectors(Connection connection, String alias) {
         work.run();
         if (!before.containsAll(scopes())) {
             turnOff();
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "write_deletion_vectors cannot be turned on")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("write_deletion_vectors cannot be turned on")
                     .withDetail("With it, this DuckLake loses the deletes of older snapshots.");
         }
     }

@@ -12,7 +12,7 @@ import java.util.Set;
  *
  * <p>This search finds a placeholder only where it is not quoted.
  */
-public final class QuotedPlaceholders {
+final class QuotedPlaceholders {
     /** DuckLake writes this one in the text of a query that it passes to {@link #NESTED_QUERY}, and nowhere else. */
     private static final String IN_NESTED_QUERY = "{METADATA_SCHEMA_ESCAPED}";
 
@@ -25,7 +25,7 @@ public final class QuotedPlaceholders {
     private QuotedPlaceholders() {}
 
     /** A search starts at the beginning or just after a replacement, which for {@link #NAMES} is outside quotes. */
-    public static int find(ByteBuffer sql, String name, int start, int first) {
+    static int find(ByteBuffer sql, String name, int start, int first) {
         boolean nested = name.equals(IN_NESTED_QUERY);
         if (!nested && !NAMES.contains(name)) {
             return first;

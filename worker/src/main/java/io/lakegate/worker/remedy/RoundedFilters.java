@@ -56,7 +56,7 @@ public final class RoundedFilters {
     }
 
     /** A statement to run before a scan that filters these columns, or nothing. */
-    public Sql check(long table, List<Long> columns) {
+    Sql check(long table, List<Long> columns) {
         Note note = notes.get(table);
         if (note != null && !note.mayBeWidened()) {
             return Sql.empty();

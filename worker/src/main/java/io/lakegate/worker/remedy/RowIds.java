@@ -12,7 +12,7 @@ import java.util.List;
  * <p>An update's file holds its rows' ids, but also gets a range of new ones. If the ranges of some files adjoin,
  * DuckLake merges them without their own ids. So a commit that may have updated rows leaves a gap round each range.
  */
-public final class RowIds {
+final class RowIds {
     private static final String NEW_FILES =
             "{METADATA_CATALOG}.ducklake_data_file WHERE table_id = $1 AND begin_snapshot = {SNAPSHOT_ID}";
     private static final String SPREAD = """

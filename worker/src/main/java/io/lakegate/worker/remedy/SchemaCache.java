@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Here the first copy of a version stays while a transaction that may write has used it. Of the others, a few of the
  * most recently used stay.
  */
-public final class SchemaCache implements SchemaCacheHooks.Listener {
+final class SchemaCache implements SchemaCacheHooks.Listener {
     private static final int ALWAYS_KEPT = 2;
 
     /** By DuckLake's estimate. */

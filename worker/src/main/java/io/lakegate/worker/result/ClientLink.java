@@ -173,7 +173,7 @@ public final class ClientLink {
 
     public void requireNotStuck() {
         if (stuck) {
-            throw new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to user request");
+            throw SqlState.QUERY_CANCELED.error("canceling statement due to user request");
         }
     }
 

@@ -48,7 +48,8 @@ public final class CursorRows implements AutoCloseable {
     /** @param scrolls whether rows that have been passed may be asked for again */
     public CursorRows(RowSource rows, List<PgType> types, ValueStyle style, boolean scrolls) {
         if (!(rows instanceof ResultRows result && result.isStreaming())) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "FETCH and MOVE are not supported for this portal")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("FETCH and MOVE are not supported for this portal")
                     .withHint("Read it with Execute messages, or DECLARE a cursor.");
         }
         source = result;

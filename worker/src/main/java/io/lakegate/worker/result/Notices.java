@@ -26,14 +26,14 @@ public record Notices(ClientLink client, Settings settings) {
     }
 
     public void warn(SqlState state, String message) {
-        send(Severity.WARNING, new SqlException(state, message));
+        send(Severity.WARNING, state.error(message));
     }
 
     public void tell(String message) {
-        send(new SqlException(SqlState.SUCCESSFUL_COMPLETION, message));
+        send(SqlState.SUCCESSFUL_COMPLETION.error(message));
     }
 
     public void tell(String message, String detail) {
-        send(new SqlException(SqlState.SUCCESSFUL_COMPLETION, message).withDetail(detail));
+        send(SqlState.SUCCESSFUL_COMPLETION.error(message).withDetail(detail));
     }
 }

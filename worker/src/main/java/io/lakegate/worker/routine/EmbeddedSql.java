@@ -2,7 +2,6 @@ package io.lakegate.worker.routine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
@@ -64,7 +63,7 @@ public record EmbeddedSql(
         }
         String text = evaluate(sql.text(), scope).text();
         if (text == null) {
-            throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "query string argument of EXECUTE is null");
+            throw SqlState.NULL_VALUE_NOT_ALLOWED.error("query string argument of EXECUTE is null");
         }
         List<Binding> values =
                 sql.using().stream().map(value -> evaluate(value, scope)).toList();
@@ -105,7 +104,7 @@ public record EmbeddedSql(
         boolean isString = (type.base() == BaseType.VARCHAR || type.base() == BaseType.BPCHAR) && !type.array();
         String kept = String.valueOf(fitted.text()).stripTrailing();
         if (isString && !kept.equals(String.valueOf(plain.text()).stripTrailing())) {
-            throw new SqlException(SqlState.STRING_DATA_RIGHT_TRUNCATION, "value too long for type " + name);
+            throw SqlState.STRING_DATA_RIGHT_TRUNCATION.error("value too long for type " + name);
         }
         return new Binding(type, fitted.text());
     }
@@ -132,10 +131,10 @@ public record EmbeddedSql(
         List<Column> columns =
                 run(query, row -> rows.add(row) && rows.size() < 2).columns();
         if (columns.size() != 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "query returned %d columns".formatted(columns.size()));
+            throw SqlState.SYNTAX_ERROR.error("query returned %d columns", columns.size());
         }
         if (rows.size() > 1) {
-            throw new SqlException(SqlState.CARDINALITY_VIOLATION, "query returned more than one row");
+            throw SqlState.CARDINALITY_VIOLATION.error("query returned more than one row");
         }
         return Row.firstOf(rows, columns).value(0);
     }
@@ -163,7 +162,7 @@ public record EmbeddedSql(
             if (token.kind() == Token.Kind.PARAMETER) {
                 int number = token.value().length() > 9 ? 0 : Integer.parseInt(token.value());
                 if (number < 1 || number > values.size()) {
-                    throw new SqlException(SqlState.UNDEFINED_PARAMETER, "there is no parameter $" + token.value());
+                    throw SqlState.UNDEFINED_PARAMETER.error("there is no parameter $" + token.value());
                 }
                 text.append(source.text(), copied, token.start())
                         .append(values.get(number - 1).literal());
@@ -175,16 +174,14 @@ public record EmbeddedSql(
 
     private Result run(Command command, Predicate<Row> reader) {
         if (!isAllowed(command)) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "transaction control, cursors, CALL, PREPARE and COPY with the client are not supported in a DO block");
         }
         try (Plan plan = planner.apply(command)) {
             boolean commitsByItself =
                     command instanceof Command.Engine sql && sql.kind().effect() == StatementKind.Effect.MAINTAINS;
             if (commitsByItself || !plan.parameterTypes().isEmpty()) {
-                throw new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
+                throw SqlState.FEATURE_NOT_SUPPORTED.error(
                         "a statement that commits by itself, or has parameters, is not supported in a DO block");
             }
             List<Column> columns = plan.columns().orElse(List.of());

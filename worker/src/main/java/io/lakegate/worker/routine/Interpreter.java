@@ -49,7 +49,7 @@ public final class Interpreter {
         try {
             enter(routine, outermost);
             if (leaving != null && !leaving.equals(RETURN)) {
-                throw new SqlException(SqlState.SYNTAX_ERROR, "EXIT or CONTINUE has no such loop or label round it");
+                throw SqlState.SYNTAX_ERROR.error("EXIT or CONTINUE has no such loop or label round it");
             }
             return "DO";
         } catch (SqlException e) {
@@ -139,8 +139,7 @@ public final class Interpreter {
 
     private SqlException handled() {
         if (handled == null) {
-            throw new SqlException(
-                    SqlState.STACKED_DIAGNOSTICS_ACCESSED_WITHOUT_ACTIVE_HANDLER, "no exception is being handled");
+            throw SqlState.STACKED_DIAGNOSTICS_ACCESSED_WITHOUT_ACTIVE_HANDLER.error("no exception is being handled");
         }
         return handled;
     }
@@ -171,13 +170,11 @@ public final class Interpreter {
     private void store(String name, VariableScope.Variable variable, Binding value) {
         PgType type = variable.type();
         if (type == null) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "record \"%s\" can be set only by INTO or FOR".formatted(name));
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("record \"%s\" can be set only by INTO or FOR", name);
         }
         if (variable.notNull() && value.text() == null) {
-            throw new SqlException(
-                    SqlState.NULL_VALUE_NOT_ALLOWED,
-                    "null value cannot be assigned to variable \"%s\" declared NOT NULL".formatted(name));
+            throw SqlState.NULL_VALUE_NOT_ALLOWED.error(
+                    "null value cannot be assigned to variable \"%s\" declared NOT NULL", name);
         }
         variable.values().put("", sql.convert(value, type));
     }
@@ -230,7 +227,7 @@ public final class Interpreter {
     private long bound(String expression, VariableScope scope) {
         String text = sql.evaluateAs(INT, expression, scope);
         if (text == null) {
-            throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "a bound of a FOR loop cannot be null");
+            throw SqlState.NULL_VALUE_NOT_ALLOWED.error("a bound of a FOR loop cannot be null");
         }
         return Long.parseLong(text);
     }
@@ -251,17 +248,18 @@ public final class Interpreter {
             setFound(rowCount > 0);
         }
         if (takesRow && result.columns().isEmpty()) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "INTO used with a command that cannot return data");
+            throw SqlState.SYNTAX_ERROR.error("INTO used with a command that cannot return data");
         }
         if (!takesRow && !run.discards() && !result.columns().isEmpty()) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "query has no destination for result data")
+            throw SqlState.SYNTAX_ERROR
+                    .error("query has no destination for result data")
                     .withHint("If you want to discard the results of a SELECT, use PERFORM instead.");
         }
         if (takesRow && single && rowCount > 1) {
-            throw new SqlException(SqlState.TOO_MANY_ROWS, "query returned more than one row");
+            throw SqlState.TOO_MANY_ROWS.error("query returned more than one row");
         }
         if (run.strict() && rowCount == 0) {
-            throw new SqlException(SqlState.NO_DATA_FOUND, "query returned no rows");
+            throw SqlState.NO_DATA_FOUND.error("query returned no rows");
         }
         if (takesRow) {
             assign(run.targets(), EmbeddedSql.Row.firstOf(first, result.columns()), scope);

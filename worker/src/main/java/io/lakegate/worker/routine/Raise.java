@@ -50,7 +50,7 @@ record Raise(EmbeddedSql sql, VariableScope scope) {
                 .or(() -> option(raise, "message"))
                 .or(() -> condition)
                 .orElse(state.code());
-        SqlException report = new SqlException(state, message);
+        SqlException report = state.error(message);
         option(raise, "detail").ifPresent(report::withDetail);
         option(raise, "hint").ifPresent(report::withHint);
         if (raise.level().equals("exception")) {

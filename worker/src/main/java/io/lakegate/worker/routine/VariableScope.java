@@ -1,6 +1,5 @@
 package io.lakegate.worker.routine;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.query.Variables.Binding;
@@ -37,12 +36,10 @@ final class VariableScope {
     }
 
     Variable writable(String name) {
-        Variable variable = find(name)
-                .orElseThrow(() ->
-                        new SqlException(SqlState.SYNTAX_ERROR, "\"%s\" is not a known variable".formatted(name)));
+        Variable variable =
+                find(name).orElseThrow(() -> SqlState.SYNTAX_ERROR.error("\"%s\" is not a known variable", name));
         if (variable.constant()) {
-            throw new SqlException(
-                    SqlState.ERROR_IN_ASSIGNMENT, "variable \"%s\" is declared CONSTANT".formatted(name));
+            throw SqlState.ERROR_IN_ASSIGNMENT.error("variable \"%s\" is declared CONSTANT", name);
         }
         return variable;
     }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.rows;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.Format;
@@ -46,10 +45,8 @@ final class ArrayWriter implements ValueWriter {
         measure(values, row, 0);
         boolean empty = dimensions[levels.length - 1] <= 0;
         if (!empty && levels.length > MOST_DIMENSIONS) {
-            throw new SqlException(
-                    SqlState.PROGRAM_LIMIT_EXCEEDED,
-                    "number of array dimensions (%d) exceeds the maximum allowed (%d)"
-                            .formatted(levels.length, MOST_DIMENSIONS));
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
+                    "number of array dimensions (%d) exceeds the maximum allowed (%d)", levels.length, MOST_DIMENSIONS);
         }
         if (empty && text) {
             out.putByte('{').putByte('}');
@@ -71,9 +68,8 @@ final class ArrayWriter implements ValueWriter {
         Sequence level = levels[depth];
         int length = values.isNull(row) ? 0 : level.length(values, row);
         if (dimensions[depth] != UNSEEN && dimensions[depth] != length) {
-            throw new SqlException(
-                            SqlState.ARRAY_SUBSCRIPT_ERROR,
-                            "multidimensional arrays must have sub-arrays with matching dimensions")
+            throw SqlState.ARRAY_SUBSCRIPT_ERROR
+                    .error("multidimensional arrays must have sub-arrays with matching dimensions")
                     .withDetail("A list holds lists of %d and of %d elements.".formatted(dimensions[depth], length))
                     .withHint("Wrap the column in to_json() to read it as JSON.");
         }

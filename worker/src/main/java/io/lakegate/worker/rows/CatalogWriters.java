@@ -2,7 +2,6 @@ package io.lakegate.worker.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.BaseType;
@@ -24,7 +23,7 @@ final class CatalogWriters {
             return (values, row, out) -> tid(out, values.getLong(row), format);
         }
         if (stored.id() != DuckType.Id.VARCHAR) {
-            PgType plain = PgType.of(shown.heldAs());
+            PgType plain = PgType.of(shown.storedAs());
             return ValueWriters.of(stored, shown.isVector() ? plain.arrayOf() : plain, format, style);
         }
         if (shown.isReference()) {
@@ -36,7 +35,7 @@ final class CatalogWriters {
             return StringWriter.VERBATIM;
         }
         return switch (shown) {
-            case INT2VECTOR, OIDVECTOR -> writer((out, text) -> vector(out, text, shown.heldAs()));
+            case INT2VECTOR, OIDVECTOR -> writer((out, text) -> vector(out, text, shown.storedAs()));
             case JSONPATH -> writer((out, text) -> out.putByte(1).putText(text));
             case PG_LSN ->
                 writer((out, text) -> {
@@ -46,8 +45,7 @@ final class CatalogWriters {
                 });
             case ACLITEM ->
                 (_, _, _) -> {
-                    throw new SqlException(
-                            SqlState.UNDEFINED_FUNCTION, "no binary output function available for type aclitem");
+                    throw SqlState.UNDEFINED_FUNCTION.error("no binary output function available for type aclitem");
                 };
             default -> StringWriter.VERBATIM;
         };

@@ -3,7 +3,6 @@ package io.lakegate.worker.rows;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.copy.CopyOptions;
@@ -23,11 +22,10 @@ final class CopyLayout {
     CopyLayout(CopyOptions options, List<String> names) {
         for (String name : options.forceQuote()) {
             if (!names.contains(name)) {
-                throw new SqlException(SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(name));
+                throw SqlState.UNDEFINED_COLUMN.error("column \"%s\" does not exist", name);
             }
             if (Collections.frequency(options.forceQuote(), name) > 1) {
-                throw new SqlException(
-                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name));
+                throw SqlState.DUPLICATE_COLUMN.error("column \"%s\" specified more than once", name);
             }
         }
         this.options = options;

@@ -1,6 +1,5 @@
 package io.lakegate.worker.rows;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.Format;
@@ -118,7 +117,7 @@ final class FixedWriter implements ValueWriter {
 
     private static long scaled(long value, long factor) {
         if (Math.abs(value) > Long.MAX_VALUE / factor) {
-            throw new SqlException(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range");
+            throw SqlState.DATETIME_FIELD_OVERFLOW.error("timestamp out of range");
         }
         return value * factor;
     }

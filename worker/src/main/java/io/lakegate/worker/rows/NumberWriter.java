@@ -140,6 +140,6 @@ final class NumberWriter implements ValueWriter {
     }
 
     private SqlException outOfRange() {
-        return new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, shown.sqlName() + " out of range");
+        return SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(shown.sqlName() + " out of range");
     }
 }

@@ -30,7 +30,7 @@ final class ValueWriters {
                 throw new IllegalStateException("a column of DuckDB's NULL type holds a value");
             };
         }
-        if (!shown.array() && shown.base().heldAs() != shown.base()) {
+        if (!shown.array() && shown.base().storedAs() != shown.base()) {
             return CatalogWriters.of(stored, shown.base(), format, style);
         }
         if (shown.array() && own.array()) {

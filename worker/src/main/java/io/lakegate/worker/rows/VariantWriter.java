@@ -2,7 +2,6 @@ package io.lakegate.worker.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.Format;
@@ -98,8 +97,7 @@ final class VariantWriter implements ValueWriter {
 
     private void writeNested(Vector variant, int row, DuckType.Id id, Cursor data, int depth, WireBuffer out) {
         if (depth > DEEPEST) {
-            throw new SqlException(
-                    SqlState.PROGRAM_LIMIT_EXCEEDED, "a VARIANT is nested deeper than the limit of " + DEEPEST);
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED.error("a VARIANT is nested deeper than the limit of " + DEEPEST);
         }
         int count = data.varint();
         int first = count == 0 ? 0 : variant.field(CHILDREN).listOffset(row) + data.varint();

@@ -54,9 +54,8 @@ final class FileReservations implements ReservationStore {
             if (contents.version() == VERSION) {
                 return contents.marks();
             }
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "%s has version %d, which needs a newer Lakegate".formatted(file, contents.version()));
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                    "%s has version %d, which needs a newer Lakegate", file, contents.version());
         } catch (JacksonException e) {
             throw new SqlException(SqlState.DATA_CORRUPTED, "cannot read the sequences in " + file, e)
                     .withHint("Restore a backup, or delete the file and then put each sequence right with setval.");

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sequence;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Sequence.Options;
 import io.lakegate.worker.sql.declared.Sequence.Position;
@@ -22,9 +21,8 @@ public final class Progression {
         }
         String bound = ascending ? "maximum" : "minimum";
         long limit = ascending ? options.maximum() : options.minimum();
-        throw new SqlException(
-                SqlState.SEQUENCE_GENERATOR_LIMIT_EXCEEDED,
-                "nextval: reached %s value of sequence \"%s\" (%d)".formatted(bound, name, limit));
+        throw SqlState.SEQUENCE_GENERATOR_LIMIT_EXCEEDED.error(
+                "nextval: reached %s value of sequence \"%s\" (%d)", bound, name, limit);
     }
 
     static long stepsLeft(long value, Options options) {

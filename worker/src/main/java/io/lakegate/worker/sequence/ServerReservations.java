@@ -2,7 +2,6 @@ package io.lakegate.worker.sequence;
 
 import static io.lakegate.worker.sql.fragment.Sql.literal;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.ServerTransaction;
@@ -76,9 +75,8 @@ final class ServerReservations implements ReservationStore {
         long began = System.nanoTime();
         return ServerTransaction.holding(lake, name, () -> {
             if (System.nanoTime() - began > PATIENCE.toNanos()) {
-                throw new SqlException(
-                        SqlState.LOCK_NOT_AVAILABLE,
-                        "another worker has kept a sequence locked for %d s".formatted(PATIENCE.toSeconds()));
+                throw SqlState.LOCK_NOT_AVAILABLE.error(
+                        "another worker has kept a sequence locked for %d s", PATIENCE.toSeconds());
             }
         });
     }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.result.CursorRows;
@@ -99,7 +98,8 @@ final class Cursor {
 
     private void requireScrolling() {
         if (!scrolls) {
-            throw new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "cursor can only scan forward")
+            throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                    .error("cursor can only scan forward")
                     .withHint("Declare it with SCROLL option to enable backward scan.");
         }
     }

@@ -68,7 +68,7 @@ record ExecutePlan(Planner planner, PreparedStatements statements, Settings sett
 
     private Plan whole(Statement prepared) {
         if (!(prepared.command() instanceof Command.Engine inner)) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "prepared statement is not a query or a write");
+            throw SqlState.WRONG_OBJECT_TYPE.error("prepared statement is not a query or a write");
         }
         String sql = execute.before() + inner.source().statementText() + execute.after();
         try {
@@ -85,9 +85,8 @@ record ExecutePlan(Planner planner, PreparedStatements statements, Settings sett
             return Parameters.NONE;
         }
         if (arguments.size() != types.size()) {
-            throw new SqlException(
-                            SqlState.SYNTAX_ERROR,
-                            "wrong number of parameters for prepared statement \"%s\"".formatted(execute.name()))
+            throw SqlState.SYNTAX_ERROR
+                    .error("wrong number of parameters for prepared statement \"%s\"", execute.name())
                     .withDetail("Expected %d parameters but got %d.".formatted(types.size(), arguments.size()));
         }
         requireAssignable(types);

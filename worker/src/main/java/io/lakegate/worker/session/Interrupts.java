@@ -210,7 +210,7 @@ final class Interrupts {
     /** The engine knows only that it was interrupted. */
     synchronized SqlException explain(SqlException error) {
         return statementTimedOut && error.state() == SqlState.QUERY_CANCELED
-                ? new SqlException(SqlState.QUERY_CANCELED, TIMED_OUT)
+                ? SqlState.QUERY_CANCELED.error(TIMED_OUT)
                 : error;
     }
 

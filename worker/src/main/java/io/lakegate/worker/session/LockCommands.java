@@ -44,8 +44,7 @@ record LockCommands(EnginePlanner queries, TransactionCommands block, Notices no
                 throw SqlException.missing(SqlState.UNDEFINED_OBJECT, "constraint", name.getLast());
             }
             if (set.deferred() && !found.isTrue(0)) {
-                throw new SqlException(
-                        SqlState.WRONG_OBJECT_TYPE, "constraint \"%s\" is not deferrable".formatted(name.getLast()));
+                throw SqlState.WRONG_OBJECT_TYPE.error("constraint \"%s\" is not deferrable", name.getLast());
             }
             enforced |= found.isTrue(1);
         }

@@ -44,7 +44,8 @@ final class LostTransaction {
     }
 
     private static SqlException loss() {
-        return new SqlException(SqlState.SERIALIZATION_FAILURE, "the worker process stopped during the transaction")
+        return SqlState.SERIALIZATION_FAILURE
+                .error("the worker process stopped during the transaction")
                 .withDetail("The transaction is rolled back, and no commit was under way.")
                 .withHint("The transaction can be run again.");
     }

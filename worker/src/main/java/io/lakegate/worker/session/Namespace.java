@@ -40,10 +40,10 @@ abstract class Namespace<T> {
         if (name.isEmpty()) {
             close(name);
         } else if (has(name)) {
-            throw new SqlException(duplicate, "%s \"%s\" already exists".formatted(sqlNoun, name));
+            throw duplicate.error("%s \"%s\" already exists", sqlNoun, name);
         } else if (entries.size() - (has("") ? 1 : 0) >= limit) {
-            throw new SqlException(
-                            SqlState.PROGRAM_LIMIT_EXCEEDED, "a session can have at most %d %ss".formatted(limit, noun))
+            throw SqlState.PROGRAM_LIMIT_EXCEEDED
+                    .error("a session can have at most %d %ss", limit, noun)
                     .withHint("Close those that are no longer needed.");
         }
         T entry = make.get();

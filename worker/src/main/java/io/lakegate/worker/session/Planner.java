@@ -1,6 +1,5 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.copy.CopyInPlan;
 import io.lakegate.worker.copy.CopyOutPlan;
@@ -78,7 +77,7 @@ final class Planner {
     Statement planOne(String sql, List<Integer> parameterOids, DescribeMode mode) {
         List<Source> sources = Lexer.statements(sql);
         if (sources.size() > 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
+            throw SqlState.SYNTAX_ERROR.error("cannot insert multiple commands into a prepared statement");
         }
         return plan(sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids, mode);
     }

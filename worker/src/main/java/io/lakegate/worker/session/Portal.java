@@ -76,10 +76,9 @@ final class Portal implements AutoCloseable {
         List<Format> parameterFormats =
                 oneEach(bind.parameterFormats(), given, "bind message has %d parameter formats but %d parameters");
         if (given != types.size()) {
-            throw new SqlException(
-                    SqlState.PROTOCOL_VIOLATION,
-                    "bind message supplies %d parameters, but prepared statement \"%s\" requires %d"
-                            .formatted(given, bind.statement(), types.size()));
+            throw SqlState.PROTOCOL_VIOLATION.error(
+                    "bind message supplies %d parameters, but prepared statement \"%s\" requires %d",
+                    given, bind.statement(), types.size());
         }
         long clockUses = Present.uses();
         parameters = Parameters.decode(types, parameterFormats, bind.values(), style);
@@ -94,7 +93,7 @@ final class Portal implements AutoCloseable {
             return Collections.nCopies(count, given.isEmpty() ? Format.TEXT : given.getFirst());
         }
         if (given.size() != count) {
-            throw new SqlException(SqlState.PROTOCOL_VIOLATION, mismatch.formatted(given.size(), count));
+            throw SqlState.PROTOCOL_VIOLATION.error(mismatch.formatted(given.size(), count));
         }
         return given;
     }
@@ -156,8 +155,7 @@ final class Portal implements AutoCloseable {
     }
 
     private SqlException cannotRun() {
-        return new SqlException(
-                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "portal \"%s\" cannot be run".formatted(name));
+        return SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE.error("portal \"%s\" cannot be run", name);
     }
 
     /** Sends the notices and rows that {@link #start} has given, but not yet the tag. */

@@ -203,10 +203,10 @@ final class Session implements AutoCloseable {
         } catch (OutOfMemoryError e) {
             error = SqlException.outOfMemory(e);
         } catch (StackOverflowError e) {
-            error = new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "stack depth limit exceeded");
+            error = SqlState.STATEMENT_TOO_COMPLEX.error("stack depth limit exceeded");
         } catch (RuntimeException e) {
             LOG.error("Session {} met an internal error", open.pid(), e);
-            error = new SqlException(SqlState.INTERNAL_ERROR, "internal error; the server's log has the details");
+            error = SqlState.INTERNAL_ERROR.error("internal error; the server's log has the details");
         }
         client.report(Severity.ERROR, lost.explain(interrupts.explain(error)));
         cycle.statementFailed(error.state());
@@ -264,7 +264,7 @@ final class Session implements AutoCloseable {
                 cycle.awaitCommit();
             }
             case FrontendMessage.FunctionCall _ ->
-                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "fast-path function calls are not supported");
+                throw SqlState.FEATURE_NOT_SUPPORTED.error("fast-path function calls are not supported");
             // The rest of a COPY that has failed.
             case FrontendMessage.CopyData _, FrontendMessage.CopyDone _, FrontendMessage.CopyFail _ -> {}
             case FrontendMessage.Terminate _ -> throw new IllegalStateException("serve() handles Terminate");

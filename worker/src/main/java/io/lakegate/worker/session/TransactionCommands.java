@@ -72,12 +72,10 @@ final class TransactionCommands {
     String setSnapshot(String id) {
         warnOutsideBlock("SET TRANSACTION");
         if (transaction.hasStarted() || savepoints.any()) {
-            throw new SqlException(
-                    SqlState.ACTIVE_SQL_TRANSACTION, "SET TRANSACTION SNAPSHOT must be called before any query");
+            throw SqlState.ACTIVE_SQL_TRANSACTION.error("SET TRANSACTION SNAPSHOT must be called before any query");
         }
         if (settings.get("transaction_isolation").startsWith("read ")) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "a snapshot-importing transaction must have isolation level SERIALIZABLE or REPEATABLE READ");
         }
         if (!id.matches("\\d+")) {
@@ -108,10 +106,10 @@ final class TransactionCommands {
             return;
         }
         if (transaction.hasStarted()) {
-            throw new SqlException(SqlState.ACTIVE_SQL_TRANSACTION, name + " must be set before any query");
+            throw SqlState.ACTIVE_SQL_TRANSACTION.error(name + " must be set before any query");
         }
         if (savepoints.any()) {
-            throw new SqlException(SqlState.ACTIVE_SQL_TRANSACTION, name + " must not be set in a subtransaction");
+            throw SqlState.ACTIVE_SQL_TRANSACTION.error(name + " must not be set in a subtransaction");
         }
     }
 
@@ -128,8 +126,7 @@ final class TransactionCommands {
     }
 
     static SqlException outsideBlock(String command) {
-        return new SqlException(
-                SqlState.NO_ACTIVE_SQL_TRANSACTION, command + " can only be used in transaction blocks");
+        return SqlState.NO_ACTIVE_SQL_TRANSACTION.error(command + " can only be used in transaction blocks");
     }
 
     private boolean inBlock() {

@@ -36,7 +36,7 @@ public record Setting(
     /** For names in their usual spelling, which every statement looks up. */
     private static final Map<String, Setting> EXACT = Map.copyOf(ALL);
 
-    public static Optional<Setting> named(String name) {
+    static Optional<Setting> named(String name) {
         return Optional.ofNullable(EXACT.get(name)).or(() -> Optional.ofNullable(ALL.get(name)));
     }
 

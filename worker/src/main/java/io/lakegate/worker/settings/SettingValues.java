@@ -114,9 +114,8 @@ final class SettingValues {
     }
 
     private static SqlException unsupported(Setting setting, String text, String supported) {
-        return new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "parameter \"%s\" cannot be \"%s\" in Lakegate".formatted(setting.name(), text))
+        return SqlState.FEATURE_NOT_SUPPORTED
+                .error("parameter \"%s\" cannot be \"%s\" in Lakegate", setting.name(), text)
                 .withHint("Set it to " + supported + ".");
     }
 }

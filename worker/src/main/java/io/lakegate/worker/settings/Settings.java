@@ -142,8 +142,7 @@ public final class Settings {
         String value = SettingValues.canonical(setting, text, current.getOrDefault(setting.name(), setting.initial()));
         boolean identity = setting.name().equals("role") || setting.name().equals("session_authorization");
         if (identity && !value.equals(user) && !value.equals(setting.initial())) {
-            throw new SqlException(
-                    SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to set role \"%s\"".formatted(value));
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied to set role \"%s\"", value);
         }
         if (setting.name().equals(SNAPSHOT)) {
             value = value.isBlank() ? "" : snapshotIds.apply(value);
@@ -281,13 +280,10 @@ public final class Settings {
         return switch (setting.context()) {
             case "user" -> setting;
             case "superuser" ->
-                throw new SqlException(
-                        SqlState.INSUFFICIENT_PRIVILEGE,
-                        "permission denied to set parameter \"%s\"".formatted(setting.name()));
+                throw SqlState.INSUFFICIENT_PRIVILEGE.error(
+                        "permission denied to set parameter \"%s\"", setting.name());
             default ->
-                throw new SqlException(
-                        SqlState.CANT_CHANGE_RUNTIME_PARAM,
-                        "parameter \"%s\" cannot be changed".formatted(setting.name()));
+                throw SqlState.CANT_CHANGE_RUNTIME_PARAM.error("parameter \"%s\" cannot be changed", setting.name());
         };
     }
 
@@ -319,7 +315,6 @@ public final class Settings {
     }
 
     private static SqlException unrecognized(String name) {
-        return new SqlException(
-                SqlState.UNDEFINED_OBJECT, "unrecognized configuration parameter \"%s\"".formatted(name));
+        return SqlState.UNDEFINED_OBJECT.error("unrecognized configuration parameter \"%s\"", name);
     }
 }

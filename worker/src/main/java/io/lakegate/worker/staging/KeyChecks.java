@@ -96,9 +96,8 @@ public record KeyChecks(Connection connection, StagedRows staged) {
     private SqlException error(UniqueKey key, long row) {
         Relation table = staged.target().table();
         String values = text(connection, staged.rows(), row, key.text().get());
-        return new SqlException(
-                        SqlState.UNIQUE_VIOLATION,
-                        "duplicate key value violates unique constraint \"%s\"".formatted(key.name()))
+        return SqlState.UNIQUE_VIOLATION
+                .error("duplicate key value violates unique constraint \"%s\"", key.name())
                 .withDetail("Key (%s)=(%s) already exists.".formatted(key.label(), values))
                 .with(SqlException.Field.SCHEMA, table.schema())
                 .with(SqlException.Field.TABLE, table.name())

@@ -111,7 +111,7 @@ public final class RowBuffer implements AutoCloseable {
         pool.requireRoom();
     }
 
-    public void forEachInMemory(Consumer<Chunk> reader) {
+    void forEachInMemory(Consumer<Chunk> reader) {
         chunks.forEach(chunk -> reader.accept(chunk.rows()));
     }
 

@@ -1,6 +1,5 @@
 package io.lakegate.worker.staging;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
@@ -17,7 +16,7 @@ import java.util.function.Function;
 
 /** Makes a worker's row buffers, bounds their memory, and is the table function through which DuckDB reads them. */
 public final class RowBuffers {
-    public static final String FUNCTION = "pg_lakegate_held";
+    static final String FUNCTION = "pg_lakegate_held";
 
     final Database database;
     final SpoolDirectory spool;
@@ -42,7 +41,7 @@ public final class RowBuffers {
     private TableFunction.Table inMemory(String name) {
         RowBuffer rows = open.get(name);
         if (rows == null) {
-            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for function " + FUNCTION);
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied for function " + FUNCTION);
         }
         return rows.inMemory();
     }
@@ -50,9 +49,8 @@ public final class RowBuffers {
     public RowBuffer create(List<DuckType.Field> columns) {
         for (DuckType.Field column : columns) {
             if (!OwnedChunk.holds(column.type())) {
-                throw new SqlException(
-                                SqlState.FEATURE_NOT_SUPPORTED,
-                                "this statement is not supported with column \"%s\"".formatted(column.name()))
+                throw SqlState.FEATURE_NOT_SUPPORTED
+                        .error("this statement is not supported with column \"%s\"", column.name())
                         .withDetail("Keys, checks, RETURNING and MERGE do not work with DuckDB's types VARIANT, ENUM,"
                                 + " UNION and fixed-size ARRAY.");
             }
@@ -73,7 +71,8 @@ public final class RowBuffers {
 
     void requireRoom() {
         if (memory.get() > memoryLimit) {
-            throw new SqlException(SqlState.OUT_OF_MEMORY, "out of memory")
+            throw SqlState.OUT_OF_MEMORY
+                    .error("out of memory")
                     .withDetail("This worker's open transactions hold over %d MB of rows.".formatted(memoryLimit >> 20))
                     .withHint("Commit sooner, or raise workers.memory_limit.");
         }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.statement;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Connection;
@@ -22,7 +21,8 @@ public record CheckpointPlan(Transaction transaction, String alias, Source sourc
         String name = in.atEnd() ? alias : in.name();
         in.expectEnd();
         if (!name.equalsIgnoreCase(alias)) {
-            throw new SqlException(SqlState.INVALID_CATALOG_NAME, "lake \"%s\" does not exist".formatted(name))
+            throw SqlState.INVALID_CATALOG_NAME
+                    .error("lake \"%s\" does not exist", name)
                     .withHint("This tenant's lake is \"%s\".".formatted(alias));
         }
     }

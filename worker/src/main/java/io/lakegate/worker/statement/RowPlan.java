@@ -141,7 +141,8 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
 
     /** Drivers prepare the statement again when they see this routine's name. */
     public static SqlException typesChanged() {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cached plan must not change result type")
+        return SqlState.FEATURE_NOT_SUPPORTED
+                .error("cached plan must not change result type")
                 .with(SqlException.Field.ROUTINE, "RevalidateCachedQuery");
     }
 

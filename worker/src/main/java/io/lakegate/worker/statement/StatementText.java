@@ -1,6 +1,5 @@
 package io.lakegate.worker.statement;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
@@ -81,10 +80,8 @@ final class StatementText {
                 .or(() -> catalog.type(oid - 1L)
                         .filter(type -> !type.userType().domain())
                         .map(type -> type.asEnum().array()))
-                .orElseThrow(() -> new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "parameters of the type with OID %s are not supported"
-                                .formatted(Integer.toUnsignedString(oid))));
+                .orElseThrow(() -> SqlState.FEATURE_NOT_SUPPORTED.error(
+                        "parameters of the type with OID %s are not supported", Integer.toUnsignedString(oid)));
     }
 
     /** With no destination, the statement is left in DuckDB's dialect. */
@@ -152,8 +149,7 @@ final class StatementText {
         knownTypes.forEach((number, type) -> types.put(number, type.onWire()));
         parameterTypes = IntStream.rangeClosed(1, count)
                 .mapToObj(number -> Optional.ofNullable(types.get(number))
-                        .orElseThrow(() -> new SqlException(
-                                SqlState.INDETERMINATE_DATATYPE,
+                        .orElseThrow(() -> SqlState.INDETERMINATE_DATATYPE.error(
                                 "could not determine data type of parameter $" + number)))
                 .toList();
         return knownTypes.size() > before;

@@ -1,6 +1,5 @@
 package io.lakegate.worker.transaction;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.lake.DurableCommits;
 import io.lakegate.worker.remedy.CommitChecks;
@@ -65,10 +64,10 @@ public final class AddedFiles {
                 default -> false;
             };
             if (holdsFiles && (write.mode() == Write.Mode.DROP || write.mode() == Write.Mode.REPLACE)) {
-                throw new SqlException(
-                                SqlState.OBJECT_IN_USE,
-                                "cannot drop or rewrite \"%s\" in the transaction that has added files"
-                                        .formatted(write.relation().name()))
+                throw SqlState.OBJECT_IN_USE
+                        .error(
+                                "cannot drop or rewrite \"%s\" in the transaction that has added files",
+                                write.relation().name())
                         .withDetail("DuckLake would erase the added files, even if the transaction rolled back.")
                         .withHint("Commit or roll back first.");
             }

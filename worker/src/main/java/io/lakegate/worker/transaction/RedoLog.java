@@ -200,9 +200,8 @@ public final class RedoLog {
     }
 
     static SqlException lost(String why) {
-        return new SqlException(
-                        SqlState.SERIALIZATION_FAILURE,
-                        "could not serialize access: the state at the savepoint cannot be rebuilt")
+        return SqlState.SERIALIZATION_FAILURE
+                .error("could not serialize access: the state at the savepoint cannot be rebuilt")
                 .withDetail(why)
                 .withHint("Roll the transaction back and run it again.");
     }

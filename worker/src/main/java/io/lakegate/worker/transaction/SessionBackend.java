@@ -1,6 +1,5 @@
 package io.lakegate.worker.transaction;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.Topic;
 import io.lakegate.worker.engine.EngineException;
@@ -44,7 +43,7 @@ public record SessionBackend(
             boolean tightens = mode.equals("transaction_read_only") && settings.isOn(mode);
             if (!tightens && !before.equals(settings.get(mode))) {
                 settings.set(mode, before, true);
-                throw new SqlException(SqlState.ACTIVE_SQL_TRANSACTION, mode + " must be set before any query");
+                throw SqlState.ACTIVE_SQL_TRANSACTION.error(mode + " must be set before any query");
             }
         });
     }
@@ -67,13 +66,12 @@ public record SessionBackend(
     public boolean signal(int pid, boolean terminates) {
         List<List<String>> answer = gateway.ask(pid(), terminates ? Topic.TERMINATE : Topic.CANCEL, pid);
         if (answer.contains(List.of(Topic.DENIED))) {
-            throw new SqlException(
-                            SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to signal another user's session")
+            throw SqlState.INSUFFICIENT_PRIVILEGE
+                    .error("permission denied to signal another user's session")
                     .withHint("It needs admin: true in the user's configuration.");
         }
         if (!answer.contains(List.of(Topic.DONE))) {
-            reports.warn(
-                    new SqlException(SqlState.WARNING, "PID %d is not a PostgreSQL backend process".formatted(pid)));
+            reports.warn(SqlState.WARNING.error("PID %d is not a PostgreSQL backend process", pid));
             return false;
         }
         // An order for this session has come down the same link ahead of the answer.

@@ -23,7 +23,6 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
-import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
@@ -205,7 +204,7 @@ public final class SessionEnvironment implements Environment {
                     : Optional.of(probe.relation(Sql.name(name), List.of()));
         }
         if (found.kind() == Kind.INDEX) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is an index".formatted(found.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is an index", found.name());
         }
         return Optional.of(
                 switch (found.origin()) {

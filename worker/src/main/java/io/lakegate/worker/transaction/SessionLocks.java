@@ -101,7 +101,7 @@ public final class SessionLocks implements LockState {
     public synchronized boolean unlock(AdvisoryLock lock) {
         awaitPostponed();
         if (!ofSession.containsKey(lock)) {
-            warnings.add(new SqlException(SqlState.WARNING, "you don't own a lock of type " + lock.mode()));
+            warnings.add(SqlState.WARNING.error("you don't own a lock of type " + lock.mode()));
             return false;
         }
         ofSession.computeIfPresent(lock, (_, count) -> count == 1 ? null : count - 1);

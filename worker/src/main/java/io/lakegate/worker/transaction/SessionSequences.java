@@ -79,8 +79,7 @@ public final class SessionSequences implements SequenceState {
     }
 
     private static SqlException undefined(String what) {
-        return new SqlException(
-                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, what + " is not yet defined in this session");
+        return SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE.error(what + " is not yet defined in this session");
     }
 
     @Override
@@ -92,10 +91,9 @@ public final class SessionSequences implements SequenceState {
         }
         Sequence.Options options = sequence.options();
         if (position.value() < options.minimum() || position.value() > options.maximum()) {
-            throw new SqlException(
-                    SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
-                    "setval: value %d is out of bounds for sequence \"%s\" (%d..%d)"
-                            .formatted(position.value(), relation.name(), options.minimum(), options.maximum()));
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(
+                    "setval: value %d is out of bounds for sequence \"%s\" (%d..%d)",
+                    position.value(), relation.name(), options.minimum(), options.maximum());
         }
         if (isTemporary) {
             temporary.put(sequence.series().id(), position);

@@ -129,7 +129,8 @@ public record TableValidator(Transaction transaction, Environment environment) {
     }
 
     private static SqlException misplaced(String message) {
-        return new SqlException(SqlState.CHECK_VIOLATION, message)
+        return SqlState.CHECK_VIOLATION
+                .error(message)
                 .withHint("Load the rows with INSERT ... SELECT from read_parquet, which puts each in its bucket.");
     }
 }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.transaction;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.message.TransactionStatus;
@@ -108,7 +107,7 @@ public final class Transaction {
     }
 
     /** Whether the running statement is its transaction's only one, and commits before its tag or rows are sent. */
-    public boolean isAutocommit() {
+    boolean isAutocommit() {
         return state.isAutocommit();
     }
 
@@ -132,15 +131,14 @@ public final class Transaction {
 
     public void requireUsable() {
         if (state.isFailed()) {
-            throw new SqlException(
-                    SqlState.IN_FAILED_SQL_TRANSACTION,
+            throw SqlState.IN_FAILED_SQL_TRANSACTION.error(
                     "current transaction is aborted, commands ignored until end of transaction block");
         }
     }
 
     public void requireNoBlock(String command) {
         if (status() != TransactionStatus.IDLE || hasStarted()) {
-            throw new SqlException(SqlState.ACTIVE_SQL_TRANSACTION, command + " cannot run inside a transaction block");
+            throw SqlState.ACTIVE_SQL_TRANSACTION.error(command + " cannot run inside a transaction block");
         }
     }
 

@@ -118,9 +118,8 @@ record InlinedTable(
     }
 
     private SqlException refusal(String reason) {
-        return new SqlException(
-                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                        "cannot flush the inlined rows of \"%s\"".formatted(table))
+        return SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                .error("cannot flush the inlined rows of \"%s\"", table)
                 .withDetail(reason)
                 .withHint("The rows are safe in the catalog. Deleted ones are no obstacle once they have expired.");
     }

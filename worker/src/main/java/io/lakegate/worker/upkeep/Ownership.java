@@ -101,7 +101,7 @@ public final class Ownership {
         Optional<String> doubt = doubt(marks);
         boolean cameFirst = marks.isEmpty() ? knowsAnyFile() : isOwn(marks.getFirst(), lake);
         if (doubt.isPresent() && !cameFirst) {
-            throw new SqlException(SqlState.OBJECT_IN_USE, doubt.get());
+            throw SqlState.OBJECT_IN_USE.error(doubt.get());
         }
         return doubt.stream().toList();
     }
@@ -110,15 +110,14 @@ public final class Ownership {
     public void checkLocation() {
         List<OwnerMark> marks = path.marks();
         if (!marks.isEmpty() && !marks.getFirst().isAt(owner.location())) {
-            throw new SqlException(SqlState.OBJECT_IN_USE, withRemedy(markedBy(marks.getFirst())));
+            throw SqlState.OBJECT_IN_USE.error(withRemedy(markedBy(marks.getFirst())));
         }
     }
 
     /** The operator's word that no other catalog counts. Gives the lines to print. */
     public List<String> claim() {
         if (catalog.isReadOnly()) {
-            throw new SqlException(
-                    SqlState.READ_ONLY_SQL_TRANSACTION, "a lake that is attached read-only owns no files");
+            throw SqlState.READ_ONLY_SQL_TRANSACTION.error("a lake that is attached read-only owns no files");
         }
         List<OwnerMark> marks = path.marks();
         List<String> lake = schemas();
@@ -146,7 +145,7 @@ public final class Ownership {
             obstacle = OrphanCheck.doubt(catalog, path).map(NO_ORPHANS::concat);
         }
         if (obstacle.isPresent()) {
-            throw new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, obstacle.get());
+            throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE.error(obstacle.get());
         }
     }
 
@@ -222,7 +221,8 @@ public final class Ownership {
     }
 
     private SqlException refusal(String fault, String lastResort) {
-        return new SqlException(SqlState.OBJECT_IN_USE, "the data path %s %s".formatted(path.root(), fault))
+        return SqlState.OBJECT_IN_USE
+                .error("the data path %s %s", path.root(), fault)
                 .withHint("Choose another storage.path, or give this tenant that lake's catalog or restore its backup."
                         + " If that lake is given up, %s.".formatted(lastResort));
     }

@@ -39,7 +39,7 @@ public final class Repairs {
                 "SELECT table_id, min(begin_snapshot) FROM {data_file} WHERE mapping_id = $1 GROUP BY table_id",
                 number(mapping));
         if (users.isEmpty()) {
-            throw new SqlException(SqlState.UNDEFINED_OBJECT, "no file uses the name mapping " + mapping);
+            throw SqlState.UNDEFINED_OBJECT.error("no file uses the name mapping " + mapping);
         }
         Sql table = number(users.getFirst().number(0));
         Sql mappingRow = lake.sql("""

@@ -24,7 +24,7 @@ public final class BinaryInput {
         if (CatalogInput.reads(type.base())) {
             return CatalogInput.read(type.base(), in);
         }
-        return switch (type.base().heldAs()) {
+        return switch (type.base().storedAs()) {
             case BOOL -> new Datum.Bool(singleByte(in) != 0);
             case INT2 -> new Datum.Int((short) in.readUnsignedShort());
             case INT4 -> new Datum.Int(in.readInt());

@@ -24,7 +24,7 @@ final class CatalogInput {
         return type.isReference()
                 || type.isVector()
                 || type == BaseType.TID
-                || (type != BaseType.TEXT && type.heldAs() == BaseType.TEXT);
+                || (type != BaseType.TEXT && type.storedAs() == BaseType.TEXT);
     }
 
     static Datum parse(BaseType type, String text) {
@@ -32,7 +32,8 @@ final class CatalogInput {
             return new Datum.Array(Arrays.stream(text.split("\\s+", -1))
                     .filter(number -> !number.isEmpty())
                     .map(number -> number.getBytes(UTF_8))
-                    .map(bytes -> TextInput.parse(PgType.of(type.heldAs()), bytes, 0, bytes.length, ValueStyle.DEFAULT))
+                    .map(bytes ->
+                            TextInput.parse(PgType.of(type.storedAs()), bytes, 0, bytes.length, ValueStyle.DEFAULT))
                     .toList());
         }
         if (type == BaseType.TID) {
@@ -63,7 +64,7 @@ final class CatalogInput {
 
     static Datum read(BaseType type, WireReader in) {
         if (type.isVector()) {
-            PgType element = PgType.of(type.heldAs());
+            PgType element = PgType.of(type.storedAs());
             return BinaryInput.array(element, 0, in, bytes -> BinaryInput.element(element, bytes));
         }
         return switch (type) {

@@ -23,7 +23,7 @@ public final class TextInput {
         if (CatalogInput.reads(type.base())) {
             return CatalogInput.parse(type.base(), Utf8.string(bytes, from, to));
         }
-        return switch (type.base().heldAs()) {
+        return switch (type.base().storedAs()) {
             case BOOL -> new Datum.Bool(bool(bytes, from, to));
             case INT2 -> new Datum.Int(IntegerInput.parse(bytes, from, to, Short.MIN_VALUE, Short.MAX_VALUE, name));
             case INT4 -> new Datum.Int(IntegerInput.parse(bytes, from, to, Integer.MIN_VALUE, Integer.MAX_VALUE, name));

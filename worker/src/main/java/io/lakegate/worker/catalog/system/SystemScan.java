@@ -51,7 +51,7 @@ final class SystemScan {
                 .toList();
         return new TableFunction.Table(fields, session == null ? 1 : estimate(relation, session), wanted -> {
             if (session == null) {
-                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, name + " can be read only in a session");
+                throw SqlState.FEATURE_NOT_SUPPORTED.error(name + " can be read only in a session");
             }
             return scan(relation, wanted.stream().map(columns::get).toList(), session);
         });

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.change;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -18,9 +17,9 @@ import java.util.stream.Collectors;
  * @param hash of the row's values. It stands in for a hidden file, and finds the row when a transaction is rebuilt
  */
 public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
-    public static final Sql FILE = Sql.name("@file");
+    static final Sql FILE = Sql.name("@file");
     public static final Sql POSITION = Sql.name("@position");
-    public static final Sql HASH = Sql.name("@hash");
+    static final Sql HASH = Sql.name("@hash");
     public static final Sql NAMES = Sql.list(List.of(FILE, POSITION, HASH));
 
     public static Locator of(Relation table, Sql range) {
@@ -30,9 +29,8 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
         boolean temporary = table.origin() == Relation.Origin.TEMPORARY;
         String position = temporary ? "rowid" : "file_row_number";
         if (names.contains(position)) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED,
-                            "this statement is not supported on a table with a column named " + position)
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("this statement is not supported on a table with a column named " + position)
                     .withHint("Rename the column.");
         }
         boolean hasFile = !temporary && !names.contains("filename");

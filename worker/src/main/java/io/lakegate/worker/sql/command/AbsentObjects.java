@@ -66,7 +66,8 @@ final class AbsentObjects {
             }
         }
         if (!Extensions.NAMES.contains(name)) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "extension \"%s\" is not available".formatted(name))
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("extension \"%s\" is not available", name)
                     .withHint("Lakegate has parts of %s built in.".formatted(String.join(", ", Extensions.NAMES)));
         }
         return new Command.Skipped("CREATE EXTENSION", List.of(builtIn(name)));

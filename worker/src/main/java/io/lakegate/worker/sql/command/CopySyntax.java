@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.command;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOption;
 import io.lakegate.protocol.copy.CopyOptions;
@@ -26,7 +25,7 @@ final class CopySyntax {
             return copyTo(query, null, in, options);
         }
         if (in.at("from", "database")) {
-            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for COPY FROM DATABASE");
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied for COPY FROM DATABASE");
         }
         if (in.accept("binary")) {
             options.add(new CopyOption("format", "binary", null));
@@ -75,7 +74,7 @@ final class CopySyntax {
         in.skip();
         Command.Engine query = Commands.engine(in.source().slice(open + 1, in.index() - 1));
         if (!query.returnsRows()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COPY query must have a RETURNING clause");
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("COPY query must have a RETURNING clause");
         }
         return query;
     }
@@ -83,7 +82,8 @@ final class CopySyntax {
     /** Adds to the options, and returns the file's path unless the other end is the client. */
     private static Optional<String> fileAndOptions(TokenCursor in, List<CopyOption> options, boolean ofTable) {
         if (in.at("program")) {
-            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "COPY cannot use the server's programs")
+            throw SqlState.INSUFFICIENT_PRIVILEGE
+                    .error("COPY cannot use the server's programs")
                     .withHint("Use COPY with STDIN or STDOUT, as psql's \\copy does.");
         }
         Optional<String> path = in.peek().kind() == Token.Kind.STRING ? Optional.of(in.string()) : Optional.empty();

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.command;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.command.Command.Direction;
 import io.lakegate.worker.sql.lex.Source;
@@ -31,18 +30,15 @@ final class CursorSyntax {
         requireNotBoth(options, "asensitive", "insensitive");
         Command.Engine query = Commands.engine(query(in));
         if (query.kind().effect() != StatementKind.Effect.READS) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "DECLARE CURSOR must not contain data-modifying statements");
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("DECLARE CURSOR must not contain data-modifying statements");
         }
         return new Command.Declare(name, options.contains("binary"), !options.contains("no scroll"), hold, query);
     }
 
     private static void requireNotBoth(Set<String> options, String one, String other) {
         if (options.contains(one) && options.contains(other)) {
-            throw new SqlException(
-                    SqlState.INVALID_CURSOR_DEFINITION,
-                    "cannot specify both %s and %s"
-                            .formatted(one.toUpperCase(Locale.ROOT), other.toUpperCase(Locale.ROOT)));
+            throw SqlState.INVALID_CURSOR_DEFINITION.error(
+                    "cannot specify both %s and %s", one.toUpperCase(Locale.ROOT), other.toUpperCase(Locale.ROOT));
         }
     }
 

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.command;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOption;
 import io.lakegate.protocol.copy.CopyOptions;
@@ -25,7 +24,8 @@ public sealed interface FileFormat {
 
         private static Sql render(CopyOption option) {
             if (!OPTIONS.contains(option.name())) {
-                throw new SqlException(SqlState.SYNTAX_ERROR, "option \"%s\" not recognized".formatted(option.name()))
+                throw SqlState.SYNTAX_ERROR
+                        .error("option \"%s\" not recognized", option.name())
                         .withHint("Parquet and JSON take " + String.join(", ", new TreeSet<>(OPTIONS)) + ".");
             }
             List<String> columns = option.columns();

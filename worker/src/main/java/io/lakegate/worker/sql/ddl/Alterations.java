@@ -127,9 +127,8 @@ final class Alterations {
 
     private void setLogged(boolean logged) {
         if (target.isTemporary()) {
-            throw new SqlException(
-                    SqlState.INVALID_TABLE_DEFINITION,
-                    "cannot change logged status of table \"%s\" because it is temporary".formatted(relation.name()));
+            throw SqlState.INVALID_TABLE_DEFINITION.error(
+                    "cannot change logged status of table \"%s\" because it is temporary", relation.name());
         }
         if (!logged) {
             script.notice(
@@ -234,8 +233,7 @@ final class Alterations {
 
     private void requireNoNulls(Attribute column) {
         if (ddl.finds("FROM $1 WHERE $2 IS NULL", target, Sql.name(column.name()))) {
-            throw new SqlException(
-                    SqlState.NOT_NULL_VIOLATION, relation.describeColumn(column.name()) + " contains null values");
+            throw SqlState.NOT_NULL_VIOLATION.error(relation.describeColumn(column.name()) + " contains null values");
         }
         TableRewrites.requireNoWriters(ddl, relation);
     }
@@ -263,8 +261,7 @@ final class Alterations {
     private void setDefault(Action.SetDefault set) {
         Attribute column = relation.requireColumn(set.column());
         if (column.generated()) {
-            throw new SqlException(
-                    SqlState.SYNTAX_ERROR, relation.describeColumn(column.name()) + " is a generated column");
+            throw SqlState.SYNTAX_ERROR.error(relation.describeColumn(column.name()) + " is a generated column");
         }
         Optional<Default> fallback = ddl.columns().fallback(set.fallback(), column.name(), column.type(), target);
         String text = fallback.map(Default::text).orElse(null);

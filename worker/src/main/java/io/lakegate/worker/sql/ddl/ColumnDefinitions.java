@@ -136,7 +136,7 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
 
     private Value value(Expression expression) {
         if (expression instanceof Expression.Subquery) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot use subquery in DEFAULT expression");
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("cannot use subquery in DEFAULT expression");
         }
         try {
             return new Expressions(context, new Scope(null)).value(expression);

@@ -67,8 +67,7 @@ record ConstraintChanges(DdlContext ddl, Relation table, Constraints constraints
                 .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_OBJECT, "index", name));
         Constraint index = entry.constraint();
         if (index.kind().isConstraint() || entry.table().oid() != table.oid()) {
-            throw new SqlException(
-                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+            throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE.error(
                     index.kind().isConstraint()
                             ? "index \"%s\" is already associated with a constraint".formatted(name)
                             : "index \"%s\" does not belong to table \"%s\"".formatted(name, table.name()));
@@ -87,7 +86,7 @@ record ConstraintChanges(DdlContext ddl, Relation table, Constraints constraints
 
     private static void requireFit(boolean fits, String otherwise) {
         if (!fits) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, otherwise);
+            throw SqlState.WRONG_OBJECT_TYPE.error(otherwise);
         }
     }
 
@@ -127,9 +126,7 @@ record ConstraintChanges(DdlContext ddl, Relation table, Constraints constraints
     }
 
     Constraint existing(String name, String link) {
-        return constraints
-                .find(name)
-                .orElseThrow(() -> new SqlException(SqlState.UNDEFINED_OBJECT, missing(name, link)));
+        return constraints.find(name).orElseThrow(() -> SqlState.UNDEFINED_OBJECT.error(missing(name, link)));
     }
 
     private String missing(String name, String link) {
@@ -153,8 +150,7 @@ record ConstraintChanges(DdlContext ddl, Relation table, Constraints constraints
         if (table.constraints().stream()
                 .anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY
                         && key.keyColumns().contains(column))) {
-            throw new SqlException(
-                    SqlState.INVALID_TABLE_DEFINITION, "column \"%s\" is in a primary key".formatted(column));
+            throw SqlState.INVALID_TABLE_DEFINITION.error("column \"%s\" is in a primary key", column);
         }
     }
 }

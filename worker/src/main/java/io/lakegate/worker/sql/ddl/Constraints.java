@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Constraint.Kind;
@@ -114,9 +113,8 @@ final class Constraints {
     /** Gives it its OID, and a name if there is none. */
     Constraint add(Constraint defined, @Nullable String name) {
         if (defined.kind() == Kind.PRIMARY_KEY && list.stream().anyMatch(other -> other.kind() == Kind.PRIMARY_KEY)) {
-            throw new SqlException(
-                    SqlState.INVALID_TABLE_DEFINITION,
-                    "multiple primary keys for table \"%s\" are not allowed".formatted(table.name()));
+            throw SqlState.INVALID_TABLE_DEFINITION.error(
+                    "multiple primary keys for table \"%s\" are not allowed", table.name());
         }
         if (name != null) {
             requireFree(defined, name);
@@ -136,7 +134,7 @@ final class Constraints {
     void noticeUnenforced(Constraint constraint, String detail) {
         String noun = constraint.kind() == Kind.FOREIGN_KEY ? "foreign key" : "key";
         String message = "%s \"%s\" is recorded but not enforced".formatted(noun, constraint.name());
-        ddl.script().notice(new SqlException(SqlState.SUCCESSFUL_COMPLETION, message).withDetail(detail));
+        ddl.script().notice(SqlState.SUCCESSFUL_COMPLETION.error(message).withDetail(detail));
     }
 
     private long newOid() {
@@ -161,12 +159,11 @@ final class Constraints {
 
     private void requireFree(Constraint constraint, String name) {
         if (constraint.index() != null && namesRelation(name)) {
-            throw new SqlException(SqlState.DUPLICATE_TABLE, DdlContext.taken(name));
+            throw SqlState.DUPLICATE_TABLE.error(DdlContext.taken(name));
         }
         if (constraint.kind().isConstraint() && find(name).isPresent()) {
-            throw new SqlException(
-                    SqlState.DUPLICATE_OBJECT,
-                    "constraint \"%s\" for relation \"%s\" already exists".formatted(name, table.name()));
+            throw SqlState.DUPLICATE_OBJECT.error(
+                    "constraint \"%s\" for relation \"%s\" already exists", name, table.name());
         }
     }
 

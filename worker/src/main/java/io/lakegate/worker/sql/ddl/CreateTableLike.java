@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.builtin.system.TypeText;
@@ -42,8 +41,7 @@ record CreateTableLike(DdlContext ddl, QualifiedName target, List<Consumer<DdlCo
         Name name = like.table();
         Relation model = ddl.catalog().relation(name.parts()).orElseGet(() -> ddl.existing(name));
         if (!model.kind().isStored() && !model.kind().hasQuery()) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE, "relation \"%s\" is invalid in LIKE clause".formatted(model.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("relation \"%s\" is invalid in LIKE clause", model.name());
         }
         Set<String> including = like.including();
         List<String> elements = new ArrayList<>();

@@ -74,10 +74,10 @@ record Creations(DdlContext ddl) {
         occupant.ifPresent(relation -> DdlContext.requireKind(relation, object));
         OnCommit onCommit = head.options().onCommit();
         if (onCommit != null && !target.isTemporary()) {
-            throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "ON COMMIT can only be used on temporary tables");
+            throw SqlState.INVALID_TABLE_DEFINITION.error("ON COMMIT can only be used on temporary tables");
         }
         if (object.equals("view") && !head.options().layout().isEmpty()) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "a view cannot be partitioned or sorted");
+            throw SqlState.SYNTAX_ERROR.error("a view cannot be partitioned or sorted");
         }
         head.options().notices().forEach(ddl.script()::notice);
         if (head.unlogged() && !object.equals("table")) {
@@ -96,8 +96,7 @@ record Creations(DdlContext ddl) {
         for (String name : names) {
             DdlContext.requireNoTwin(name, seen);
             if (!seen.add(name)) {
-                throw new SqlException(
-                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name));
+                throw SqlState.DUPLICATE_COLUMN.error("column \"%s\" specified more than once", name);
             }
         }
     }
@@ -114,7 +113,8 @@ record Creations(DdlContext ddl) {
         StoredQuery stored = StoredQuery.of(ddl, create.query(), UnaryOperator.identity());
         boolean view = create.object().equals("view");
         if (view && stored.reads().isShapedByData()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a view's PIVOT must list its values")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("a view's PIVOT must list its values")
                     .withHint("Write ON key IN (value, ...).");
         }
         Head head = create.head();
@@ -170,12 +170,11 @@ record Creations(DdlContext ddl) {
                 stored.relations().stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
         if (!create.object().equals("view")) {
             if (readsTemporary || head.temporary()) {
-                throw new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED, "materialized views must not use temporary tables or views");
+                throw SqlState.FEATURE_NOT_SUPPORTED.error("materialized views must not use temporary tables or views");
             }
             if (create.query().tokens().stream().anyMatch(token -> token.kind() == Token.Kind.PARAMETER)) {
-                throw new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
+                throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                        "materialized views may not be defined using bound parameters");
             }
         } else if (readsTemporary && !head.temporary()) {
             String name = head.name().last();
@@ -189,7 +188,7 @@ record Creations(DdlContext ddl) {
             throw SqlException.unsupported("a relation with no columns");
         }
         if (create.columns().size() > rows.outputs().size()) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "too many column names were specified");
+            throw SqlState.SYNTAX_ERROR.error("too many column names were specified");
         }
         List<String> names = new ArrayList<>(create.columns());
         rows.outputs().stream().skip(names.size()).forEach(output -> names.add(output.name()));

@@ -166,15 +166,14 @@ public record DdlContext(
 
     void requireOwn(Namespace namespace) {
         if (namespace.owner() != Oids.USER || namespace.oid() == Oids.DELTA_SCHEMA) {
-            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for schema " + namespace.name());
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied for schema " + namespace.name());
         }
     }
 
     /** The relation that is in a new one's way. */
     Optional<Relation> occupant(QualifiedName target) {
         if (target.isTemporary() && Lexer.fold(target.name()).startsWith(Declarations.TEMPORARY_PREFIX)) {
-            throw new SqlException(
-                    SqlState.RESERVED_NAME, "the name \"%s\" is reserved for Lakegate".formatted(target.name()));
+            throw SqlState.RESERVED_NAME.error("the name \"%s\" is reserved for Lakegate", target.name());
         }
         return catalog.namespace(target.schema()).flatMap(namespace -> {
             requireNoTwin(target.name(), namespace.relations().keySet());
@@ -216,8 +215,7 @@ public record DdlContext(
             String shown = noun.equals("relation") && !ifExists ? name.spelling() : name.last();
             script.skip(ifExists, SqlState.UNDEFINED_TABLE, "%s \"%s\" does not exist".formatted(noun, shown));
         } else if (!found.get().origin().isWritable()) {
-            throw new SqlException(
-                    SqlState.INSUFFICIENT_PRIVILEGE, "permission denied: \"%s\" is read-only".formatted(name.last()));
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied: \"%s\" is read-only", name.last());
         }
         found.ifPresent(relation -> context.typing().findings().write(new Write(RelationName.of(relation), mode())));
         return found;
@@ -237,7 +235,7 @@ public record DdlContext(
 
     static Relation requireKind(Relation relation, String object) {
         if (!relation.kind().noun().equals(object)) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(relation.name(), object));
+            throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not a %s", relation.name(), object);
         }
         return relation;
     }

@@ -88,7 +88,8 @@ public record Definitions(DdlContext ddl) {
         }
         String name = create.name().equals(owner) ? catalog.user() : schemaName(create.name());
         if (name.startsWith("pg_") || Lexer.fold(name).equals(Declarations.SCHEMA)) {
-            throw new SqlException(SqlState.RESERVED_NAME, "unacceptable schema name \"%s\"".formatted(name))
+            throw SqlState.RESERVED_NAME
+                    .error("unacceptable schema name \"%s\"", name)
                     .withDetail("The prefix \"pg_\" and the name \"_lakegate\" are reserved for system schemas.");
         }
         Optional<Namespace> existing = catalog.namespace(name);
@@ -167,7 +168,7 @@ public record Definitions(DdlContext ddl) {
                 ddl.script().keep(schemaRecord(existingSchema(name).name()), Declarations.NONE.withComment(text));
             case "column" -> {
                 if (name.parts().size() == 1) {
-                    throw new SqlException(SqlState.SYNTAX_ERROR, "column name must be qualified");
+                    throw SqlState.SYNTAX_ERROR.error("column name must be qualified");
                 }
                 Relation relation = ddl.existing(name.parent());
                 Attribute column = relation.requireColumn(name.last());

@@ -74,16 +74,14 @@ record DomainDefinitions(DdlContext ddl) {
 
     private void add(Relation domain, ConstraintSyntax parsed) {
         if (!(parsed instanceof ConstraintSyntax.Check)) {
-            throw new SqlException(
-                    SqlState.SYNTAX_ERROR, "only CHECK and NOT NULL constraints are possible for domains");
+            throw SqlState.SYNTAX_ERROR.error("only CHECK and NOT NULL constraints are possible for domains");
         }
         List<Constraint> checks = new ArrayList<>(domain.declared().constraints());
         List<String> taken = checks.stream().map(Constraint::name).toList();
         String name = parsed.name();
         if (name != null && taken.contains(name)) {
-            throw new SqlException(
-                    SqlState.DUPLICATE_OBJECT,
-                    "constraint \"%s\" for domain \"%s\" already exists".formatted(name, domain.name()));
+            throw SqlState.DUPLICATE_OBJECT.error(
+                    "constraint \"%s\" for domain \"%s\" already exists", name, domain.name());
         }
         if (name == null) {
             name = ConstraintNames.firstFree(number -> domain.name() + "_check" + number, taken::contains);
@@ -113,10 +111,9 @@ record DomainDefinitions(DdlContext ddl) {
             Relation table = use.relation();
             Value stored = Value.of(Sql.name(use.column().name()), use.column().type());
             if (ddl.finds("FROM $1 WHERE $2", ddl.qualify(table), isBad.apply(stored))) {
-                throw new SqlException(
-                        state,
-                        "column \"%s\" of table \"%s\" contains %s"
-                                .formatted(use.column().name(), table.name(), what));
+                throw state.error(
+                        "column \"%s\" of table \"%s\" contains %s",
+                        use.column().name(), table.name(), what);
             }
         }
         for (Relation table : uses.relations()) {

@@ -46,15 +46,15 @@ final class Drops {
         String message = subject == null
                 ? "cannot drop desired object(s) because other objects depend on them"
                 : "cannot drop %s because other objects depend on it".formatted(subject);
-        return new SqlException(SqlState.DEPENDENT_OBJECTS_STILL_EXIST, message)
+        return SqlState.DEPENDENT_OBJECTS_STILL_EXIST
+                .error(message)
                 .withDetail(dependents)
                 .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
     }
 
     static SqlException requiredBy(String subject, String owner) {
-        return new SqlException(
-                        SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
-                        "cannot drop %s because %s requires it".formatted(subject, owner))
+        return SqlState.DEPENDENT_OBJECTS_STILL_EXIST
+                .error("cannot drop %s because %s requires it", subject, owner)
                 .withHint("You can drop %s instead.".formatted(owner));
     }
 
@@ -114,7 +114,7 @@ final class Drops {
             ddl.script().notice(cascades.getFirst());
         } else if (!cascades.isEmpty()) {
             String message = "drop cascades to %d other objects".formatted(cascades.size());
-            ddl.script().notice(new SqlException(SqlState.SUCCESSFUL_COMPLETION, message).withDetail(listed(cascades)));
+            ddl.script().notice(SqlState.SUCCESSFUL_COMPLETION.error(message).withDetail(listed(cascades)));
         }
         doomed.values().forEach(ddl::drop);
     }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -36,30 +35,26 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
     Constraint define(ConstraintSyntax.Foreign parsed, Relation table, List<Constraint> own, Constraint.Status status) {
         Relation parent = ddl.existing(parsed.table());
         if (parent.kind() != Relation.Kind.TABLE) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE, "referenced relation \"%s\" is not a table".formatted(parent.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("referenced relation \"%s\" is not a table", parent.name());
         }
         if (parent.origin() != table.origin()) {
             String kind = table.origin() == Relation.Origin.TEMPORARY ? "temporary" : "permanent";
-            throw new SqlException(
-                    SqlState.INVALID_TABLE_DEFINITION,
-                    "constraints on %1$s tables may reference only %1$s tables".formatted(kind));
+            throw SqlState.INVALID_TABLE_DEFINITION.error(
+                    "constraints on %1$s tables may reference only %1$s tables", kind);
         }
         ConstraintSyntax.Rules rules = parsed.rules();
         parsed.columns().forEach(name -> column(table, name));
         for (String name : rules.cleared()) {
             if (!parsed.columns().contains(column(table, name).name())) {
-                throw new SqlException(
-                        SqlState.INVALID_COLUMN_REFERENCE,
-                        "column \"%s\" referenced in ON DELETE SET action must be part of foreign key".formatted(name));
+                throw SqlState.INVALID_COLUMN_REFERENCE.error(
+                        "column \"%s\" referenced in ON DELETE SET action must be part of foreign key", name);
             }
         }
         parsed.referenced().forEach(name -> column(parent, name));
         Constraint key = key(parent, parent.oid() == table.oid() ? own : parent.constraints(), parsed.referenced());
         List<String> referenced = parsed.referenced().isEmpty() ? key.keyColumns() : parsed.referenced();
         if (referenced.size() != parsed.columns().size()) {
-            throw new SqlException(
-                    SqlState.INVALID_FOREIGN_KEY,
+            throw SqlState.INVALID_FOREIGN_KEY.error(
                     "number of referencing and referenced columns for foreign key disagree");
         }
         requireComparable(table, parsed.columns(), parent, referenced);
@@ -75,9 +70,8 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
 
     private static Attribute column(Relation table, String name) {
         return table.column(name)
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_COLUMN,
-                        "column \"%s\" referenced in foreign key constraint does not exist".formatted(name)));
+                .orElseThrow(() -> SqlState.UNDEFINED_COLUMN.error(
+                        "column \"%s\" referenced in foreign key constraint does not exist", name));
     }
 
     private static Constraint key(Relation parent, List<Constraint> constraints, List<String> columns) {
@@ -91,15 +85,13 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
         String table = " for referenced table \"%s\"".formatted(parent.name());
         if (fitting.isEmpty()) {
             throw columns.isEmpty()
-                    ? new SqlException(SqlState.UNDEFINED_OBJECT, "there is no primary key" + table)
-                    : new SqlException(
-                            SqlState.INVALID_FOREIGN_KEY, "there is no unique constraint matching given keys" + table);
+                    ? SqlState.UNDEFINED_OBJECT.error("there is no primary key" + table)
+                    : SqlState.INVALID_FOREIGN_KEY.error("there is no unique constraint matching given keys" + table);
         }
         return fitting.stream()
                 .filter(key -> !key.status().deferrable())
                 .findFirst()
-                .orElseThrow(() -> new SqlException(
-                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                .orElseThrow(() -> SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE.error(
                         "cannot use a deferrable unique constraint" + table));
     }
 
@@ -133,7 +125,8 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
                 && !from.isOpaque()
                 && !to.isOpaque()
                 && !Conversions.allows(from.name(), to.name(), Conversions.Context.IMPLICIT)) {
-            throw new SqlException(SqlState.DATATYPE_MISMATCH, "foreign key constraint cannot be implemented")
+            throw SqlState.DATATYPE_MISMATCH
+                    .error("foreign key constraint cannot be implemented")
                     .withDetail("Key columns \"%s\" and \"%s\" are of incompatible types: %s and %s."
                             .formatted(referring.name(), referenced.name(), from.sqlName(), to.sqlName()));
         }
@@ -188,9 +181,8 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
 
     private void requireCascade(Relation referring, Relation referenced, boolean cascade) {
         if (!cascade) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED,
-                            "cannot truncate a table referenced in a foreign key constraint")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("cannot truncate a table referenced in a foreign key constraint")
                     .withDetail("Table \"%s\" references \"%s\".".formatted(referring.name(), referenced.name()))
                     .withHint("Truncate table \"%s\" at the same time, or use TRUNCATE ... CASCADE."
                             .formatted(referring.name()));

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.declared.Generation;
@@ -38,9 +37,8 @@ record GeneratedColumns(DdlContext ddl, Relation table) {
                     || beside.stream()
                             .anyMatch(other -> other.generation() != null
                                     && other.name().last().equals(read))) {
-                throw new SqlException(
-                                SqlState.INVALID_OBJECT_DEFINITION,
-                                "cannot use generated column \"%s\" in column generation expression".formatted(read))
+                throw SqlState.INVALID_OBJECT_DEFINITION
+                        .error("cannot use generated column \"%s\" in column generation expression", read)
                         .withDetail("A generated column cannot reference another generated column.");
             }
         }
@@ -66,8 +64,8 @@ record GeneratedColumns(DdlContext ddl, Relation table) {
     void requireRetypable(Attribute column) {
         Optional<String> reader = readers(column.name()).findFirst();
         if (reader.isPresent()) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED, "cannot alter type of a column used by a generated column")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("cannot alter type of a column used by a generated column")
                     .withDetail(
                             "Column \"%s\" is used by generated column \"%s\".".formatted(column.name(), reader.get()));
         }

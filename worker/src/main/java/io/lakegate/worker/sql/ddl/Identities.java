@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -41,7 +40,7 @@ record Identities(DdlContext ddl, Relation table) {
 
     private static void require(boolean condition, String otherwise) {
         if (!condition) {
-            throw new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, otherwise);
+            throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE.error(otherwise);
         }
     }
 
@@ -67,7 +66,8 @@ record Identities(DdlContext ddl, Relation table) {
 
     private void requireNone(String column) {
         if (table.requireColumn(column).identity() != Identity.NONE) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, table.describeColumn(column) + " is an identity column")
+            throw SqlState.SYNTAX_ERROR
+                    .error(table.describeColumn(column) + " is an identity column")
                     .withHint("Use ALTER TABLE ... ALTER COLUMN ... DROP IDENTITY first.");
         }
     }

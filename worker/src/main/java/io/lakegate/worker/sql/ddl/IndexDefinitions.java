@@ -88,8 +88,7 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
     private static Constraint index(
             Kind kind, String method, List<Part> parts, IndexClauses clauses, List<String> columns) {
         if (parts.size() + clauses.included().size() > MOST_COLUMNS) {
-            throw new SqlException(
-                    SqlState.TOO_MANY_COLUMNS, "cannot use more than %d columns in an index".formatted(MOST_COLUMNS));
+            throw SqlState.TOO_MANY_COLUMNS.error("cannot use more than %d columns in an index", MOST_COLUMNS);
         }
         requireOptions(method, clauses.options());
         List<String> mentioned = Stream.concat(columns.stream(), clauses.included().stream())
@@ -119,8 +118,7 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
             throw SqlException.unsupported("collation \"%s\" in an index".formatted(collation));
         }
         if (collation != null && !COLLATED.contains(checked.type().base())) {
-            throw new SqlException(
-                    SqlState.DATATYPE_MISMATCH,
+            throw SqlState.DATATYPE_MISMATCH.error(
                     "collations are not supported by type " + checked.type().sqlName());
         }
         String column = value instanceof Expression.Name name ? name.parts().getLast() : null;
@@ -162,37 +160,31 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
     static @Nullable String requireClass(String method, @Nullable String name, SqlType type) {
         long oid = OperatorClasses.method(method).orElseThrow();
         if (name != null && !OperatorClasses.exists(oid, name)) {
-            throw new SqlException(
-                    SqlState.UNDEFINED_OBJECT,
-                    "operator class \"%s\" does not exist for access method \"%s\"".formatted(name, method));
+            throw SqlState.UNDEFINED_OBJECT.error(
+                    "operator class \"%s\" does not exist for access method \"%s\"", name, method);
         }
         if (type.isOpaque() || type.base() == BaseType.RECORD) {
             return name;
         }
         OperatorClasses.OperatorClass found = OperatorClasses.find(oid, name, type)
                 .orElseThrow(() -> name == null
-                        ? new SqlException(
-                                SqlState.UNDEFINED_OBJECT,
-                                "data type %s has no default operator class for access method \"%s\""
-                                        .formatted(type.withoutModifier().sqlName(), method))
-                        : new SqlException(
-                                SqlState.DATATYPE_MISMATCH,
-                                "operator class \"%s\" does not accept data type %s"
-                                        .formatted(name, type.withoutModifier().sqlName())));
+                        ? SqlState.UNDEFINED_OBJECT.error(
+                                "data type %s has no default operator class for access method \"%s\"",
+                                type.withoutModifier().sqlName(), method)
+                        : SqlState.DATATYPE_MISMATCH.error(
+                                "operator class \"%s\" does not accept data type %s",
+                                name, type.withoutModifier().sqlName()));
         return OperatorClasses.find(oid, null, type).equals(Optional.of(found)) ? null : name;
     }
 
     private static void requireOf(String method, boolean asked, Set<String> able, String feature) {
         if (asked && !able.contains(method)) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "access method \"%s\" does not support %s".formatted(method, feature));
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("access method \"%s\" does not support %s", method, feature);
         }
     }
 
     private Attribute column(String name, String role) {
         return table.column(name)
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_COLUMN, "column \"%s\"%s does not exist".formatted(name, role)));
+                .orElseThrow(() -> SqlState.UNDEFINED_COLUMN.error("column \"%s\"%s does not exist", name, role));
     }
 }

@@ -42,8 +42,7 @@ record Indexes(DdlContext ddl) {
     void alter(Relation index, Definition.Alter alter) {
         if (!(alter.actions().getFirst() instanceof Definition.Action.Rename rename)
                 || !alter.object().equals("table")) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(index.name(), alter.object()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not a %s", index.name(), alter.object());
         }
         rename(entry(index), rename.to());
     }
@@ -51,8 +50,7 @@ record Indexes(DdlContext ddl) {
     private void create(IndexStatement.Create create) {
         Relation table = ddl.existing(create.table());
         if (!table.kind().isStored()) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE, "cannot create index on relation \"%s\"".formatted(table.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("cannot create index on relation \"%s\"", table.name());
         }
         Constraints constraints = new Constraints(ddl, table);
         Constraint index = constraints.indexes().index(create);
@@ -114,7 +112,6 @@ record Indexes(DdlContext ddl) {
         return ddl.catalog()
                 .constraints()
                 .entry(index.oid())
-                .orElseThrow(() ->
-                        new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not an index".formatted(index.name())));
+                .orElseThrow(() -> SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not an index", index.name()));
     }
 }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
 import io.lakegate.worker.sql.declared.Identity;
@@ -38,9 +37,7 @@ record OwnedSequences(DdlContext ddl) {
                     : "both default and identity specified";
         }
         if (conflict != null) {
-            throw new SqlException(
-                    SqlState.SYNTAX_ERROR,
-                    "%s for column \"%s\" of table \"%s\"".formatted(conflict, name, target.name()));
+            throw SqlState.SYNTAX_ERROR.error("%s for column \"%s\" of table \"%s\"", conflict, name, target.name());
         }
         ddl.then(target, (next, table) -> new OwnedSequences(next).attach(table, table.requireColumn(name), generated));
     }

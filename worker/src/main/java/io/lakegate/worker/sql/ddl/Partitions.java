@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -65,7 +64,7 @@ final class Partitions {
             return;
         }
         if (target.isTemporary()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a temporary table cannot be partitioned or sorted");
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("a temporary table cannot be partitioned or sorted");
         }
         List<Sql> changes = clauses.stream()
                 .map(clause -> Sql.of("SET $1", ddl.context().copy(clause)).detached())
@@ -135,9 +134,8 @@ final class Partitions {
                     && kind(action).equals(PARTITIONED)
                     && names(action, List.of(column.name()))
                     && !bucketed(action).contains(Lexer.fold(column.name()))) {
-                throw new SqlException(
-                                SqlState.FEATURE_NOT_SUPPORTED,
-                                "a table cannot be partitioned by the bytea column \"%s\"".formatted(column.name()))
+                throw SqlState.FEATURE_NOT_SUPPORTED
+                        .error("a table cannot be partitioned by the bytea column \"%s\"", column.name())
                         .withHint("Partition it by bucket(n, column).");
             }
         }
@@ -147,10 +145,8 @@ final class Partitions {
     static void requireHashable(String action, String column, String type) {
         if (bucketed(action).contains(Lexer.fold(column))
                 && UNHASHABLE.matcher(type).find()) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED,
-                            "column \"%s\" cannot be partitioned into buckets, because its type is %s"
-                                    .formatted(column, type))
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("column \"%s\" cannot be partitioned into buckets, because its type is %s", column, type)
                     .withHint("Partition the table by another column, or RESET PARTITIONED BY.");
         }
     }

@@ -23,15 +23,14 @@ public final class Renames {
         QualifiedName to = from.named(name);
         if ((!name.equalsIgnoreCase(from.name()) || to.equals(from))
                 && ddl.occupant(to).isPresent()) {
-            throw new SqlException(SqlState.DUPLICATE_TABLE, DdlContext.taken(name));
+            throw SqlState.DUPLICATE_TABLE.error(DdlContext.taken(name));
         }
         move(ddl, relation, to);
     }
 
     static void setSchema(DdlContext ddl, Relation relation, String schema) {
         if (relation.origin() == Relation.Origin.TEMPORARY || schema.startsWith("pg_temp")) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "cannot move objects into or out of temporary schemas");
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("cannot move objects into or out of temporary schemas");
         }
         ddl.requireOwn(ddl.catalog()
                 .namespace(schema)
@@ -51,9 +50,7 @@ public final class Renames {
 
     private static void requireRoom(boolean taken, String name, String schema) {
         if (taken) {
-            throw new SqlException(
-                    SqlState.DUPLICATE_TABLE,
-                    "relation \"%s\" already exists in schema \"%s\"".formatted(name, schema));
+            throw SqlState.DUPLICATE_TABLE.error("relation \"%s\" already exists in schema \"%s\"", name, schema);
         }
     }
 
@@ -114,9 +111,8 @@ public final class Renames {
         String name = head.target().getLast();
         if (environment.catalog().relations().stream()
                 .anyMatch(relation -> relation.name().equalsIgnoreCase(name) && !isSafeToRename(relation))) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED,
-                            "DuckLake cannot rename \"%s\" in the transaction that has altered it".formatted(name))
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("DuckLake cannot rename \"%s\" in the transaction that has altered it", name)
                     .withHint("Commit first, or rename it with lakegate.dialect = postgres.");
         }
     }

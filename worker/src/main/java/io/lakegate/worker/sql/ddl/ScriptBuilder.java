@@ -25,13 +25,13 @@ public final class ScriptBuilder {
     }
 
     void notice(SqlState state, String message) {
-        notices.add(new SqlException(state, message));
+        notices.add(state.error(message));
     }
 
     /** Fails, unless the statement says IF EXISTS or IF NOT EXISTS. */
     void skip(boolean lenient, SqlState state, String message) {
         if (!lenient) {
-            throw new SqlException(state, message);
+            throw state.error(message);
         }
         notice(message.endsWith("already exists") ? state : SqlState.SUCCESSFUL_COMPLETION, message + ", skipping");
     }

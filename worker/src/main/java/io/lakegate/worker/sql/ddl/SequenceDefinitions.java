@@ -65,7 +65,7 @@ record SequenceDefinitions(DdlContext ddl) {
 
     private void put(QualifiedName target, Sequence sequence) {
         if (ddl.occupant(target).isPresent()) {
-            throw new SqlException(SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
+            throw SqlState.DUPLICATE_TABLE.error(DdlContext.taken(target.name()));
         }
         ddl.add("CREATE $1 AS $2", target.created("VIEW"), COLUMNS);
         ddl.script().keep(target.record(), NOT_NULL.withSequence(sequence));
@@ -73,7 +73,7 @@ record SequenceDefinitions(DdlContext ddl) {
 
     private static SequenceOptions unnamed(SequenceOptions given) {
         if (given.name(Word.SEQUENCE_NAME).isPresent()) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid sequence option SEQUENCE NAME");
+            throw SqlState.SYNTAX_ERROR.error("invalid sequence option SEQUENCE NAME");
         }
         return given;
     }
@@ -108,12 +108,13 @@ record SequenceDefinitions(DdlContext ddl) {
     }
 
     static SqlException inOtherSchema() {
-        return new SqlException(
-                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "sequence must be in same schema as table it is linked to");
+        return SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE.error(
+                "sequence must be in same schema as table it is linked to");
     }
 
     private static SqlException linked(Relation sequence, Owner owner, String refusal) {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, refusal)
+        return SqlState.FEATURE_NOT_SUPPORTED
+                .error(refusal)
                 .withDetail("Sequence \"%s\" is linked to table \"%s\".".formatted(sequence.name(), owner.table()));
     }
 
@@ -127,13 +128,13 @@ record SequenceDefinitions(DdlContext ddl) {
             return Optional.empty();
         }
         if (parts.size() == 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid OWNED BY option")
+            throw SqlState.SYNTAX_ERROR
+                    .error("invalid OWNED BY option")
                     .withHint("Specify OWNED BY table.column or OWNED BY NONE.");
         }
         Relation table = ddl.existing(name.parent());
         if (table.kind() != Relation.Kind.TABLE) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE, "sequence cannot be owned by relation \"%s\"".formatted(table.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("sequence cannot be owned by relation \"%s\"", table.name());
         }
         if (!table.schema().equals(sequence.schema())) {
             throw inOtherSchema();

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -99,10 +98,10 @@ record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlCon
         List<String> names = names();
         if ((!rows.isOpen() && names.size() != relation.columns().size())
                 || (reads.isShapedByData() && !names.equals(relation.columnNames()))) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED,
-                            "the query of %s \"%s\" no longer gives its columns"
-                                    .formatted(relation.kind().noun(), relation.name()))
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error(
+                            "the query of %s \"%s\" no longer gives its columns",
+                            relation.kind().noun(), relation.name())
                     .withHint("Drop it and create it again.");
         }
         // As plain text, since its positions are not in the client's statement.

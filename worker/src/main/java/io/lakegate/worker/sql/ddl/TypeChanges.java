@@ -86,8 +86,8 @@ final class TypeChanges {
 
     private void requireNoReaders(Attribute column) {
         for (Relation view : new DependentViews(ddl).ofColumn(table, column)) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED, "cannot alter type of a column used by a view or rule")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("cannot alter type of a column used by a view or rule")
                     .withDetail(
                             "rule _RETURN on %s depends on column \"%s\"".formatted(ddl.describe(view), column.name()));
         }
@@ -101,10 +101,9 @@ final class TypeChanges {
         }
         Value given = ddl.columns().valueOf(text);
         if (!isAssignable(given.type().isUntyped() ? given : Value.of(given.sql(), given.type()), to)) {
-            throw new SqlException(
-                    SqlState.DATATYPE_MISMATCH,
-                    "default for column \"%s\" cannot be cast automatically to type %s"
-                            .formatted(column.name(), to.withoutModifier().sqlName()));
+            throw SqlState.DATATYPE_MISMATCH.error(
+                    "default for column \"%s\" cannot be cast automatically to type %s",
+                    column.name(), to.withoutModifier().sqlName());
         }
         if (mayFail(given, new SqlType.Field(column.name(), to))) {
             return null;
@@ -152,10 +151,10 @@ final class TypeChanges {
         if (!isAssignable(value, to)) {
             String subject = (set.using() == null ? "column \"%s\"" : "result of USING clause for column \"%s\"")
                     .formatted(column.name());
-            throw new SqlException(
-                            SqlState.DATATYPE_MISMATCH,
-                            "%s cannot be cast automatically to type %s"
-                                    .formatted(subject, to.withoutModifier().sqlName()))
+            throw SqlState.DATATYPE_MISMATCH
+                    .error(
+                            "%s cannot be cast automatically to type %s",
+                            subject, to.withoutModifier().sqlName())
                     .withHint(
                             set.using() == null
                                     ? "You might need to specify \"USING %s::%s\"."

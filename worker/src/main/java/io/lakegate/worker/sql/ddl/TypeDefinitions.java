@@ -50,7 +50,7 @@ record TypeDefinitions(DdlContext ddl) {
 
     void put(QualifiedName target, SqlType base, Declarations declared) {
         if (ddl.occupant(target).isPresent()) {
-            throw new SqlException(SqlState.DUPLICATE_OBJECT, "type \"%s\" already exists".formatted(target.name()));
+            throw SqlState.DUPLICATE_OBJECT.error("type \"%s\" already exists", target.name());
         }
         Sql column = Sql.name(UserType.VALUE);
         ddl.add("CREATE $1 AS SELECT CAST(NULL AS $2) AS $3 WHERE false", target.created("VIEW"), base, column);
@@ -60,13 +60,13 @@ record TypeDefinitions(DdlContext ddl) {
     private Optional<Relation> existing(Name name, String object, boolean ifExists) {
         Optional<Relation> found = ddl.catalog().type(name.parts());
         if (found.isEmpty() && Conversions.isBuiltIn(name.last())) {
-            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "must be owner of type " + name.last());
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error("must be owner of type " + name.last());
         }
         if (found.isEmpty()) {
             ddl.script()
                     .skip(ifExists, SqlState.UNDEFINED_OBJECT, "type \"%s\" does not exist".formatted(name.spelling()));
         } else if (object.equals("domain") && !found.get().userType().domain()) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a domain".formatted(name.spelling()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not a domain", name.spelling());
         }
         return found;
     }
@@ -116,7 +116,7 @@ record TypeDefinitions(DdlContext ddl) {
 
     private static List<String> labels(Relation type) {
         if (type.userType().domain()) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "%s is not an enum".formatted(type.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("%s is not an enum", type.name());
         }
         return new ArrayList<>(type.userType().labels());
     }
@@ -134,11 +134,12 @@ record TypeDefinitions(DdlContext ddl) {
 
     private static String requireNew(List<String> labels, String label, SqlState duplicate) {
         if (label.getBytes(UTF_8).length > LONGEST_LABEL) {
-            throw new SqlException(SqlState.INVALID_NAME, "invalid enum label \"%s\"".formatted(label))
+            throw SqlState.INVALID_NAME
+                    .error("invalid enum label \"%s\"", label)
                     .withDetail("Labels must be %d bytes or less.".formatted(LONGEST_LABEL));
         }
         if (labels.contains(label)) {
-            throw new SqlException(duplicate, taken(label));
+            throw duplicate.error(taken(label));
         }
         return label;
     }

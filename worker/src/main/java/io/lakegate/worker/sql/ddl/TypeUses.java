@@ -144,10 +144,10 @@ record TypeUses(DdlContext ddl, Relation type) {
     }
 
     private SqlException mentioned(Relation relation) {
-        return new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "cannot change %s because an expression of %s has the old name"
-                                .formatted(ddl.describe(type), ddl.describe(relation)))
+        return SqlState.FEATURE_NOT_SUPPORTED
+                .error(
+                        "cannot change %s because an expression of %s has the old name",
+                        ddl.describe(type), ddl.describe(relation))
                 .withHint("Drop that view, constraint or default first, and make it again afterwards.");
     }
 }

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.ddl;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.builtin.system.TypeText;
@@ -67,26 +66,20 @@ record Views(DdlContext ddl) {
     /** CREATE OR REPLACE VIEW may only add columns at the end. */
     static void requireSameColumns(Relation view, List<String> names, List<Value> values) {
         if (names.size() < view.columns().size()) {
-            throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "cannot drop columns from view");
+            throw SqlState.INVALID_TABLE_DEFINITION.error("cannot drop columns from view");
         }
         for (int i = 0; i < view.columns().size(); i++) {
             Attribute old = view.columns().get(i);
             SqlType type = values.get(i).type();
             if (!old.name().equals(names.get(i))) {
-                throw new SqlException(
-                                SqlState.INVALID_TABLE_DEFINITION,
-                                "cannot change name of view column \"%s\" to \"%s\""
-                                        .formatted(old.name(), names.get(i)))
+                throw SqlState.INVALID_TABLE_DEFINITION
+                        .error("cannot change name of view column \"%s\" to \"%s\"", old.name(), names.get(i))
                         .withHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.");
             }
             if (differ(old.type(), type)) {
-                throw new SqlException(
-                        SqlState.INVALID_TABLE_DEFINITION,
-                        "cannot change data type of view column \"%s\" from %s to %s"
-                                .formatted(
-                                        old.name(),
-                                        TypeText.format(old.type().onWire()),
-                                        TypeText.format(type.onWire())));
+                throw SqlState.INVALID_TABLE_DEFINITION.error(
+                        "cannot change data type of view column \"%s\" from %s to %s",
+                        old.name(), TypeText.format(old.type().onWire()), TypeText.format(type.onWire()));
             }
         }
     }
@@ -105,8 +98,7 @@ record Views(DdlContext ddl) {
     void refresh(Definition.Refresh refresh) {
         Relation view = ddl.existing(refresh.name());
         if (view.kind() != Relation.Kind.MATERIALIZED_VIEW) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "\"%s\" is not a materialized view".formatted(view.name()));
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("\"%s\" is not a materialized view", view.name());
         }
         if (refresh.concurrently()) {
             requireConcurrent(view, refresh);
@@ -125,19 +117,15 @@ record Views(DdlContext ddl) {
 
     private static void requireConcurrent(Relation view, Definition.Refresh refresh) {
         if (!view.declared().traits().populated()) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "CONCURRENTLY cannot be used when the materialized view is not populated");
         }
         if (!refresh.withData()) {
-            throw new SqlException(
-                    SqlState.SYNTAX_ERROR, "CONCURRENTLY and WITH NO DATA options cannot be used together");
+            throw SqlState.SYNTAX_ERROR.error("CONCURRENTLY and WITH NO DATA options cannot be used together");
         }
         if (view.constraints().stream().noneMatch(Constraint::keysPlainColumns)) {
-            throw new SqlException(
-                            SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                            "cannot refresh materialized view \"%s.%s\" concurrently"
-                                    .formatted(view.schema(), view.name()))
+            throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                    .error("cannot refresh materialized view \"%s.%s\" concurrently", view.schema(), view.name())
                     .withHint(
                             "Create a unique index with no WHERE clause on one or more columns of the materialized view.");
         }

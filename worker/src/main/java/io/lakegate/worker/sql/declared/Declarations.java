@@ -147,9 +147,8 @@ public record Declarations(
 
     /** The error for a use of a relation whose record has this fault. */
     public static SqlException refusal(String relation, String fault) {
-        return new SqlException(
-                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                        "the record of the constraints and types of %s %s".formatted(relation, fault))
+        return SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                .error("the record of the constraints and types of %s %s", relation, fault)
                 .withHint(
                         "Use the Lakegate release that wrote it, or restore a backup. A plain DuckDB can read the rows.");
     }

@@ -72,8 +72,7 @@ public record RowExpressions(
         Volatility volatility = findings.restartVolatility();
         findings.note(before.and(volatility));
         if (use != Use.CHECK && volatility != Volatility.IMMUTABLE) {
-            throw new SqlException(
-                    SqlState.INVALID_OBJECT_DEFINITION, "functions in %s must be marked IMMUTABLE".formatted(use.noun));
+            throw SqlState.INVALID_OBJECT_DEFINITION.error("functions in %s must be marked IMMUTABLE", use.noun);
         }
         Map<Integer, Expression.Name> names = new TreeMap<>();
         for (Expression node : nodes) {

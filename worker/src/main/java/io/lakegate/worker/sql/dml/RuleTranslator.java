@@ -280,7 +280,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     }
 
     private SqlException error(SqlState state, String message, String row) {
-        return new SqlException(state, message)
+        return state.error(message)
                 .withDetail("Failing row contains (%s).".formatted(row))
                 .with(SqlException.Field.SCHEMA, table.schema())
                 .with(SqlException.Field.TABLE, table.name());

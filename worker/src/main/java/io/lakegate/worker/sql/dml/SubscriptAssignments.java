@@ -20,7 +20,7 @@ record SubscriptAssignments(Typing typing, Expressions expressions) {
 
     Value assigned(String column, Value whole, List<Expression> subscripts, Expression written) {
         if (written instanceof Expression.Default) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot set an array element to DEFAULT");
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("cannot set an array element to DEFAULT");
         }
         SqlType type = whole.type();
         if (type.is(BaseType.JSONB)) {
@@ -29,9 +29,8 @@ record SubscriptAssignments(Typing typing, Expressions expressions) {
             return Subscripts.assigned(whole, value, path);
         }
         if (!type.isArray()) {
-            throw new SqlException(
-                    SqlState.DATATYPE_MISMATCH,
-                    "cannot subscript type %s because it does not support subscripting".formatted(type.sqlName()));
+            throw SqlState.DATATYPE_MISMATCH.error(
+                    "cannot subscript type %s because it does not support subscripting", type.sqlName());
         }
         if (type.dimensions() > 1 || subscripts.size() > 1) {
             throw SqlException.unsupported("assigning to a part of a multidimensional array");
@@ -45,9 +44,8 @@ record SubscriptAssignments(Typing typing, Expressions expressions) {
     private Value step(Expression subscript) {
         Value step = typing.settled(expressions.value(subscript));
         if (!step.type().isInteger() && !InsertValues.isText(step.type())) {
-            throw new SqlException(
-                    SqlState.DATATYPE_MISMATCH,
-                    "subscript type %s is not supported".formatted(step.type().sqlName()));
+            throw SqlState.DATATYPE_MISMATCH.error(
+                    "subscript type %s is not supported", step.type().sqlName());
         }
         return step;
     }

@@ -46,13 +46,11 @@ record Upserts(WriteTarget target, RowChange proposed) {
                     .filter(constraint -> constraint.kind().isConstraint()
                             && constraint.name().equals(name))
                     .findFirst()
-                    .orElseThrow(() -> new SqlException(
-                            SqlState.UNDEFINED_OBJECT,
-                            "constraint \"%s\" for table \"%s\" does not exist"
-                                    .formatted(name, target.table().name())));
+                    .orElseThrow(() -> SqlState.UNDEFINED_OBJECT.error(
+                            "constraint \"%s\" for table \"%s\" does not exist",
+                            name, target.table().name()));
             if (!named.kind().isKey()) {
-                throw new SqlException(
-                        SqlState.WRONG_OBJECT_TYPE, "constraint in ON CONFLICT clause has no associated index");
+                throw SqlState.WRONG_OBJECT_TYPE.error("constraint in ON CONFLICT clause has no associated index");
             }
             keys = List.of(named);
         } else if (!conflict.parts().isEmpty()) {
@@ -63,8 +61,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
             throw error.withHint("For example, ON CONFLICT (column_name).");
         }
         if (keys.stream().anyMatch(key -> key.status().deferrable())) {
-            throw new SqlException(
-                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+            throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE.error(
                     "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters");
         }
         return keys;
@@ -103,8 +100,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
                 .sorted(Comparator.comparing(key -> key.condition() != null))
                 .toList();
         if (found.isEmpty()) {
-            throw new SqlException(
-                    SqlState.INVALID_COLUMN_REFERENCE,
+            throw SqlState.INVALID_COLUMN_REFERENCE.error(
                     "there is no unique or exclusion constraint matching the ON CONFLICT specification");
         }
         return found;
@@ -202,9 +198,8 @@ record Upserts(WriteTarget target, RowChange proposed) {
         Sql first = Sql.of("min(CASE WHEN $1 IS NOT NULL THEN $2 END)", Branches.BRANCH, NUMBER);
         RowCheck repeat = new RowCheck(
                 Sql.of("_applies AND $1 > $2 OVER (PARTITION BY _applies, $3)", NUMBER, first, ours.names()),
-                _ -> new SqlException(
-                                SqlState.CARDINALITY_VIOLATION,
-                                "ON CONFLICT DO UPDATE command cannot affect row a second time")
+                _ -> SqlState.CARDINALITY_VIOLATION
+                        .error("ON CONFLICT DO UPDATE command cannot affect row a second time")
                         .withHint(
                                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values."));
         Map<String, Generation> generated = target.table().declared().generations();

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.dml;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
@@ -34,9 +33,8 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
         return UpdatableView.of(view, typing.environment().catalog())
                 .map(shape -> new ViewTarget(typing, view, shape))
                 .orElseThrow(
-                        () -> new SqlException(
-                                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                                        "cannot change view \"%s\"".formatted(view.name()))
+                        () -> SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
+                                .error("cannot change view \"%s\"", view.name())
                                 .withDetail(
                                         "A view can be written if it shows columns of one table or such view, with no"
                                                 + " DISTINCT, GROUP BY, LIMIT, WITH, set operation, window or set-returning function."));
@@ -52,9 +50,8 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
     Attribute column(String name) {
         return shape.columns()
                 .get(view.columns().indexOf(view.requireColumn(name)))
-                .orElseThrow(() -> new SqlException(
-                                SqlState.FEATURE_NOT_SUPPORTED,
-                                "cannot change column \"%s\" of view \"%s\"".formatted(name, view.name()))
+                .orElseThrow(() -> SqlState.FEATURE_NOT_SUPPORTED
+                        .error("cannot change column \"%s\" of view \"%s\"", name, view.name())
                         .withDetail("View columns that are not columns of their base relation are not updatable."));
     }
 

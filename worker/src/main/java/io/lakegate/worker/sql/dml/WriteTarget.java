@@ -73,8 +73,8 @@ final class WriteTarget {
                 : name.alias().name();
         translator = new RuleTranslator(
                 context,
-                found.orElseThrow(() -> new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED, "only the lake's tables and temporary ones can be changed")));
+                found.orElseThrow(() -> SqlState.FEATURE_NOT_SUPPORTED.error(
+                        "only the lake's tables and temporary ones can be changed")));
         for (Write.Mode mode : modes) {
             context.typing().findings().write(new Write(RelationName.of(table()), mode));
             context.typing().findings().write(new Write(RelationName.of(named()), mode));
@@ -86,12 +86,11 @@ final class WriteTarget {
 
     private static void requireTable(Relation relation) {
         if (relation.origin() == Relation.Origin.SYSTEM || relation.origin() == Relation.Origin.DELTA) {
-            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for table " + relation.name());
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied for table " + relation.name());
         }
         if (relation.kind() != Relation.Kind.TABLE) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE,
-                    "cannot change %s \"%s\"".formatted(relation.kind().noun(), relation.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error(
+                    "cannot change %s \"%s\"", relation.kind().noun(), relation.name());
         }
     }
 
@@ -225,8 +224,7 @@ final class WriteTarget {
     }
 
     private static SqlException assignedTwice(Attribute column) {
-        return new SqlException(
-                SqlState.SYNTAX_ERROR, "multiple assignments to same column \"%s\"".formatted(column.name()));
+        return SqlState.SYNTAX_ERROR.error("multiple assignments to same column \"%s\"", column.name());
     }
 
     private List<Sql> values(Expression written, List<Attribute> columns, Expressions source) {
@@ -257,7 +255,8 @@ final class WriteTarget {
     /** The error for a value that is given to a column which always computes its own. */
     static SqlException generatedAlways(String message, Attribute column) {
         String kind = column.generated() ? "a generated column" : "an identity column defined as GENERATED ALWAYS";
-        return new SqlException(SqlState.GENERATED_ALWAYS, message.formatted(column.name()))
+        return SqlState.GENERATED_ALWAYS
+                .error(message.formatted(column.name()))
                 .withDetail("Column \"%s\" is %s.".formatted(column.name(), kind));
     }
 

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.dml;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.FastPath;
@@ -131,10 +130,10 @@ public final class Writes {
 
     private QueryRows merge(Statement.Merge merge) {
         if (target.named().kind() == Relation.Kind.VIEW) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED,
-                            "cannot execute MERGE on relation \"%s\""
-                                    .formatted(target.named().name()))
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error(
+                            "cannot execute MERGE on relation \"%s\"",
+                            target.named().name())
                     .withDetail("This operation is not supported for views.");
         }
         // A row that has no match has only the source's columns.
@@ -151,8 +150,7 @@ public final class Writes {
         Set<Statement.Match> exhausted = EnumSet.noneOf(Statement.Match.class);
         for (Statement.MergeWhen when : merge.actions()) {
             if (exhausted.contains(when.match())) {
-                throw new SqlException(
-                        SqlState.SYNTAX_ERROR, "unreachable WHEN clause specified after unconditional WHEN clause");
+                throw SqlState.SYNTAX_ERROR.error("unreachable WHEN clause specified after unconditional WHEN clause");
             }
             if (when.condition() == null) {
                 exhausted.add(when.match());
@@ -178,7 +176,8 @@ public final class Writes {
         Sql partners = Sql.of("count($1) OVER (PARTITION BY $2)", Branches.BRANCH, Locator.NAMES);
         RowCheck repeat = new RowCheck(
                 Sql.of("$1 IS NOT NULL AND $2 > 1", Locator.POSITION, partners),
-                _ -> new SqlException(SqlState.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
+                _ -> SqlState.CARDINALITY_VIOLATION
+                        .error("MERGE command cannot affect row a second time")
                         .withHint("Ensure that not more than one source row matches any one target row."));
         boolean changesRows = !matches.equals(Set.of(Statement.Match.NO_TARGET));
         Sql found = branches.found(Sql.empty(), Sql.of("$1 $2$3", joined, target.sql(), on));

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.fragment;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.config.SqlText;
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
@@ -274,7 +273,8 @@ public sealed interface Sql extends Fragment permits Text, Sql.Sequence, Sql.Loc
     /** What is not evaluated once may still multiply, such as a grouping key that is a subquery with a grouping key. */
     private void requireBindable(int clientLength) {
         if (size() > (16 << 20) + 16L * clientLength) {
-            throw new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement is too large once rewritten for DuckDB")
+            throw SqlState.STATEMENT_TOO_COMPLEX
+                    .error("statement is too large once rewritten for DuckDB")
                     .withHint("Move deeply nested expressions into a subquery or WITH clause.");
         }
     }

@@ -32,7 +32,7 @@ public record Mentions(Set<String> names, Set<String> written) {
     }
 
     /** Whether it may have an AT clause, and so read definitions that have since been dropped. */
-    public boolean travels() {
+    boolean travels() {
         return names.contains("at");
     }
 

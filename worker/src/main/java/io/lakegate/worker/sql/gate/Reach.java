@@ -38,8 +38,7 @@ final class Reach {
 
     static List<Use> ofQuery(String text, int depth) {
         if (depth > MAX_DEPTH) {
-            throw new SqlException(
-                    SqlState.STATEMENT_TOO_COMPLEX, "query() is nested more than %d deep".formatted(MAX_DEPTH));
+            throw SqlState.STATEMENT_TOO_COMPLEX.error("query() is nested more than %d deep", MAX_DEPTH);
         }
         List<Use> all = new ArrayList<>();
         for (Source source : statements(text)) {

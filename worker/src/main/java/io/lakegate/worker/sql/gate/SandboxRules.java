@@ -254,6 +254,6 @@ public record SandboxRules(Surroundings worker) {
     }
 
     static SqlException denied(String what) {
-        return new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for " + what);
+        return SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied for " + what);
     }
 }

@@ -121,11 +121,12 @@ public record StatementGate(
         if (head.verb().equals("create") && STORED_OBJECTS.contains(head.object())) {
             String name = Lexer.fold(target.getLast());
             UnsafeDefinitions.faultOfMacroName(name).ifPresent(fault -> {
-                throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, fault);
+                throw SqlState.INSUFFICIENT_PRIVILEGE.error(fault);
             });
             // DuckDB would find the macro first, also in the SQL that PostgreSQL's functions are translated to.
             if (rules.isBuiltIn(name)) {
-                throw new SqlException(SqlState.DUPLICATE_FUNCTION, "function \"%s\" is built in".formatted(name))
+                throw SqlState.DUPLICATE_FUNCTION
+                        .error("function \"%s\" is built in", name)
                         .withHint("Give the macro another name.");
             }
         }

@@ -74,7 +74,7 @@ public final class Lexer {
     }
 
     private SqlException tooComplex(String fault, Token token) {
-        return new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement " + fault).at(text, token.start());
+        return SqlState.STATEMENT_TOO_COMPLEX.error("statement " + fault).at(text, token.start());
     }
 
     private Token next() {
@@ -131,7 +131,9 @@ public final class Lexer {
         skipBlanks();
         Token escape = charAt(at) == '\'' ? quoting.string(at, at) : single();
         if (escape.kind() != Kind.STRING || escape.value().length() != 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid Unicode escape character").at(text, at);
+            throw SqlState.SYNTAX_ERROR
+                    .error("invalid Unicode escape character")
+                    .at(text, at);
         }
         return quoting.unescapeUnicode(raw, escape.value().charAt(0), escape.end());
     }
@@ -159,7 +161,9 @@ public final class Lexer {
         }
         String number = text.substring(first, end);
         if (number.length() > 9) {
-            throw new SqlException(SqlState.UNDEFINED_PARAMETER, "there is no parameter $" + number).at(text, at);
+            throw SqlState.UNDEFINED_PARAMETER
+                    .error("there is no parameter $" + number)
+                    .at(text, at);
         }
         return new Token(Kind.PARAMETER, at, end, number);
     }
@@ -175,8 +179,8 @@ public final class Lexer {
         }
         if (isWordStart(charAt(end))) {
             String junk = text.substring(at, end + 1);
-            throw new SqlException(
-                            SqlState.SYNTAX_ERROR, "trailing junk after numeric literal at or near \"" + junk + "\"")
+            throw SqlState.SYNTAX_ERROR
+                    .error("trailing junk after numeric literal at or near \"" + junk + "\"")
                     .at(text, at);
         }
         return span(Kind.NUMBER, end);
@@ -200,7 +204,7 @@ public final class Lexer {
             end++;
         }
         if (end - at > 63) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "operator too long").at(text, at);
+            throw SqlState.SYNTAX_ERROR.error("operator too long").at(text, at);
         }
         // So that a=-1 is a comparison with a negative number.
         while (plainSql && end > at + 1 && (charAt(end - 1) == '+' || charAt(end - 1) == '-')) {

@@ -44,7 +44,7 @@ public record MappedSql(String clientText, String text, List<Piece> pieces) {
             return this;
         }
 
-        public int length() {
+        int length() {
             return text.length();
         }
 

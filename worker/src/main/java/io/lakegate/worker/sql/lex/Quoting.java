@@ -114,8 +114,7 @@ record Quoting(String text) {
         }
         String value = WireReader.text(bytes.putText(paired(plain, start)).view());
         if (value.indexOf('\0') >= 0) {
-            throw new SqlException(
-                    SqlState.CHARACTER_NOT_IN_REPERTOIRE, "invalid byte sequence for encoding \"UTF8\": 0x00");
+            throw SqlState.CHARACTER_NOT_IN_REPERTOIRE.error("invalid byte sequence for encoding \"UTF8\": 0x00");
         }
         return value;
     }
@@ -143,7 +142,7 @@ record Quoting(String text) {
     private int codePoint(String raw, int from, int digits, int start, SqlState malformed) {
         if (from + digits > raw.length()
                 || !raw.substring(from, from + digits).chars().allMatch(HexFormat::isHexDigit)) {
-            throw new SqlException(malformed, "invalid Unicode escape").at(text, start);
+            throw malformed.error("invalid Unicode escape").at(text, start);
         }
         int codePoint = HexFormat.fromHexDigits(raw, from, from + digits);
         if (codePoint == 0 || !Character.isValidCodePoint(codePoint)) {
@@ -164,7 +163,7 @@ record Quoting(String text) {
     }
 
     private SqlException syntaxError(String message, int index) {
-        return new SqlException(SqlState.SYNTAX_ERROR, message).at(text, index);
+        return SqlState.SYNTAX_ERROR.error(message).at(text, index);
     }
 
     static int endOfLine(String text, int from) {

@@ -48,7 +48,7 @@ public record Source(String text, List<Token> tokens) {
     }
 
     public SqlException error(SqlState state, String message, Token token) {
-        return new SqlException(state, message).at(text, token.start());
+        return state.error(message).at(text, token.start());
     }
 
     public SqlException syntaxError(Token token) {

@@ -60,7 +60,7 @@ public final class PlpgsqlParser {
     }
 
     private static SqlException unsupported(String what) {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, what + " is not supported in a DO block");
+        return SqlState.FEATURE_NOT_SUPPORTED.error(what + " is not supported in a DO block");
     }
 
     private String label() {
@@ -258,9 +258,8 @@ public final class PlpgsqlParser {
             }
             long places = format.replace("%%", "").chars().filter(c -> c == '%').count();
             if (places != arguments.size()) {
-                throw new SqlException(
-                        SqlState.SYNTAX_ERROR,
-                        "too %s parameters specified for RAISE".formatted(places > arguments.size() ? "few" : "many"));
+                throw SqlState.SYNTAX_ERROR.error(
+                        "too %s parameters specified for RAISE", places > arguments.size() ? "few" : "many");
             }
         } else if (!in.at("using")) {
             options.put("errcode", Sql.literal(condition()).text());

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.query;
 
 import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Fragment;
@@ -33,7 +32,8 @@ record Arrays(Context context, Typing typing, Expressions expressions) {
         }
         if (elements.isEmpty()) {
             if (wanted == null) {
-                throw new SqlException(SqlState.INDETERMINATE_DATATYPE, "cannot determine type of empty array")
+                throw SqlState.INDETERMINATE_DATATYPE
+                        .error("cannot determine type of empty array")
                         .withHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].");
             }
             return typing.convert(Value.untyped("{}"), wanted, EXPLICIT);
@@ -126,7 +126,7 @@ record Arrays(Context context, Typing typing, Expressions expressions) {
         }
         SqlType type = array.type();
         if (!type.isArray()) {
-            throw new SqlException(SqlState.ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
+            throw SqlState.ARRAY_SUBSCRIPT_ERROR.error("wrong number of array subscripts");
         }
         Expression step = steps.getFirst();
         Value lower = index(array, step instanceof Expression.Slice slice ? slice.lower() : null, 1);

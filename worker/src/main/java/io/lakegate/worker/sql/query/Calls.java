@@ -88,8 +88,8 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
         Called called = call(call);
         if (call.over() != null
                 && Correlations.reads(called.value().sql(), expressions.scope().outerRanges())) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED, "a window function cannot use a column of an outer query")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("a window function cannot use a column of an outer query")
                     .withHint("Select the column in a subquery of the window function's own FROM clause.");
         }
         return called.returnsSet() ? Value.of(called.value().type(), "unnest($1)", called.value()) : called.value();
@@ -200,9 +200,8 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
         }
         if (clauses.withinGroup() && (clauses.distinct() || call.over() != null)) {
             throw clauses.distinct()
-                    ? new SqlException(SqlState.SYNTAX_ERROR, "cannot use DISTINCT with WITHIN GROUP")
-                    : new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED, "OVER is not supported for ordered-set aggregate " + name);
+                    ? SqlState.SYNTAX_ERROR.error("cannot use DISTINCT with WITHIN GROUP")
+                    : SqlState.FEATURE_NOT_SUPPORTED.error("OVER is not supported for ordered-set aggregate " + name);
         }
     }
 
@@ -224,7 +223,7 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
         }
         if (name.equals("nullif")) {
             if (arguments.size() != 2) {
-                throw new SqlException(SqlState.SYNTAX_ERROR, "NULLIF takes two arguments");
+                throw SqlState.SYNTAX_ERROR.error("NULLIF takes two arguments");
             }
             Value first = typing.operands("=", arguments).getFirst();
             final String template = "CASE WHEN $1 THEN NULL ELSE $2 END";
@@ -253,7 +252,7 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
             } else if (argument.value() instanceof Expression.ArrayOf array) {
                 values.addAll(expressions.values(array.elements()));
             } else {
-                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "VARIADIC is supported only before ARRAY[...]");
+                throw SqlState.FEATURE_NOT_SUPPORTED.error("VARIADIC is supported only before ARRAY[...]");
             }
         }
         if (named.isEmpty()) {
@@ -278,9 +277,7 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
             } else if (i >= firstDefault) {
                 values.add(Value.untyped(signature.defaults().get(i - firstDefault)));
             } else {
-                throw new SqlException(
-                        SqlState.UNDEFINED_FUNCTION,
-                        "function %s needs the argument %s".formatted(signature.name(), name));
+                throw SqlState.UNDEFINED_FUNCTION.error("function %s needs the argument %s", signature.name(), name);
             }
         }
         return values;

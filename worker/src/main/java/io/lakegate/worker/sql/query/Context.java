@@ -107,7 +107,7 @@ public record Context(
     }
 
     public SqlException error(SqlState state, String message, int at) {
-        return new SqlException(state, message).at(source.text(), at);
+        return state.error(message).at(source.text(), at);
     }
 
     SqlException syntaxError(String message, int at) {

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
@@ -57,9 +56,8 @@ public final class Correlations {
             return rows;
         }
         if (!(query.body() instanceof Query.Select select)) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED,
-                            "a volatile ARRAY(...) that is ordered and reads an outer column must be a plain SELECT")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("a volatile ARRAY(...) that is ordered and reads an outer column must be a plain SELECT")
                     .withHint("Move the rest of it into the FROM clause of such a SELECT.");
         }
         int at = query.order().getFirst().key().at();

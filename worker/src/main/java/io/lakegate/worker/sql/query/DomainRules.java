@@ -43,18 +43,16 @@ public record DomainRules(Context context, Relation domain) {
         if (base().notNull()) {
             faults.add(new RowCheck(
                     Sql.of("$1 IS NULL", value),
-                    _ -> new SqlException(
-                            SqlState.NOT_NULL_VIOLATION,
-                            "domain %s does not allow null values".formatted(domain.name()))));
+                    _ -> SqlState.NOT_NULL_VIOLATION.error("domain %s does not allow null values", domain.name())));
         }
         domain.declared().constraints().stream()
                 .sorted(Comparator.comparing(Constraint::name))
                 .forEach(check -> faults.add(new RowCheck(
                         breaks(check, value),
-                        _ -> new SqlException(
-                                        SqlState.CHECK_VIOLATION,
-                                        "value for domain %s violates check constraint \"%s\""
-                                                .formatted(domain.name(), check.name()))
+                        _ -> SqlState.CHECK_VIOLATION
+                                .error(
+                                        "value for domain %s violates check constraint \"%s\"",
+                                        domain.name(), check.name())
                                 .with(SqlException.Field.CONSTRAINT, check.name()))));
         return faults;
     }

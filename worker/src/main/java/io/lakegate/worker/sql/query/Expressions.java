@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.query;
 import static io.lakegate.worker.sql.types.Conversions.Context.ASSIGNMENT;
 import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -280,10 +279,8 @@ public final class Expressions {
             case Expression.ListOf list -> arrays.list(list);
             case Expression.Columns columns -> stars.current(columns);
             case Expression.All _ -> Value.of(Sql.of("ALL"), SqlType.OPAQUE);
-            case Expression.Lambda _ ->
-                throw new SqlException(SqlState.SYNTAX_ERROR, "this function takes no lambda here");
-            case Expression.Default _ ->
-                throw new SqlException(SqlState.SYNTAX_ERROR, "DEFAULT is not allowed in this context");
+            case Expression.Lambda _ -> throw SqlState.SYNTAX_ERROR.error("this function takes no lambda here");
+            case Expression.Default _ -> throw SqlState.SYNTAX_ERROR.error("DEFAULT is not allowed in this context");
             case Expression.GroupingSet _ -> throw new IllegalStateException("only GROUP BY has grouping sets");
         };
     }

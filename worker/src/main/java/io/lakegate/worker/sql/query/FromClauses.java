@@ -116,9 +116,8 @@ public final class FromClauses {
     public static SqlException unknownColumns(Context context, Scope scope, Sql query, String construct) {
         // If the query is at fault, this gives the better error.
         context.environment().texts(context.withNulls(scope.standalone(Sql.of("SELECT '' FROM ($1) LIMIT 0", query))));
-        return new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        construct + " needs a source whose columns are known before it runs")
+        return SqlState.FEATURE_NOT_SUPPORTED
+                .error(construct + " needs a source whose columns are known before it runs")
                 .withHint(Parsing.OTHER_DIALECT);
     }
 
@@ -139,10 +138,9 @@ public final class FromClauses {
 
     static List<SqlType.Field> renamed(String range, List<SqlType.Field> fields, List<String> aliases) {
         if (aliases.size() > fields.size()) {
-            throw new SqlException(
-                    SqlState.INVALID_COLUMN_REFERENCE,
-                    "table \"%s\" has %d columns available but %d columns specified"
-                            .formatted(range, fields.size(), aliases.size()));
+            throw SqlState.INVALID_COLUMN_REFERENCE.error(
+                    "table \"%s\" has %d columns available but %d columns specified",
+                    range, fields.size(), aliases.size());
         }
         List<SqlType.Field> renamed = new ArrayList<>(fields);
         for (int i = 0; i < aliases.size(); i++) {
@@ -412,8 +410,7 @@ public final class FromClauses {
         Scope own = new Scope(null).add(item.ranges(), item.columns());
         return own.column(name)
                 .or(() -> Optional.of(Value.of(Sql.name(name), SqlType.OPAQUE)).filter(_ -> own.mayHaveOtherColumns()))
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_COLUMN,
-                        "column \"%s\" specified in USING clause does not exist in %s table".formatted(name, which)));
+                .orElseThrow(() -> SqlState.UNDEFINED_COLUMN.error(
+                        "column \"%s\" specified in USING clause does not exist in %s table", name, which));
     }
 }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Fragment;
@@ -26,7 +25,7 @@ record Lambdas(Context context, Expressions expressions) {
                 || arguments.size() > (reduces ? 3 : 2)
                 || !(arguments.get(1) instanceof Expression.Lambda lambda)
                 || !(reduces || name.matches(".*(filter|transform|apply)"))) {
-            throw new SqlException(SqlState.UNDEFINED_FUNCTION, "function %s takes no lambda here".formatted(name));
+            throw SqlState.UNDEFINED_FUNCTION.error("function %s takes no lambda here", name);
         }
         Typing typing = context.typing();
         Value list = typing.asArray(expressions.value(arguments.getFirst()));

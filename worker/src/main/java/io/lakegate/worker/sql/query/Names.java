@@ -27,8 +27,7 @@ final class Names {
                 String qualified = parts.get(column - 1) + "." + name;
                 Value value = Scope.column(range.get(), name)
                         .or(() -> SystemColumns.ofDuckLake(List.of(range.get().name(), name)))
-                        .orElseThrow(() -> new SqlException(
-                                SqlState.UNDEFINED_COLUMN, "column %s does not exist".formatted(qualified)));
+                        .orElseThrow(() -> SqlState.UNDEFINED_COLUMN.error("column %s does not exist", qualified));
                 return fields(value, parts.subList(column + 1, parts.size()));
             }
         }
@@ -58,7 +57,7 @@ final class Names {
     }
 
     static SqlException missingRange(String name) {
-        return new SqlException(SqlState.UNDEFINED_TABLE, "missing FROM-clause entry for table \"%s\"".formatted(name));
+        return SqlState.UNDEFINED_TABLE.error("missing FROM-clause entry for table \"%s\"", name);
     }
 
     static Value wholeRow(Scope scope, RangeVariable range) {
@@ -95,10 +94,8 @@ final class Names {
         for (String name : path) {
             SqlType type = value.type();
             if (!type.isOpaque() && !type.is(BaseType.RECORD)) {
-                throw new SqlException(
-                        SqlState.WRONG_OBJECT_TYPE,
-                        "column notation .%s applied to type %s, which is not a composite type"
-                                .formatted(name, type.sqlName()));
+                throw SqlState.WRONG_OBJECT_TYPE.error(
+                        "column notation .%s applied to type %s, which is not a composite type", name, type.sqlName());
             }
             SqlType field = type.isOpaque()
                     ? type.member(name)
@@ -106,9 +103,8 @@ final class Names {
                             .filter(candidate -> candidate.name().equals(name))
                             .map(SqlType.Field::type)
                             .findFirst()
-                            .orElseThrow(() -> new SqlException(
-                                    SqlState.UNDEFINED_COLUMN,
-                                    "could not identify column \"%s\" in record data type".formatted(name)));
+                            .orElseThrow(() -> SqlState.UNDEFINED_COLUMN.error(
+                                    "could not identify column \"%s\" in record data type", name));
             value = Value.of(field, "($1).$2", value, Sql.name(name));
         }
         return value;

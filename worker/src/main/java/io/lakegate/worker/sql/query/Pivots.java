@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -75,9 +74,7 @@ final class Pivots {
             used.addAll(keys);
             List<Cell> along = cells(axis, keys);
             if ((long) cells.size() * along.size() * results.size() > MAX_COLUMNS) {
-                throw new SqlException(
-                        SqlState.PROGRAM_LIMIT_EXCEEDED,
-                        "PIVOT would give more than %d columns".formatted(MAX_COLUMNS));
+                throw SqlState.PROGRAM_LIMIT_EXCEEDED.error("PIVOT would give more than %d columns", MAX_COLUMNS);
             }
             cells = cells.stream()
                     .flatMap(cell -> along.stream().map(cell::and))
@@ -130,7 +127,7 @@ final class Pivots {
             return axis.listed().stream().map(item -> listed(item, keys)).toList();
         }
         if (keys.size() > 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "a row of keys needs a list of its values");
+            throw SqlState.SYNTAX_ERROR.error("a row of keys needs a list of its values");
         }
         Query query = axis.query();
         QueryRows rows = query == null
@@ -139,7 +136,7 @@ final class Pivots {
                         values -> Sql.of("SELECT DISTINCT $1 FROM $2 ORDER BY 1", Sql.list(values), from))
                 : expressions.subquery(query).settled(typing);
         if (rows.outputs().size() != 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
+            throw SqlState.SYNTAX_ERROR.error("subquery must return only one column");
         }
         context.reads().noteShapedByData();
         return texts(rows.sql(List.of(text(rows.values().getFirst())))).stream()
@@ -190,13 +187,13 @@ final class Pivots {
 
     private List<String> texts(Sql query) {
         if (context.changes().isShared()) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "a PIVOT beside a WITH clause that writes must list its values");
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("a PIVOT beside a WITH clause that writes must list its values");
         }
         Sql whole = scope.standalone(Sql.of(
                 "SELECT v FROM ($1) AS _values(v) WHERE v IS NOT NULL LIMIT $2", query, Sql.number(MAX_COLUMNS + 1)));
         return typing.environment().texts(whole.withParameters(_ -> {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a PIVOT with parameters must list its values")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("a PIVOT with parameters must list its values")
                     .withHint("Write ON key IN (value, ...).");
         }));
     }

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.query;
 
 import static io.lakegate.worker.sql.types.Conversions.Context.IMPLICIT;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
@@ -90,7 +89,7 @@ record Predicates(Context context, Typing typing, Expressions expressions) {
 
     private static void requireSameLength(int left, int right) {
         if (left != right || left == 0) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "unequal number of entries in row expressions");
+            throw SqlState.SYNTAX_ERROR.error("unequal number of entries in row expressions");
         }
     }
 
@@ -267,7 +266,7 @@ record Predicates(Context context, Typing typing, Expressions expressions) {
             array = typing.convert(array, operands.getLast().type().array(), IMPLICIT);
         }
         if (!array.type().isArray() && !array.type().isOpaque()) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "op ANY/ALL (array) requires array on right side");
+            throw SqlState.WRONG_OBJECT_TYPE.error("op ANY/ALL (array) requires array on right side");
         }
         List<Value> elements = elementsOf(test.right(), array);
         if (elements.isEmpty()) {

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.query;
 
 import static io.lakegate.worker.sql.types.Conversions.Context.IMPLICIT;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.change.Subplan;
@@ -214,8 +213,7 @@ public final class Queries {
     public Sql with(Query.With with) {
         boolean writes = with.tables().stream().anyMatch(table -> !(table.body() instanceof Query));
         if (writes && !topLevel) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
+            throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "WITH clause containing a data-modifying statement must be at the top level");
         }
         if (writes) {
@@ -303,14 +301,12 @@ public final class Queries {
 
     private Value asInFirstBranch(Value later, SqlType.Field field, String table) {
         return typing.tryConvert(later, field.type(), IMPLICIT)
-                .orElseThrow(() -> new SqlException(
-                        SqlState.DATATYPE_MISMATCH,
-                        "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall"
-                                .formatted(
-                                        table,
-                                        field.name(),
-                                        field.type().sqlName(),
-                                        later.type().sqlName())));
+                .orElseThrow(() -> SqlState.DATATYPE_MISMATCH.error(
+                        "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall",
+                        table,
+                        field.name(),
+                        field.type().sqlName(),
+                        later.type().sqlName()));
     }
 
     /** One row of each kind, unless the recursive table has one already. DuckDB would tell some equal rows apart. */

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Typing;
@@ -90,7 +89,7 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
     /** The type of a subquery that stands for one value, or for an array of them. */
     SqlType onlyType() {
         if (!isOpen() && outputs.size() != 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
+            throw SqlState.SYNTAX_ERROR.error("subquery must return only one column");
         }
         return outputs.getFirst().value().type();
     }

@@ -23,7 +23,7 @@ public record RangeVariable(String name, List<Output> columns, List<Output> hidd
     }
 
     /** A range whose columns DuckDB knows by {@link #engineNames}. */
-    public static RangeVariable of(String name, List<SqlType.Field> fields, Knowledge knowledge) {
+    static RangeVariable of(String name, List<SqlType.Field> fields, Knowledge knowledge) {
         return new RangeVariable(name, references(name, fields), List.of(), knowledge);
     }
 

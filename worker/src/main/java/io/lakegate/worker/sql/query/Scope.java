@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -60,8 +59,7 @@ public final class Scope {
     public Scope add(List<RangeVariable> added, List<Output> visible) {
         for (RangeVariable range : added) {
             if (ranges.stream().anyMatch(other -> other.name().equals(range.name()))) {
-                throw new SqlException(
-                        SqlState.DUPLICATE_ALIAS, "table name \"%s\" specified more than once".formatted(range.name()));
+                throw SqlState.DUPLICATE_ALIAS.error("table name \"%s\" specified more than once", range.name());
             }
             ranges.add(range);
         }
@@ -310,8 +308,7 @@ public final class Scope {
         for (Output output : outputs) {
             if (output.name().equals(name)) {
                 if (found != null) {
-                    throw new SqlException(
-                            SqlState.AMBIGUOUS_COLUMN, "column reference \"%s\" is ambiguous".formatted(name));
+                    throw SqlState.AMBIGUOUS_COLUMN.error("column reference \"%s\" is ambiguous", name);
                 }
                 found = output.value();
             }

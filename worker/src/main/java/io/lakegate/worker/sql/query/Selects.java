@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.analysis.Analysis;
@@ -340,7 +339,8 @@ final class Selects {
 
     static void requireComparable(Value key) {
         if (key.type().base() == BaseType.JSON) {
-            throw new SqlException(SqlState.UNDEFINED_FUNCTION, "could not identify an equality operator for type json")
+            throw SqlState.UNDEFINED_FUNCTION
+                    .error("could not identify an equality operator for type json")
                     .withHint("Cast it to jsonb.");
         }
     }

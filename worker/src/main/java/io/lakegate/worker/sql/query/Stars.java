@@ -179,7 +179,8 @@ final class Stars {
             return value;
         }
         if (scope.knowsAllColumns()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COLUMNS is not supported here")
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("COLUMNS is not supported here")
                     .withHint(Parsing.OTHER_DIALECT);
         }
         return Value.of(SqlType.OPAQUE, "$1COLUMNS($2)", Sql.of(columns.unpacked() ? "*" : ""), selector(columns));

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.query;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -177,8 +176,7 @@ public record TableFunctions(Context context, Typing typing, Expressions express
 
     private static void requireNoTypes(From.Alias alias) {
         if (!alias.types().isEmpty()) {
-            throw new SqlException(
-                    SqlState.SYNTAX_ERROR,
+            throw SqlState.SYNTAX_ERROR.error(
                     "a column definition list is only allowed for functions returning \"record\"");
         }
     }
@@ -188,8 +186,8 @@ public record TableFunctions(Context context, Typing typing, Expressions express
         if (alias.types().size() != alias.columns().size()
                 || alias.types().isEmpty()
                 || call.arguments().size() != 1) {
-            throw new SqlException(
-                    SqlState.SYNTAX_ERROR, "a column definition list is required for functions returning \"record\"");
+            throw SqlState.SYNTAX_ERROR.error(
+                    "a column definition list is required for functions returning \"record\"");
         }
         String function = call.name().getLast();
         SqlType json = SqlType.of(function.startsWith("jsonb") ? BaseType.JSONB : BaseType.JSON);

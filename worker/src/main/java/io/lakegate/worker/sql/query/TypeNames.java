@@ -75,16 +75,13 @@ public final class TypeNames {
                 int precision = within(given.getFirst(), 1, 1000, "NUMERIC precision");
                 int scale = given.size() > 1 ? given.get(1) : 0;
                 if (scale < 0 || scale > Math.min(precision, SqlType.MAX_DIGITS)) {
-                    throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED,
-                            "NUMERIC scale %d must be between 0 and the precision, and at most %d"
-                                    .formatted(scale, SqlType.MAX_DIGITS));
+                    throw SqlState.FEATURE_NOT_SUPPORTED.error(
+                            "NUMERIC scale %d must be between 0 and the precision, and at most %d",
+                            scale, SqlType.MAX_DIGITS);
                 }
                 yield PgType.numeric(precision, scale).modifier();
             }
-            default ->
-                throw new SqlException(
-                        SqlState.SYNTAX_ERROR, "type modifier is not allowed for type \"%s\"".formatted(parsed.name()));
+            default -> throw SqlState.SYNTAX_ERROR.error("type modifier is not allowed for type \"%s\"", parsed.name());
         };
     }
 

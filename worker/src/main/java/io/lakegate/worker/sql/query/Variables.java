@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
@@ -86,9 +85,8 @@ public final class Variables {
                     ? scope.column(parts.getFirst())
                     : scope.range(parts.getFirst()).flatMap(range -> Scope.column(range, parts.getLast()));
             if (column.isPresent()) {
-                throw new SqlException(
-                                SqlState.AMBIGUOUS_COLUMN,
-                                "column reference \"%s\" is ambiguous".formatted(String.join(".", parts)))
+                throw SqlState.AMBIGUOUS_COLUMN
+                        .error("column reference \"%s\" is ambiguous", String.join(".", parts))
                         .withDetail("It could refer to either a PL/pgSQL variable or a table column.");
             }
             uses.put(name.at(), new Use(parts.size(), variable));

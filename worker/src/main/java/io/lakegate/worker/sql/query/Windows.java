@@ -35,8 +35,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         if (!window.partition().isEmpty()
                 || (!window.order().isEmpty() && !base.order().isEmpty())
                 || (adds && base.frame() != null)) {
-            throw new SqlException(
-                    SqlState.WINDOWING_ERROR, "cannot override the clauses of window \"%s\"".formatted(window.base()));
+            throw SqlState.WINDOWING_ERROR.error("cannot override the clauses of window \"%s\"", window.base());
         }
         return new Window(
                 "",
@@ -130,7 +129,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         }
         Value distance = expressions.value(offset);
         if (distance.isNull()) {
-            throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "frame %s offset must not be null".formatted(side));
+            throw SqlState.NULL_VALUE_NOT_ALLOWED.error("frame %s offset must not be null", side);
         }
         SqlType key = order.getFirst().value().type();
         boolean number = key.isInteger() || Conversions.allows(key.name(), "float8", Conversions.Context.IMPLICIT);

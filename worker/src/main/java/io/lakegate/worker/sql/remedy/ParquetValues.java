@@ -188,14 +188,12 @@ public final class ParquetValues {
     }
 
     public static SqlException inexactInteger() {
-        return new SqlException(
-                SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
+        return SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(
                 "a hugeint column of a lake table holds only integers below 2^53: change its type to numeric(38,0)");
     }
 
     public static SqlException unwritableTime() {
-        return new SqlException(
-                SqlState.FEATURE_NOT_SUPPORTED, "a lake table cannot hold a time_ns: use time or timestamp_ns");
+        return SqlState.FEATURE_NOT_SUPPORTED.error("a lake table cannot hold a time_ns: use time or timestamp_ns");
     }
 
     public static Datum require(Datum value) {
@@ -220,15 +218,14 @@ public final class ParquetValues {
             case Datum.TimeWithZone time
             when time.offsetSeconds() != 0 ->
                 Optional.of(
-                        new SqlException(
-                                SqlState.INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
+                        SqlState.INVALID_TIME_ZONE_DISPLACEMENT_VALUE.error(
                                 "a lake table cannot hold the offset of a time with time zone: apply AT TIME ZONE 'UTC' to it"));
             default -> Optional.empty();
         };
     }
 
     private static Optional<SqlException> interval(String problem) {
-        return Optional.of(new SqlException(
-                SqlState.INTERVAL_FIELD_OVERFLOW, "a lake table cannot hold an interval with " + problem));
+        return Optional.of(
+                SqlState.INTERVAL_FIELD_OVERFLOW.error("a lake table cannot hold an interval with " + problem));
     }
 }

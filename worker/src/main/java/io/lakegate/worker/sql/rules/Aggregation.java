@@ -11,7 +11,7 @@ import java.util.List;
  * @param order the ORDER BY inside the parentheses, or that of WITHIN GROUP
  */
 public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filter, Sql over) {
-    public static final Aggregation NONE = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.empty());
+    static final Aggregation NONE = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.empty());
 
     /** Over the elements _v of the list _l, in place of rows. */
     static final Aggregation OF_LIST = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.of(" _l"));

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.rules;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
@@ -73,8 +72,7 @@ public record Arguments(List<Datum> values, Environment environment) {
             case Datum.Int number -> BigDecimal.valueOf(number.value());
             default -> {
                 if (text(index).equals("NaN") || text(index).endsWith("Infinity")) {
-                    throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED, "numeric %s is not supported here".formatted(text(index)));
+                    throw SqlState.FEATURE_NOT_SUPPORTED.error("numeric %s is not supported here", text(index));
                 }
                 yield new BigDecimal(text(index));
             }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.rules;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -36,9 +35,8 @@ public final class Collations {
         for (Value operand : operands) {
             if (operand.type().detail() instanceof SqlType.Detail.Collated(String name) && !BYTES.equals(found)) {
                 if (found != null && !found.equals(name) && !name.equals(BYTES)) {
-                    throw new SqlException(
-                            SqlState.COLLATION_MISMATCH,
-                            "collation mismatch between \"%s\" and \"%s\"".formatted(found, name));
+                    throw SqlState.COLLATION_MISMATCH.error(
+                            "collation mismatch between \"%s\" and \"%s\"", found, name);
                 }
                 found = name;
             }

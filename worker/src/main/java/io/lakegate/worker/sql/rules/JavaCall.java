@@ -80,7 +80,7 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
     }
 
     /** A list of rows of this type, which is what the rule for a set-returning function gives. */
-    public Value set(SqlType row, List<Value> arguments) {
+    Value set(SqlType row, List<Value> arguments) {
         return Value.of(of(row.array(), arguments).sql(), row);
     }
 

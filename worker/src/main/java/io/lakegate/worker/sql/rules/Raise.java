@@ -15,7 +15,7 @@ public final class Raise {
 
     /** SQL that fails if it is ever evaluated, for a branch of CASE. */
     public static Sql error(SqlState state, String message) {
-        return Sql.of("error($1)", Sql.literal(encode(new SqlException(state, message))));
+        return Sql.of("error($1)", Sql.literal(encode(state.error(message))));
     }
 
     public static String encode(SqlException error) {
@@ -29,6 +29,6 @@ public final class Raise {
         return Arrays.stream(SqlState.values())
                 .filter(state -> message.startsWith(state.code(), MARK.length()))
                 .findFirst()
-                .map(state -> new SqlException(state, message.substring(CODE_END + 2)));
+                .map(state -> state.error(message.substring(CODE_END + 2)));
     }
 }

@@ -61,9 +61,8 @@ public final class Typing {
 
     public Value convert(Value value, SqlType target, Context context) {
         return tryConvert(value, target, context)
-                .orElseThrow(() -> new SqlException(
-                        SqlState.CANNOT_COERCE,
-                        "cannot cast type %s to %s".formatted(value.type().sqlName(), target.sqlName())));
+                .orElseThrow(() -> SqlState.CANNOT_COERCE.error(
+                        "cannot cast type %s to %s", value.type().sqlName(), target.sqlName()));
     }
 
     public Optional<Value> tryConvert(Value value, SqlType target, Context context) {
@@ -79,13 +78,10 @@ public final class Typing {
     public Value assign(Value value, SqlType.Field column) {
         SqlType type = column.type();
         Value converted = tryConvert(value, type, Context.ASSIGNMENT)
-                .orElseThrow(() -> new SqlException(
-                                SqlState.DATATYPE_MISMATCH,
-                                "column \"%s\" is of type %s but expression is of type %s"
-                                        .formatted(
-                                                column.name(),
-                                                type.sqlName(),
-                                                value.type().sqlName()))
+                .orElseThrow(() -> SqlState.DATATYPE_MISMATCH
+                        .error(
+                                "column \"%s\" is of type %s but expression is of type %s",
+                                column.name(), type.sqlName(), value.type().sqlName())
                         .withHint("You will need to rewrite or cast the expression."));
         return converted.isNull() ? converted : byElement("store", converted, column.type());
     }
@@ -161,9 +157,8 @@ public final class Typing {
                     .map(value -> value.type().sqlName())
                     .distinct()
                     .toList();
-            return new SqlException(
-                    SqlState.DATATYPE_MISMATCH,
-                    "%s types %s and %s cannot be matched".formatted(construct, names.getFirst(), names.getLast()));
+            return SqlState.DATATYPE_MISMATCH.error(
+                    "%s types %s and %s cannot be matched", construct, names.getFirst(), names.getLast());
         });
         List<Value> converted = values.stream()
                 .map(value -> convert(value, common, Context.IMPLICIT))
@@ -243,7 +238,7 @@ public final class Typing {
     public Value asArray(Value value) {
         SqlType type = value.type();
         return type.isVector()
-                ? value.as(SqlType.of(type.base().heldAs()).array().fromZero())
+                ? value.as(SqlType.of(type.base().storedAs()).array().fromZero())
                 : value;
     }
 
@@ -295,8 +290,8 @@ public final class Typing {
         int element = match.signature().parameters().indexOf("anyelement");
         if (match.result().isUntyped()
                 || (element >= 0 && match.parameters().get(element).isUntyped())) {
-            throw new SqlException(
-                    SqlState.DATATYPE_MISMATCH, "could not determine polymorphic type because input has type unknown");
+            throw SqlState.DATATYPE_MISMATCH.error(
+                    "could not determine polymorphic type because input has type unknown");
         }
         List<String> declared = match.signature().parameters();
         List<String> defaults = match.signature().defaults();

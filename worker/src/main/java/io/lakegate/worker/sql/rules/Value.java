@@ -42,7 +42,7 @@ public record Value(
     }
 
     /** A numeric from SQL that gives its text. */
-    public static Value ofExact(Sql text) {
+    static Value ofExact(Sql text) {
         return new Value(Sql.of("CAST($1 AS $2)", text, SqlType.NUMERIC), SqlType.NUMERIC, text, null);
     }
 

@@ -54,7 +54,7 @@ public final class OperatorClasses {
     public static Optional<OperatorClass> find(long method, @Nullable String name, SqlType type) {
         Stream<Long> accepted = type.isArray()
                 ? Stream.of(ANY_ARRAY)
-                : heldAs(type.base()).stream()
+                : storedAs(type.base()).stream()
                         .map(base -> (long) PgType.of(base).oid());
         return accepted.flatMap(oid -> BY_TYPE.get().getOrDefault(oid, List.of()).stream())
                 .filter(each -> each.method() == method
@@ -75,7 +75,7 @@ public final class OperatorClasses {
                 .orElse(0L);
     }
 
-    private static List<BaseType> heldAs(BaseType type) {
+    private static List<BaseType> storedAs(BaseType type) {
         return switch (type) {
             case VARCHAR, TEXT -> List.of(BaseType.TEXT, BaseType.BPCHAR);
             default -> List.of(type, type.name().startsWith("REG") ? BaseType.OID : type);

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.schema;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.PgType;
@@ -161,8 +160,7 @@ public record Relation(
 
     public Attribute requireColumn(String columnName) {
         return column(columnName)
-                .orElseThrow(() ->
-                        new SqlException(SqlState.UNDEFINED_COLUMN, describeColumn(columnName) + " does not exist"));
+                .orElseThrow(() -> SqlState.UNDEFINED_COLUMN.error(describeColumn(columnName) + " does not exist"));
     }
 
     /** As messages call it. */

@@ -47,7 +47,7 @@ public final class Schemas {
         return relations.get();
     }
 
-    public Optional<Relation> relation(long oid) {
+    Optional<Relation> relation(long oid) {
         return Optional.ofNullable(byOid.get().get(oid));
     }
 

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.schema;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Identity;
@@ -50,7 +49,7 @@ public final class Sequences {
         Sequence sequence =
                 relation.kind() == Relation.Kind.SEQUENCE ? relation.declared().sequence() : null;
         if (sequence == null) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a sequence".formatted(relation.name()));
+            throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not a sequence", relation.name());
         }
         return sequence;
     }
@@ -82,9 +81,8 @@ public final class Sequences {
 
     public Relation requireIdentityOf(Relation table, String column) {
         return identityOf(table, column)
-                .orElseThrow(() -> new SqlException(
-                                SqlState.UNDEFINED_OBJECT,
-                                "the sequence of %s is missing".formatted(table.describeColumn(column)))
+                .orElseThrow(() -> SqlState.UNDEFINED_OBJECT
+                        .error("the sequence of %s is missing", table.describeColumn(column))
                         .withHint("Use ALTER COLUMN ... DROP IDENTITY, and then add the identity again."));
     }
 

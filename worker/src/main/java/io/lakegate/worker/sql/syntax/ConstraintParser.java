@@ -122,7 +122,7 @@ record ConstraintParser(TokenCursor in) {
         boolean deferred = seen.contains("initially deferred");
         boolean deferrable = deferred || seen.contains("deferrable");
         if (deferrable && seen.contains("not deferrable")) {
-            throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "conflicting constraint properties");
+            throw SqlState.INVALID_TABLE_DEFINITION.error("conflicting constraint properties");
         }
         Marks marks = new Marks(deferrable, deferred, seen.contains("not valid"), seen.contains("no inherit"));
         boolean isCheck = kind.equals("CHECK");

@@ -7,7 +7,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 public record Direction(boolean descending, Nulls nulls) implements Fragment {
     public static final Direction DEFAULT = new Direction(false, Nulls.DEFAULT);
 
-    public enum Nulls {
+    enum Nulls {
         DEFAULT,
         FIRST,
         LAST

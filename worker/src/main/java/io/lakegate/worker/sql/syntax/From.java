@@ -37,6 +37,6 @@ public sealed interface From {
 
     /** The name is empty if none is given. There are types only for a function that returns records. */
     record Alias(String name, List<String> columns, List<TypeName> types) {
-        public static final Alias NONE = new Alias("", List.of(), List.of());
+        static final Alias NONE = new Alias("", List.of(), List.of());
     }
 }

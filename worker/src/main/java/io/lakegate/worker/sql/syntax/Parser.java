@@ -46,7 +46,7 @@ public final class Parser {
     }
 
     /** Reads an expression that ends before NOT NULL and its like, as a column's default does. */
-    public Expression restrictedExpression() {
+    Expression restrictedExpression() {
         return expressions.restricted();
     }
 

@@ -234,7 +234,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
 
     /** The DuckDB type that holds it. */
     public String engineName() {
-        String scalar = switch (base.heldAs()) {
+        String scalar = switch (base.storedAs()) {
             case BOOL -> "BOOLEAN";
             case INT2 -> "SMALLINT";
             case INT4 -> "INTEGER";

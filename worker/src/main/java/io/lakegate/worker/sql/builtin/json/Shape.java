@@ -37,7 +37,7 @@ sealed interface Shape {
 
     static String describe(SqlType type) {
         if (type.isVector()) {
-            return describe(SqlType.of(type.base().heldAs()).array());
+            return describe(SqlType.of(type.base().storedAs()).array());
         }
         if (type.isArray()) {
             return "[" + describe(type.withDimensions(type.dimensions() - 1)) + "]";

@@ -30,7 +30,7 @@ final class Vectors {
     }
 
     private static Value read(Invocation call) {
-        SqlType elements = SqlType.of(call.result().base().heldAs()).array();
+        SqlType elements = SqlType.of(call.result().base().storedAs()).array();
         Value words = Value.of(SqlType.TEXT.array(), "regexp_extract_all($1, '\\S+')", call.argument(0));
         return call.cast(words, elements).as(call.result());
     }
