@@ -105,11 +105,15 @@ class ConflictsIT {
             CREATE OR REPLACE TABLE t AS SELECT i FROM t       | INSERT INTO t VALUES (0)     | 901
             ALTER TABLE t RENAME TO o; CREATE TABLE t AS TABLE o; DROP TABLE o | INSERT INTO t VALUES (0) | 901
             SET lakegate.dialect = duckdb; CREATE OR REPLACE TABLE t AS FROM t | DELETE FROM t WHERE i = 1 | 899
+            CREATE TABLE copy AS TABLE v; DROP TABLE t CASCADE | INSERT INTO t VALUES (0)     | 901
             ALTER TABLE t RENAME TO o; DELETE FROM o WHERE i <= 500 | DELETE FROM t WHERE i <= 400 | 500
             """)
     void laterOfTwoClashingCommitsFails(String later, String earlier, String rowsLeft) {
         Endpoint lake = SharedGateway.freshSchema();
         lake.execute("CREATE TABLE t AS SELECT i FROM generate_series(1, 1000) i", "DELETE FROM t WHERE i > 900");
+        if (later.contains("TABLE v")) {
+            lake.execute("CREATE VIEW v AS SELECT i FROM t");
+        }
         try (WireClient client = lake.wire()) {
             client.query("BEGIN; " + later).succeeded();
             lake.execute(earlier);

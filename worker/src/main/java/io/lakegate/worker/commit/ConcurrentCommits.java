@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What has been committed to the lake since a transaction took its snapshot, and whether that concerns it. */
 public final class ConcurrentCommits {
@@ -121,8 +122,7 @@ public final class ConcurrentCommits {
 
     /** Learns what the views and macros read, for {@link #changedUnder}. */
     public void followViews(Connection session, boolean temporaryToo) {
-        metadata.query(BODIES, Sql.number(since))
-                .forEach(row -> bodies.add(new RelationName(row.text(0), row.text(1)), row.text(2)));
+        followStoredViews();
         if (temporaryToo) {
             session.query(TEMPORARY_BODIES)
                     .forEach(row -> bodies.add(RelationName.temporary(row.text(0)), row.text(1)));
@@ -138,7 +138,7 @@ public final class ConcurrentCommits {
                 .filter(use -> switch (use.way()) {
                     case CALLS -> READ_ANYTHING.contains(use.relation().name()) || has(use, Set.of(Effect.DEFINED));
                     case APPENDS -> someExpired || has(use, Set.of(Effect.DELETED, Effect.DEFINED));
-                    case READS, DELETES, DROPS, RENAMES ->
+                    case READS, DELETES, DROPS, REDEFINES ->
                         someExpired || has(use, Set.of(Effect.INSERTED, Effect.DELETED, Effect.DEFINED));
                 })
                 .map(use -> use.relation().name())
@@ -151,19 +151,31 @@ public final class ConcurrentCommits {
      * file, so that rows come back or double. It also lets a table be copied and dropped while another writes to it.
      */
     Optional<String> conflictWith(ReadWriteSet readWriteSet) {
-        Set<Use> uses = changes.isEmpty() ? Set.of() : readWriteSet.uses();
-        return uses.stream()
+        return readWriteSet.uses().stream()
                 .filter(use -> switch (use.way()) {
                     case DELETES -> has(use, Set.of(Effect.DELETED, Effect.MOVED));
                     case DROPS ->
-                        uses.stream()
-                                        .anyMatch(other -> other.way() == Way.READS
-                                                && other.relation().mayBe(use.relation()))
-                                && has(use, Set.of(Effect.INSERTED, Effect.DELETED));
-                    case READS, APPENDS, RENAMES, CALLS -> false;
+                        has(use, Set.of(Effect.INSERTED, Effect.DELETED)) && hasRead(readWriteSet, use.relation());
+                    case READS, APPENDS, REDEFINES, CALLS -> false;
                 })
                 .map(use -> use.relation().name())
                 .findFirst();
+    }
+
+    private boolean hasRead(ReadWriteSet readWriteSet, RelationName table) {
+        followStoredViews();
+        List<RelationName> read = readWriteSet.uses().stream()
+                .filter(use -> use.way() == Way.READS || use.way() == Way.CALLS)
+                .map(Use::relation)
+                .toList();
+        Stream<RelationName> underViews =
+                bodies.reachedFrom(read).stream().flatMap(body -> body.reads().keySet().stream());
+        return Stream.concat(read.stream(), underViews).anyMatch(name -> name.mayBe(table));
+    }
+
+    private void followStoredViews() {
+        metadata.query(BODIES, Sql.number(since))
+                .forEach(row -> bodies.add(new RelationName(row.text(0), row.text(1)), row.text(2)));
     }
 
     /** Whether the rows or the definition of the table or view with this id have changed. */

@@ -19,7 +19,8 @@ public final class ReadWriteSet {
         /** Reads, and may delete or replace rows. */
         DELETES,
         DROPS,
-        RENAMES,
+        /** Renames it, or drops or replaces a view, without reading a row. */
+        REDEFINES,
         /** The name is that of a function, which may be a macro. */
         CALLS
     }
@@ -61,8 +62,8 @@ public final class ReadWriteSet {
             Way way = switch (write.mode()) {
                 case APPEND, ADD_FILES -> Way.APPENDS;
                 case CHANGE -> Way.DELETES;
-                case DROP, REPLACE -> OF_TABLES.contains(analysis.kind()) ? Way.DROPS : Way.READS;
-                case CREATE, ALTER -> write.renamed().isPresent() ? Way.RENAMES : Way.READS;
+                case DROP, REPLACE -> OF_TABLES.contains(analysis.kind()) ? Way.DROPS : Way.REDEFINES;
+                case CREATE, ALTER -> write.renamed().isPresent() ? Way.REDEFINES : Way.READS;
             };
             if (!write.relation().isTemporary()) {
                 found.add(new Use(write.relation(), way));
