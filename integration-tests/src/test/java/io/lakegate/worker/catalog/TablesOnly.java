@@ -118,6 +118,11 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
+    public List<io.lakegate.worker.sql.schema.Relation> dependencies(io.lakegate.worker.sql.schema.Relation view) {
+        return List.of();
+    }
+
+    @Override
     public Layout layout(long table) {
         return new Layout(
                 catalog.relation(table).orElseThrow().columns().stream()

@@ -128,6 +128,11 @@ final class EngineEnvironment implements Environment {
         }
     }
 
+    @Override
+    public List<io.lakegate.worker.sql.schema.Relation> dependencies(io.lakegate.worker.sql.schema.Relation view) {
+        return consulted().dependencies(view);
+    }
+
     private Catalog consulted() {
         Catalog catalog = current();
         basis = new Basis(catalog.schemas(), basis.askedEngine(), basis.readsCatalog());

@@ -39,6 +39,9 @@ public interface Environment {
      */
     Catalog catalog();
 
+    /** The relations that a view reads directly. */
+    List<io.lakegate.worker.sql.schema.Relation> dependencies(io.lakegate.worker.sql.schema.Relation view);
+
     /** How DuckDB holds a table of the {@link #catalog}. */
     Layout layout(long table);
 

@@ -4,9 +4,9 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Collations;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -22,13 +22,15 @@ final class ViewCollations {
     private ViewCollations() {}
 
     static List<SqlType.Field> of(Context context, Relation view, List<SqlType.Field> columns) {
-        Catalog catalog = context.typing().environment().catalog();
-        if (!collates(catalog, view, new HashSet<>())) {
+        Environment environment = context.typing().environment();
+        if (!collates(environment, view, new HashSet<>())) {
             return columns;
         }
         Source source = Lexer.statements(view.viewSql().orElseThrow()).getFirst();
         Context inner = new Context(
-                source, context.typing(), Reads.tracing(Reads.among(Targets.names(catalog.dependencies(view)))));
+                source,
+                context.typing(),
+                Reads.tracing(Reads.among(Targets.names(environment.dependencies(view)))));
         List<SqlType.Field> collated = new ArrayList<>(columns);
         List<SqlType.Field> fields = fields(inner, source);
         for (int i = 0; fields.size() == columns.size() && i < fields.size(); i++) {
@@ -55,11 +57,11 @@ final class ViewCollations {
     }
 
     /** Whether it is a view of Lakegate's that has a COLLATE clause, or reads one. */
-    private static boolean collates(Catalog catalog, Relation view, Set<Long> seen) {
+    private static boolean collates(Environment environment, Relation view, Set<Long> seen) {
         return view.kind() == Relation.Kind.VIEW
                 && view.declared().query() != null
                 && seen.add(view.oid())
                 && (COLLATE.matcher(view.viewSql().orElse("")).find()
-                        || catalog.dependencies(view).stream().anyMatch(read -> collates(catalog, read, seen)));
+                        || environment.dependencies(view).stream().anyMatch(read -> collates(environment, read, seen)));
     }
 }
