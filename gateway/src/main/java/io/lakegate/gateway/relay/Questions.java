@@ -18,7 +18,9 @@ record Questions(Sessions sessions, Session asker) {
                         .map(Questions::row)
                         .toList();
             case QUERIES ->
-                asker.tenantSessions().log().of(who.user()).stream().map(Questions::row).toList();
+                asker.tenantSessions().log().of(who.user()).stream()
+                        .map(Questions::row)
+                        .toList();
             case CANCEL, TERMINATE -> List.of(List.of(signal(topic == Topic.TERMINATE, target)));
             case UPLOAD -> throw new IllegalArgumentException("an upload is no session's question");
         };

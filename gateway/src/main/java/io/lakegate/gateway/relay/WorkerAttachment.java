@@ -73,7 +73,10 @@ final class WorkerAttachment {
                 (granted, failure) -> {
                     if (failure == null) {
                         connect(granted);
-                    } else if (!tenantSessions.tenants().named(tenantSessions.name()).equals(Optional.of(tenant))) {
+                    } else if (!tenantSessions
+                            .tenants()
+                            .named(tenantSessions.name())
+                            .equals(Optional.of(tenant))) {
                         // A reload has put another in its place.
                         begin();
                     } else if (!closed) {
