@@ -29,6 +29,11 @@ public record RowChange(
         }
     }
 
+    /** The name under which the rows have the value that an assigned column had before. It is NULL in an inserted row. */
+    public static Sql old(String column) {
+        return Sql.name("@was " + column);
+    }
+
     public boolean onlyInserts() {
         return actions.equals(Set.of(Action.INSERT));
     }

@@ -93,7 +93,7 @@ final class Branches {
         Sql repeated = repeat == null ? Sql.of("false") : repeat.violated();
         Sql action = Sql.of("CAST([$1] AS VARCHAR[])[$2 + 1]", Sql.list(branches, Branch::action), BRANCH);
         Sql passed = returnsOthers ? others.passedOn() : Sql.empty();
-        Sql columns = Sql.of("$1, \"@repeated\", $2$3", Locator.NAMES, Sql.list(values()), passed);
+        Sql columns = Sql.of("$1, \"@repeated\", $2$3", Locator.NAMES, Sql.list(values(assigned)), passed);
         Sql aliases = Sql.concat(Sql.name(FOUND), Sql.join("", rowKey.item(), key -> Sql.of(", $1", key)));
         Sql from = Sql.of("(SELECT *, $1 AS \"@repeated\" FROM ($2)) AS $3", repeated, found, aliases);
         Sql select = Sql.of("$1SELECT $2 AS $3, $4", written.with(), action, RowChange.ACTION, columns);
@@ -103,7 +103,9 @@ final class Branches {
         return written.translator().stage(rows, checks, actions, assigned, settled);
     }
 
-    private List<Sql> values() {
+    /** The table's columns, and then the old values of those that may change. */
+    private List<Sql> values(Set<String> assigned) {
+        List<Sql> olds = new ArrayList<>();
         List<Output> before = old.outside(written.range().columns(), FOUND);
         List<Sql> values = new ArrayList<>();
         for (Attribute column : written.table().columns()) {
@@ -118,7 +120,11 @@ final class Branches {
             Sql kept = before.get(values.size()).value().sql();
             Sql value = cases.isEmpty() ? kept : Sql.of("CASE $1 ELSE $2 END", Sql.join(" ", cases), kept);
             values.add(Sql.of("$1 AS $2", value, Sql.name(column.name())));
+            if (assigned.contains(column.name()) || column.generated()) {
+                olds.add(Sql.of("$1 AS $2", kept, RowChange.old(column.name())));
+            }
         }
+        values.addAll(olds);
         return values;
     }
 }
