@@ -1,11 +1,13 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.ReadWriteSet;
 import io.lakegate.worker.history.UncommittedTables;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.transaction.AddedFiles;
 import io.lakegate.worker.transaction.EndActions;
@@ -31,6 +33,7 @@ final class SessionParts {
     final Permissions permissions;
     final SessionReports reports;
     final SessionConnection engine;
+    final LockOwner lockOwner;
     final Transaction transaction;
     final SessionLocks locks;
     final SessionSequences sequences;
@@ -46,6 +49,11 @@ final class SessionParts {
         Lake lake = shared.lake;
         engine = new SessionConnection(
                 lake, shared.catalog, shared.snapshots, shared.schemas, shared.functions, permissions);
+        lockOwner = shared.locks.sessionOwner(
+                reports.pid(),
+                name -> engine.settings().millis(name),
+                () -> engine.connection().checkInterrupt(),
+                () -> reports.announce(SessionEvent.Progress.WAITING));
 
         TransactionState state = new TransactionState();
         EndActions endActions = new EndActions();

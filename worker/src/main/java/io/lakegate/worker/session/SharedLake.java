@@ -18,6 +18,7 @@ import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Uploads;
 import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.SandboxRules;
@@ -38,6 +39,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class SharedLake {
     final Lake lake;
     final AdvisoryLocks advisoryLocks;
+    public final Locks locks = new Locks();
     final Counters counters;
     public final CommitLock commitLock;
     final Uploads uploads;
