@@ -32,8 +32,8 @@ record Parameter(Datum value, DuckType scalarType) {
         return new Parameter(value, DuckType.of(EngineForms.typeOf(type)));
     }
 
-    /** The values are no arrays. A list's numbers have one scale, and that would show in their text. */
-    static Optional<Parameter> listOf(List<Parameter> column, boolean padsWithZeros) {
+    /** The values are no arrays. Only a single parameter is checked for digits that a bare numeric cannot hold. */
+    static Optional<Parameter> listOf(List<Parameter> column) {
         DuckType scalar = column.getFirst().scalarType;
         if (scalar instanceof DuckType.Decimal) {
             List<DuckType.Decimal> types = column.stream()
@@ -47,14 +47,28 @@ record Parameter(Datum value, DuckType scalarType) {
                             .mapToInt(type -> type.precision() - type.scale())
                             .max()
                             .orElse(1);
-            if (digits > SqlType.MAX_DIGITS
-                    || !(padsWithZeros || types.stream().allMatch(type -> type.scale() == scale))) {
+            if (digits > SqlType.MAX_DIGITS || scale > SqlType.WIDE_SCALE) {
                 return Optional.empty();
             }
             scalar = new DuckType.Decimal(digits, scale);
         }
         return Optional.of(new Parameter(
                 new Datum.Array(column.stream().map(Parameter::value).toList()), scalar));
+    }
+
+    /** The texts of numerics, each with its own scale. The list is empty for another type. */
+    static Parameter textsOf(List<Parameter> column) {
+        List<Datum> texts = column.getFirst().scalarType instanceof DuckType.Decimal
+                ? column.stream().map(Parameter::text).toList()
+                : List.of();
+        return of(BaseType.TEXT, new Datum.Array(texts));
+    }
+
+    private Datum text() {
+        return value instanceof Datum.Numeric(BigDecimal number) && scalarType instanceof DuckType.Decimal type
+                ? new Datum.Text(
+                        number.setScale(type.scale(), RoundingMode.UNNECESSARY).toPlainString())
+                : value;
     }
 
     private static Stream<Datum> scalars(Datum value) {

@@ -19,7 +19,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The values of a Bind message. They live on the Java heap, and can be bound any number of times. */
@@ -37,24 +36,31 @@ public final class Parameters {
     }
 
     /**
-     * For each parameter, the list of its values in a batch. Empty if one list cannot hold them as they are.
-     *
-     * @param padsWithZeros whether the parameter of this number is a numeric whose trailing zeros do not matter
+     * For each parameter, the list of its values in a batch, and then for each the list of their texts if they are
+     * numerics. Empty if one list cannot hold them as they are.
      */
-    public static Optional<Parameters> asLists(List<Parameters> batch, IntPredicate padsWithZeros) {
+    public static Optional<Parameters> asLists(List<Parameters> batch) {
         List<Parameter> lists = new ArrayList<>();
+        List<Parameter> texts = new ArrayList<>();
         for (int i = 0; i < batch.getFirst().values.size(); i++) {
             int index = i;
             List<Parameter> column =
                     batch.stream().map(row -> row.values.get(index)).toList();
-            Optional<Parameter> list = Parameter.listOf(column, padsWithZeros.test(i + 1));
+            Optional<Parameter> list = Parameter.listOf(column);
             if (list.isEmpty()) {
                 return Optional.empty();
             }
             lists.add(list.get());
+            texts.add(Parameter.textsOf(column));
         }
+        lists.addAll(texts);
         return Optional.of(new Parameters(
                 lists, batch.stream().mapToLong(Parameters::bytes).sum()));
+    }
+
+    /** Those with these numbers. */
+    public List<Datum> values(List<Integer> numbers) {
+        return numbers.stream().map(this::value).toList();
     }
 
     /** About how much memory they take. */

@@ -4,57 +4,62 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.BatchResults;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.Notices;
-import io.lakegate.worker.result.RowSource;
-import io.lakegate.worker.sql.command.Command;
-import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.statement.BatchInsert;
-import io.lakegate.worker.statement.EnginePlanner;
-import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.BatchWrite;
 import io.lakegate.worker.transaction.Transaction;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Executes of one INSERT that a driver has sent without waiting. They are deferred, and then run as one.
+ * The Executes of one write that a driver has sent without waiting. They are deferred, and then run as one, or in rounds
+ * if some are for the same key.
  *
  * <p>The replies to the messages between them are buffered too, so the client reads what it would have read had each
- * run at once. If they cannot run together, each half is tried, which ends at the statement that fails.
+ * run at once. If a round cannot run together, each half is tried, which ends at the statement that fails.
  */
 final class Batch {
     private static final int MAX_STATEMENTS = 8192;
     private static final long MAX_BYTES = 8 << 20;
 
-    /** @param before the replies between the previous Execute and this one */
-    @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
-    private record Entry(byte[] before, Portal portal) {}
+    private static final class Entry {
+        /** The replies between the previous Execute and this one. */
+        final byte[] before;
 
-    private final EnginePlanner planner;
+        final Portal portal;
+
+        /** Those of its round, once it has run. */
+        @Nullable
+        BatchResults results;
+
+        Entry(byte[] before, Portal portal) {
+            this.before = before;
+            this.portal = portal;
+        }
+    }
+
     private final Notices notices;
     private final ClientLink client;
     private final Transaction transaction;
     private final Cycle cycle;
     private List<Entry> entries = new ArrayList<>();
-    private @Nullable BatchInsert insert;
+    private @Nullable BatchWrite write;
     private long bytes;
-
-    /** The error of statements that ran together, while the one that causes it is looked for. */
-    private @Nullable SqlException unlocatedError;
 
     /** Where the replies begin, in the client's buffer, that follow an Execute which has not run. */
     private int bufferedFrom;
 
-    Batch(EnginePlanner planner, Notices notices, Transaction transaction, Cycle cycle) {
-        this.planner = planner;
+    Batch(Notices notices, Transaction transaction, Cycle cycle) {
         this.notices = notices;
         client = notices.client();
         this.transaction = transaction;
@@ -78,27 +83,20 @@ final class Batch {
         }
         Entry entry = new Entry(takeReplies(), portal);
         entries.add(entry);
-        bytes += entry.before().length + portal.parameters.bytes();
+        bytes += entry.before.length + portal.parameters.bytes();
         return true;
     }
 
     private boolean begin(Statement statement) {
         bufferedFrom = client.out().size();
-        // An insert that no other follows runs by itself.
-        if (!(statement.command() instanceof Command.Engine sql)
-                || sql.kind() != StatementKind.INSERT
-                || "BP".indexOf(client.peek()) < 0) {
-            return false;
-        }
-        if (insert == null || !insert.isFor(statement.plan())) {
-            insert = BatchInsert.of(planner, sql, statement.plan()).orElse(null);
-        }
-        return insert != null;
+        write = BatchWrite.of(statement.plan()).orElse(null);
+        // A write that no other follows runs by itself.
+        return write != null && "BP".indexOf(client.peek()) >= 0;
     }
 
     @SuppressWarnings("ReferenceEquality") // A portal or a plan is itself and no other.
     private boolean continuesWith(Portal portal) {
-        Portal last = entries.getLast().portal();
+        Portal last = entries.getLast().portal;
         return portal != last
                 && portal.statement.plan() == last.statement.plan()
                 && portal.formats.equals(last.formats)
@@ -123,83 +121,112 @@ final class Batch {
         if (isEmpty()) {
             return;
         }
-        List<Entry> taken = entries;
+        Run run = new Run(entries, requireNonNull(write));
         entries = new ArrayList<>();
         bytes = 0;
         byte[] after = takeReplies();
-        unlocatedError = null;
-        run(taken);
+        try (run) {
+            run.begin();
+            run.rounds(List.copyOf(run.unanswered));
+        }
         client.out().putBytes(after);
     }
 
-    private void run(List<Entry> part) {
-        cycle.statementStarted();
-        client.out().putBytes(part.getFirst().before());
-        runBegun(part);
-    }
+    /** A statement may run before an earlier one that it does not depend on, but each is answered in its turn. */
+    private final class Run implements AutoCloseable {
+        private final Deque<Entry> unanswered;
+        private final BatchWrite write;
+        private final List<BatchResults> open = new ArrayList<>();
 
-    /** The replies before the first of them have been written. */
-    private void runBegun(List<Entry> part) {
-        if (part.size() == 1) {
-            runAlone(part.getFirst().portal());
-            return;
-        }
-        boolean wasLocating = unlocatedError != null;
-        Optional<Outcome> whole = runTogether(part);
-        if (whole.isPresent()) {
-            answer(part, whole.get());
-            return;
-        }
-        SqlException own = wasLocating ? null : unlocatedError;
-        runBegun(part.subList(0, part.size() / 2));
-        run(part.subList(part.size() / 2, part.size()));
-        if (own != null) {
-            throw own;
-        }
-    }
+        /** An error after which the transaction lacks earlier writes. It stands unless one statement is found to fail. */
+        private @Nullable SqlException unlocatedError;
 
-    private Optional<Outcome> runTogether(List<Entry> part) {
-        List<Parameters> values =
-                part.stream().map(entry -> entry.portal().parameters).toList();
-        try {
-            Optional<Outcome> whole =
-                    requireNonNull(insert).run(values, part.getFirst().portal().formats);
-            transaction.statementRan();
-            return whole;
-        } catch (SqlException | EngineException e) {
-            SqlException error = EngineErrors.requireRowError(e);
-            // Upserts of one key conflict only when they run together.
-            if (transaction.revive() || error.state() != SqlState.CARDINALITY_VIOLATION) {
-                unlocatedError = requireNonNullElse(unlocatedError, error);
+        Run(List<Entry> entries, BatchWrite write) {
+            unanswered = new ArrayDeque<>(entries);
+            this.write = write;
+        }
+
+        /** An error from here on is that of the first statement which has not been answered. */
+        void begin() {
+            if (!unanswered.isEmpty()) {
+                client.out().putBytes(unanswered.getFirst().before);
             }
-            return Optional.empty();
         }
-    }
 
-    private void runAlone(Portal portal) {
-        try (portal) {
-            portal.start();
-            transaction.statementRan();
-            cycle.statementStopped(portal.execute(notices, 0));
-        } finally {
-            portal.complete();
-        }
-    }
-
-    /** Each statement has inserted one row. */
-    private void answer(List<Entry> part, Outcome whole) {
-        try (RowSource rows = whole instanceof Outcome.Rows returned ? returned.source() : null) {
-            for (int i = 0; i < part.size(); i++) {
-                if (i > 0) {
-                    client.out().putBytes(part.get(i).before());
+        /** All statements before the first of these have been answered. */
+        void rounds(List<Entry> part) {
+            List<Entry> left = part;
+            while (!left.isEmpty()) {
+                cycle.statementStarted();
+                List<Entry> round =
+                        write.firstRound(values(left)).stream().map(left::get).toList();
+                boolean wasLocating = unlocatedError != null;
+                if (round.size() == 1) {
+                    runAlone(round.getFirst().portal);
+                    left = left.subList(1, left.size());
+                } else if (runTogether(round)) {
+                    left = left.stream().filter(entry -> entry.results == null).toList();
+                } else {
+                    SqlException own = wasLocating ? null : unlocatedError;
+                    rounds(left.subList(0, left.size() / 2));
+                    rounds(left.subList(left.size() / 2, left.size()));
+                    if (own != null) {
+                        throw own;
+                    }
+                    return;
                 }
-                if (rows != null) {
-                    rows.send(client, 1);
-                }
-                part.get(i).portal().complete();
-                cycle.statementStopped(new Portal.Stop.Completed("INSERT 0 1", 1));
-                client.flushIfFull();
+                answer();
             }
+        }
+
+        private static List<Parameters> values(List<Entry> part) {
+            return part.stream().map(entry -> entry.portal.parameters).toList();
+        }
+
+        private boolean runTogether(List<Entry> round) {
+            try {
+                Optional<BatchResults> results = write.run(values(round), round.getFirst().portal.formats);
+                results.ifPresent(open::add);
+                transaction.statementRan();
+                round.forEach(entry -> entry.results = results.orElse(null));
+                return results.isPresent();
+            } catch (SqlException | EngineException e) {
+                SqlException error = EngineErrors.requireRowError(e);
+                if (transaction.revive()) {
+                    unlocatedError = requireNonNullElse(unlocatedError, error);
+                }
+                return false;
+            }
+        }
+
+        private void runAlone(Portal portal) {
+            try (portal) {
+                portal.start();
+                transaction.statementRan();
+                answered(portal.execute(notices, 0));
+            } finally {
+                portal.complete();
+            }
+        }
+
+        private void answer() {
+            for (Entry next = unanswered.peek(); next != null && next.results != null; next = unanswered.peek()) {
+                long count = next.results.writeNext(client.out(), client::flushIfFull);
+                next.portal.complete();
+                answered(new Portal.Stop.Completed(write.tag(count), count));
+            }
+        }
+
+        private void answered(Portal.Stop stop) {
+            cycle.statementStopped(stop);
+            client.flushIfFull();
+            unanswered.remove();
+            begin();
+        }
+
+        @Override
+        public void close() {
+            open.forEach(BatchResults::close);
         }
     }
 }

@@ -112,7 +112,7 @@ final class Session implements AutoCloseable {
         client.beforeSending(handover::report);
 
         planner = new Planner(parts, notices, statements, portals);
-        batch = new Batch(planner.queries, notices, transaction, cycle);
+        batch = new Batch(notices, transaction, cycle);
         autocommit = new Autocommit(planner.queries.context(), portals, shared.commitLock, shared.barrier);
         cachedReads = new CachedReads(shared.results, shared.catalog, shared.commitLock);
         memoryRetry = new OutOfMemoryRetry(engine, transaction, locks, activity);

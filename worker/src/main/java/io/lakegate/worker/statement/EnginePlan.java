@@ -47,10 +47,13 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
 
     @Override
     public final Outcome run(Parameters parameters, List<Format> formats) {
+        return run(() -> execute(parameters, formats));
+    }
+
+    final Outcome run(Supplier<Outcome> work) {
         if (kind.effect() == Effect.CHANGES_SCHEMA && engine.settings().isOn("transaction_read_only")) {
             throw context.permissions().refusal(kind);
         }
-        Supplier<Outcome> work = () -> execute(parameters, formats);
         return context.locks().around(kind, statement.analysis(), kind.writes() ? () -> repeatably(work) : work);
     }
 

@@ -49,6 +49,10 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
 
     @Override
     Outcome execute(Parameters parameters, List<Format> formats) {
+        return rows(parameters, formats);
+    }
+
+    final Outcome rows(Parameters parameters, List<Format> formats) {
         Encoding dataRows = (stored, shown) ->
                 RowEncoder.dataRows(stored, shown, formats, engine.settings().style());
         return new Outcome.Rows(stream(parameters, dataRows), kind::tag);

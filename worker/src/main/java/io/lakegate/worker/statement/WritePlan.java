@@ -22,6 +22,8 @@ final class WritePlan extends RowPlan {
     /** As the client names it, since the turn to update it must be taken before any name is looked up. */
     private final Optional<RelationName> updated;
 
+    final BatchWrite batch = new BatchWrite(this);
+
     private @Nullable StagedWrite staged;
 
     WritePlan(BoundStatement statement) {
@@ -142,6 +144,7 @@ final class WritePlan extends RowPlan {
     @Override
     public void close() {
         super.close();
+        batch.close();
         closeStaged();
     }
 }

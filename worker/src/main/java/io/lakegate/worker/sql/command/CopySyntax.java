@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** COPY, with its options in parentheses or as the bare words that older clients send. */
@@ -51,7 +52,8 @@ final class CopySyntax {
         List<Token> tokens = condition.tokens();
         for (int i = 1; i < tokens.size(); i++) {
             Token open = tokens.get(i - 1);
-            if (open.is("(") && RowInsert.startsQuery(tokens.get(i))) {
+            if (open.is("(")
+                    && Stream.of("select", "values", "table", "with", "from").anyMatch(tokens.get(i)::is)) {
                 throw condition.error(
                         SqlState.FEATURE_NOT_SUPPORTED, "cannot use subquery in COPY FROM WHERE condition", open);
             }

@@ -4,6 +4,7 @@ import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.BatchRows;
 import io.lakegate.worker.sql.query.Correlations;
 import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.RangeVariable;
@@ -73,7 +74,8 @@ final class Branches {
     Sql found(Sql added, Sql from) {
         Sql branch = Sql.of("CAST(CASE $1 END AS INTEGER) AS $2", Sql.join(" ", tests), BRANCH);
         Sql carried = Sql.concat(locator().selectList(), old.selectList(), others.selectList());
-        return Sql.of("SELECT $1, $2$3 FROM $4", branch, carried, added, from);
+        Sql batch = written.context().changes().batch().map(BatchRows::passedOn).orElse(Sql.empty());
+        return Sql.of("SELECT $1, $2$3$4 FROM $5", branch, carried, batch, added, from);
     }
 
     /**
@@ -92,7 +94,7 @@ final class Branches {
         }
         Sql repeated = repeat == null ? Sql.of("false") : repeat.violated();
         Sql action = Sql.of("CAST([$1] AS VARCHAR[])[$2 + 1]", Sql.list(branches, Branch::action), BRANCH);
-        Sql passed = returnsOthers ? others.passedOn() : Sql.empty();
+        Sql passed = returnsOthers ? others.passedOn() : written.statementNumber();
         Sql columns = Sql.of("$1, \"@repeated\", $2$3", Locator.NAMES, Sql.list(values(assigned)), passed);
         Sql aliases = Sql.concat(Sql.name(FOUND), Sql.join("", rowKey.item(), key -> Sql.of(", $1", key)));
         Sql from = Sql.of("(SELECT *, $1 AS \"@repeated\" FROM ($2)) AS $3", repeated, found, aliases);

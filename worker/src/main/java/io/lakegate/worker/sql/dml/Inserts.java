@@ -51,7 +51,10 @@ record Inserts(WriteTarget written, Context context, RuleTranslator translator) 
                         ? list.rows()
                         : List.of();
         Sql rows = source != null && values.isEmpty() ? queryRows(insert, source) : valueRows(insert, values);
-        Sql direct = Sql.of("INSERT INTO $1 $2", translator.sql(), rows);
+        Sql stored = context.changes().batch().isEmpty()
+                ? rows
+                : Sql.of("SELECT $1 FROM ($2)", Sql.names(written.table().columnNames()), rows);
+        Sql direct = Sql.of("INSERT INTO $1 $2", translator.sql(), stored);
         boolean readsNothing = context.changes().readsNothing()
                 && written.table().columns().stream()
                         .noneMatch(column -> column.type().isOpaque());
@@ -70,7 +73,9 @@ record Inserts(WriteTarget written, Context context, RuleTranslator translator) 
             change = new Upserts(written, change).resolve(insert.conflict());
         } else if (readsNothing && written.rules().allow(FastPath.DEFERRED_INSERT)) {
             List<Expression> row = values.size() == 1 ? values.getFirst() : List.of();
-            boolean constant = !row.isEmpty() && written.rules().allow(FastPath.CONSTANT_ROWS);
+            boolean constant = !row.isEmpty()
+                    && context.changes().batch().isEmpty()
+                    && written.rules().allow(FastPath.CONSTANT_ROWS);
             List<InsertValue> known =
                     constant ? new InsertValues(written).of(columns(insert.columns(), row), row) : List.of();
             context.changes().onlyValues(known);
@@ -135,7 +140,15 @@ record Inserts(WriteTarget written, Context context, RuleTranslator translator) 
         List<Attribute> columns = columns(insert.columns(), first);
         Expressions source = new Expressions(context, written.outer());
         if (rows.size() == 1) {
-            return select(columns, values(columns, insert.overriding(), first, source));
+            Sql select = select(columns, values(columns, insert.overriding(), first, source));
+            return context.changes()
+                    .batch()
+                    .map(batch -> Sql.of(
+                            "$1$2 FROM $3",
+                            select,
+                            insert.conflict() == null ? written.statementNumber() : batch.passedOn(),
+                            batch.item()))
+                    .orElse(select);
         }
         List<Sql> lists = new ArrayList<>();
         for (List<Expression> row : rows) {

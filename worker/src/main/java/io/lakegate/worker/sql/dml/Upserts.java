@@ -135,8 +135,12 @@ record Upserts(WriteTarget target, RowChange proposed) {
                 ? Sql.of("$1 QUALIFY NOT $2 OR $3 = $4", candidates, only.applies(), NUMBER, firstWithKey(only))
                 : Sql.of("$1 WHERE $2 IN ($3)", numbered, NUMBER, firstComers(keys, candidates));
         String name = target.context().changes().nextName();
-        Sql rows =
-                Sql.of("SELECT $1 FROM $2 ORDER BY $3", Sql.names(target.table().columnNames()), taken, NUMBER);
+        Sql rows = Sql.of(
+                "SELECT $1$2 FROM $3 ORDER BY $4",
+                Sql.names(target.table().columnNames()),
+                target.statementNumber(),
+                taken,
+                NUMBER);
         target.context().changes().add(new Subplan(name, rows, List.of(), null));
         Set<String> settled = arbiters.stream().map(Constraint::name).collect(Collectors.toSet());
         return new RowChange(proposed.target(), name, proposed.actions(), List.of(), settled);
@@ -165,6 +169,16 @@ record Upserts(WriteTarget target, RowChange proposed) {
                 WITH RECURSIVE _rounds AS (SELECT $1 AS _n, $2, false AS _won FROM $3 UNION ALL \
                 SELECT * FROM (SELECT * REPLACE ($4 AS _won) FROM _rounds WHERE NOT _won) QUALIFY _won OR NOT ($5)) \
                 SELECT _n FROM _rounds WHERE _won""", NUMBER, Sql.list(groups), candidates, Sql.join(" AND ", first), Sql.join(" OR ", met));
+    }
+
+    /** Whether a column of the key is only set to the value that conflicted with it. */
+    private static boolean restates(Statement.Conflict conflict, Constraint arbiter, String column) {
+        return arbiter.keysPlainColumns()
+                && conflict.assignments().stream()
+                        .anyMatch(set -> set.subscripts().isEmpty()
+                                && set.columns().getFirst().parts().equals(List.of(column))
+                                && set.value() instanceof Expression.Name name
+                                && name.parts().equals(List.of(EXCLUDED, column)));
     }
 
     private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
@@ -202,9 +216,14 @@ record Upserts(WriteTarget target, RowChange proposed) {
                         .error("ON CONFLICT DO UPDATE command cannot affect row a second time")
                         .withHint(
                                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values."));
+        if (target.context().changes().batch().isPresent()) {
+            repeat =
+                    Batches.overlap(Sql.of("_applies AND count(*) OVER (PARTITION BY _applies, $1) > 1", ours.names()));
+        }
         Map<String, Generation> generated = target.table().declared().generations();
         boolean keepsKey = arbiter.columns().stream()
-                .noneMatch(name -> assignments.containsKey(name) || generated.containsKey(name));
+                .noneMatch(name -> (assignments.containsKey(name) && !restates(conflict, arbiter, name))
+                        || generated.containsKey(name));
         Set<String> settled = keepsKey ? Set.of(arbiter.name()) : Set.of();
         return branches.stage(found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, settled);
     }

@@ -8,6 +8,7 @@ import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.BatchRows;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.FromClauses;
@@ -265,13 +266,25 @@ final class WriteTarget {
         return new QueryRows(List.of(), _ -> Sql.of("$1$2", with, statement));
     }
 
+    /** In a batch, a comma and the column that tells which statement a row belongs to. Otherwise nothing. */
+    Sql statementNumber() {
+        return context.changes().batch().isPresent() ? Sql.of(", $1", BatchRows.STATEMENT) : Sql.empty();
+    }
+
     /** Adds the change, and gives RETURNING over its rows. Other ranges are there if they were carried along. */
     QueryRows returning(RowChange change, List<Query.Item> items, CarriedColumns others) {
         context.changes().add(change);
         RangeVariable row = visible(translator.range(range().name(), change.subplan()));
         Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.subplan());
-        List<Output> outputs = new SelectList(context, new Expressions(context, scope), items).outputs();
-        Sql rows = Sql.name(change.subplan());
+        List<Output> outputs =
+                new ArrayList<>(new SelectList(context, new Expressions(context, scope), items).outputs());
+        boolean numbered = context.changes().batch().isPresent();
+        if (numbered) {
+            outputs.add(new Output("@number", Value.of(BatchRows.STATEMENT, SqlType.INT4)));
+        }
+        Sql rows = numbered
+                ? Sql.of("$1 ORDER BY $2", Sql.name(change.subplan()), BatchRows.STATEMENT)
+                : Sql.name(change.subplan());
         return new QueryRows(
                 outputs, values -> Sql.of("$1SELECT $2 FROM $3", with, QueryRows.selectList(outputs, values), rows));
     }

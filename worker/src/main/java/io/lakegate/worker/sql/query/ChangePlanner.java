@@ -23,7 +23,9 @@ public final class ChangePlanner {
         /** If it inserts values, which can then wait for others. */
         VALUES,
         /** Also if it is volatile, so that a savepoint can have it done again with the same values. */
-        REPEATABLE
+        REPEATABLE,
+        /** The same, for many runs of the statement at once. */
+        BATCH
     }
 
     /** Translates a write in a WITH clause. The translators of writes are built on those of queries. */
@@ -41,6 +43,7 @@ public final class ChangePlanner {
     private List<InsertValue> values = List.of();
     private int reads;
     private boolean nestedWith;
+    private @Nullable BatchRows batch;
 
     public ChangePlanner(Mode mode, Writer writer) {
         this.mode = mode;
@@ -75,7 +78,16 @@ public final class ChangePlanner {
 
     /** Whether a statement with this SQL is staged whatever it writes. */
     public boolean takes(Sql direct) {
-        return shared || (mode == Mode.REPEATABLE && direct.isVolatile());
+        return shared || ((mode == Mode.REPEATABLE || mode == Mode.BATCH) && direct.isVolatile());
+    }
+
+    /** Has the client's parameters read from these rows. */
+    public void runFor(BatchRows rows) {
+        batch = rows;
+    }
+
+    public Optional<BatchRows> batch() {
+        return Optional.ofNullable(batch);
     }
 
     public String nextName() {

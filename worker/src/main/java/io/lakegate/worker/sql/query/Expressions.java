@@ -249,7 +249,11 @@ public final class Expressions {
     private Value translate(Expression expression) {
         return switch (expression) {
             case Expression.Literal literal -> literal(literal);
-            case Expression.Parameter parameter -> typing.parameter(parameter.number());
+            case Expression.Parameter parameter ->
+                context.changes()
+                        .batch()
+                        .map(rows -> rows.parameter(typing, parameter.number()))
+                        .orElseGet(() -> typing.parameter(parameter.number()));
             case Expression.Name name ->
                 context.variables()
                         .value(name, scope, typing)

@@ -12,11 +12,13 @@ import io.lakegate.worker.sql.ddl.Definitions;
 import io.lakegate.worker.sql.ddl.DuckDbDefinitions;
 import io.lakegate.worker.sql.ddl.Renames;
 import io.lakegate.worker.sql.ddl.Script;
+import io.lakegate.worker.sql.dml.Batches;
 import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.query.BatchRows;
 import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
@@ -163,7 +165,16 @@ public final class Translator {
 
     private Translation translate(Statement statement, Destination destination) {
 
-        QueryRows rows = Writes.translate(context, statement, null).settled(typing);
+        if (context.changes().mode() != ChangePlanner.Mode.BATCH) {
+            return translation(
+                    statement, Writes.translate(context, statement, null).settled(typing), destination);
+        }
+        context.changes().runFor(new BatchRows(typing, parameters.size() / 2));
+        Batches.Translated batch = Batches.translate(context, statement);
+        return translation(statement, batch.rows().settled(typing), destination).ofBatch(batch.order());
+    }
+
+    private Translation translation(Statement statement, QueryRows rows, Destination destination) {
         if (rows.isOpen()) {
             return translation(rows.sql(typing), Optional.empty(), kindOf(statement));
         }
