@@ -1,7 +1,7 @@
 package io.lakegate.gateway.migration;
 
 import io.lakegate.config.Catalog;
-import io.lakegate.config.Secret;
+import io.lakegate.config.JdbcLogin;
 import io.lakegate.config.SqlText;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -9,9 +9,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Properties;
+import org.postgresql.Driver;
 import org.postgresql.PGProperty;
-import org.postgresql.ds.PGSimpleDataSource;
 
 /** One transaction on a PostgreSQL catalog. Closing it ends the transaction, and with it any lock. */
 public final class PostgresCatalog implements AutoCloseable {
@@ -19,15 +21,6 @@ public final class PostgresCatalog implements AutoCloseable {
 
     /** The first half of the advisory lock's key: "LKGC". Every release must use the same one. */
     private static final int CREATION_LOCK = 0x4C4B4743;
-
-    /** The libpq keywords under pgjdbc's names. The keepalive keywords matter only to workers' long connections. */
-    private static final Map<String, PGProperty> PROPERTIES = Map.of(
-            "sslmode", PGProperty.SSL_MODE,
-            "sslrootcert", PGProperty.SSL_ROOT_CERT,
-            "channel_binding", PGProperty.CHANNEL_BINDING,
-            "connect_timeout", PGProperty.CONNECT_TIMEOUT,
-            "application_name", PGProperty.APPLICATION_NAME,
-            "options", PGProperty.OPTIONS);
 
     /** Lakes with the same login differ in their schema, and one connection can speak for them all. */
     public record Login(
@@ -52,22 +45,10 @@ public final class PostgresCatalog implements AutoCloseable {
     }
 
     public static PostgresCatalog connect(Catalog.Postgres catalog) throws SQLException {
-        PGSimpleDataSource source = new PGSimpleDataSource();
-        source.setServerNames(
-                new String[] {catalog.host().contains(":") ? "[" + catalog.host() + "]" : catalog.host()});
-        source.setPortNumbers(new int[] {catalog.port()});
-        source.setDatabaseName(catalog.database());
-        PROPERTIES.forEach((keyword, property) -> {
-            if (catalog.options().containsKey(keyword)) {
-                source.setProperty(property, catalog.options().get(keyword));
-            }
-        });
-        source.setTcpKeepAlive(true);
-        // Even COMMIT would be a named statement, and behind PgBouncer the next client meets that name again.
-        source.setPrepareThreshold(0);
-        source.setSocketTimeout(WAIT_SECONDS + 5);
-        Secret password = catalog.password();
-        Connection connection = source.getConnection(catalog.user(), password == null ? null : password.reveal());
+        Properties properties = new Properties();
+        PGProperty.SOCKET_TIMEOUT.set(properties, WAIT_SECONDS + 5);
+        Connection connection = Objects.requireNonNull(
+                new Driver().connect(JdbcLogin.url(catalog).reveal(), properties));
         try {
             connection.setAutoCommit(false);
             try (Statement statement = connection.createStatement()) {

@@ -1,6 +1,7 @@
 package io.lakegate.gateway.pool;
 
 import io.lakegate.config.Catalog;
+import io.lakegate.config.JdbcLogin;
 import io.lakegate.config.LakeStatements;
 import io.lakegate.config.Secret;
 import io.lakegate.config.Storage;
@@ -49,7 +50,10 @@ public final class LakePlans {
                         LakeStatements.settings(tenant),
                         LakeStatements.secrets(tenant).stream()
                                 .map(Secret::reveal)
-                                .toList()),
+                                .toList(),
+                        tenant.catalog() instanceof Catalog.Postgres server
+                                ? JdbcLogin.url(server).reveal()
+                                : ""),
                 tenant.storage().dataPath(),
                 tenant.deltaPath(),
                 tenant.sharesDelta(),

@@ -39,13 +39,15 @@ public record LakePlan(
      * @param storedSecrets the files of the persistent secrets that the tenant may use
      * @param settings SET statements
      * @param secrets statements that hold logins
+     * @param catalogUrl how JDBC reaches a PostgreSQL catalog, with the password. It is empty for other catalogs
      */
     public record Setup(
             List<String> environment,
             List<String> storedSecrets,
             List<String> extensions,
             List<String> settings,
-            List<String> secrets) {
+            List<String> secrets,
+            String catalogUrl) {
         /** Leaves out the secrets. */
         @Override
         public String toString() {
@@ -64,6 +66,7 @@ public record LakePlan(
             out.putInt(list.size());
             list.forEach(out::putCString);
         }
+        out.putCString(setup.catalogUrl());
         out.putCString(dataPath).putByte(deltaPath == null ? 0 : 1);
         if (deltaPath != null) {
             out.putCString(deltaPath);
@@ -85,7 +88,7 @@ public record LakePlan(
                 in.readCString(),
                 in.readCString(),
                 in.readCString(),
-                new Setup(readList(in), readList(in), readList(in), readList(in), readList(in)),
+                new Setup(readList(in), readList(in), readList(in), readList(in), readList(in), in.readCString()),
                 in.readCString(),
                 in.readByte() == 0 ? null : in.readCString(),
                 in.readByte() != 0,

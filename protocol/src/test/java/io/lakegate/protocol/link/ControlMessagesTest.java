@@ -16,7 +16,12 @@ class ControlMessagesTest {
             "é",
             "sqlite",
             new LakePlan.Setup(
-                    List.of("A=hunter2"), List.of("/stored"), List.of("a", "b"), List.of("SET"), List.of("hunter2")),
+                    List.of("A=hunter2"),
+                    List.of("/stored"),
+                    List.of("a", "b"),
+                    List.of("SET"),
+                    List.of("hunter2"),
+                    "jdbc:hunter2"),
             "/data/",
             "/delta",
             true,

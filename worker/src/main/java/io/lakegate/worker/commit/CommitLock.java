@@ -2,8 +2,9 @@ package io.lakegate.worker.commit;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.lock.ServerTransaction;
+import io.lakegate.worker.lake.ServerTransaction;
 import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -50,8 +51,10 @@ public final class CommitLock {
         lake.commits().prepare(waiter);
         // A worker's sessions queue among themselves, and only the first of them asks the catalog server.
         inWorker.take(waiter);
-        try (var _ =
-                lake.hasCatalogServer() ? ServerTransaction.holding(lake, "commit", waiter::checkInterrupt) : null) {
+        try (var _ = lake.catalogServer()
+                .map(server -> ServerTransaction.holding(
+                        server, server.advisoryKey("commit"), Sql.empty(), waiter::checkInterrupt))
+                .orElse(null)) {
             return ScopedValue.where(HELD, this).call(work::get);
         } finally {
             inWorker.release();

@@ -23,7 +23,6 @@ public enum Symptom {
             + "|could not (?:receive data from|send data to) server|Unable to connect to Postgres"),
     /** The PostgreSQL extension could not prepare a query, which it reports as an error in binding. */
     CATALOG_QUERY_FAILED("Failed to prepare query \"|Failed to describe prepared statement: "),
-    LOCK_TIMEOUT("due to lock timeout"),
     /** DuckLake or a catalog server has found a conflict with another transaction. */
     CONFLICT("Transaction conflict - |could not serialize access|deadlock detected"),
     /** Another transaction was first to write the same rows of the catalog. */

@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.Symptom;
+import io.lakegate.worker.lake.CatalogServer;
 import io.lakegate.worker.lake.SpoolDirectory;
 import java.util.Optional;
 
@@ -36,10 +37,6 @@ final class Outages {
                             : new SqlException(SqlState.OUT_OF_MEMORY, "out of memory", error)
                                     .withDetail(text.strip()));
         }
-        return error.wordsOf(Symptom.CATALOG_GONE)
-                .map(words -> new SqlException(
-                                SqlState.CONNECTION_FAILURE, "the lake's catalog database cannot be reached", error)
-                        .withDetail(words)
-                        .withHint("The session can go on once the catalog is back."));
+        return error.wordsOf(Symptom.CATALOG_GONE).map(words -> CatalogServer.unreachable(words, error));
     }
 }

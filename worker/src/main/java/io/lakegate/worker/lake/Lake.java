@@ -49,6 +49,7 @@ public final class Lake implements AutoCloseable {
     private final Connection connection;
     private final SpoolDirectory spool;
     private final DurableCommits commits;
+    private final Optional<CatalogServer> catalogServer;
     private final FileBounds fileBounds = new FileBounds();
     private final RoundedFilters roundedFilters = new RoundedFilters();
     private @Nullable InlinedDeleteHook inlinedDeletes;
@@ -58,6 +59,10 @@ public final class Lake implements AutoCloseable {
         this.plan = plan;
         this.database = database;
         this.connection = connection;
+        catalogServer = hasCatalogServer()
+                ? Optional.of(new CatalogServer(
+                        plan.setup().catalogUrl(), plan.upkeep().metadataSchema()))
+                : Optional.empty();
         Path folder = Path.of(plan.scratchDirectory(), "spool");
         spool = new SpoolDirectory(folder, database, plan.limits().spill());
         BucketHashes.register(connection);
@@ -135,6 +140,7 @@ public final class Lake implements AutoCloseable {
     }
 
     public void attach(String statement, boolean isNewLake) {
+        catalogServer.ifPresent(CatalogServer::connectAhead);
         connection.execute(Sql.verbatim(statement));
         if (isNewLake) {
             // If the hidden schema waited for its first use, the first two transactions to need it would conflict.
@@ -183,6 +189,10 @@ public final class Lake implements AutoCloseable {
 
     public boolean hasCatalogServer() {
         return plan.catalogType().equals("postgres");
+    }
+
+    public Optional<CatalogServer> catalogServer() {
+        return catalogServer;
     }
 
     /** Where DuckDB has attached the catalog, without the prefix of a file's type. */
@@ -274,6 +284,7 @@ public final class Lake implements AutoCloseable {
     @Override
     public void close() {
         delta.ifPresent(DeltaCatalog::close);
+        catalogServer.ifPresent(CatalogServer::close);
         connection.close();
         database.close();
     }

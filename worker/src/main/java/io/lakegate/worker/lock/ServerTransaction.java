@@ -1,13 +1,11 @@
 package io.lakegate.worker.lock;
 
 import static io.lakegate.worker.sql.fragment.Sql.literal;
-import static io.lakegate.worker.sql.fragment.Sql.number;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Rows;
-import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -23,10 +21,6 @@ public record ServerTransaction(Connection connection, Metadata metadata) implem
             SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0; \
             SET LOCAL statement_timeout = 0;""";
 
-    /** DuckDB cannot cancel a wait in the server, so each is short. */
-    private static final String WAIT = """
-            SET LOCAL lock_timeout = 500; SELECT pg_catalog.pg_advisory_xact_lock($1); SET LOCAL lock_timeout = 0""";
-
     public static ServerTransaction begin(Lake lake) {
         return begin(lake, Sql.empty());
     }
@@ -40,20 +34,6 @@ public record ServerTransaction(Connection connection, Metadata metadata) implem
         } catch (EngineException e) {
             transaction.close();
             throw e;
-        }
-    }
-
-    /** One that holds the lock of this name. The wait goes on until the check throws. */
-    public static ServerTransaction holding(Lake lake, String name, Runnable check) {
-        while (true) {
-            try {
-                return begin(lake, Sql.of(WAIT, number(key(lake, name))));
-            } catch (EngineException e) {
-                if (!e.has(Symptom.LOCK_TIMEOUT)) {
-                    throw e;
-                }
-            }
-            check.run();
         }
     }
 

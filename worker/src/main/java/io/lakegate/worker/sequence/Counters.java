@@ -45,7 +45,7 @@ public final class Counters implements AutoCloseable {
         metadata = lake.metadata();
         shared = !lake.isOnlyProcess() && !lake.admitsOneWriter();
         if (lake.hasCatalogServer()) {
-            store = new ServerReservations(lake);
+            store = new ServerReservations(lake.catalogServer().orElseThrow());
         } else {
             AttachedReservations attached = new AttachedReservations(lake.database(), metadata, uploads);
             store = lake.admitsOneWriter()

@@ -3,7 +3,6 @@ package io.lakegate.worker.sequence;
 import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.worker.engine.Row;
-import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Collection;
 import java.util.List;
@@ -56,7 +55,7 @@ record ReservationTable(Sql name) {
         return Sql.list(values, value -> literal(value.toString()));
     }
 
-    static Map<UUID, Reservation> read(Rows rows) {
+    static Map<UUID, Reservation> read(List<Row> rows) {
         return rows.stream().collect(Collectors.toMap(row -> UUID.fromString(row.text(0)), ReservationTable::read));
     }
 

@@ -3,12 +3,11 @@ package io.lakegate.worker.sequence;
 import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.lock.ServerTransaction;
+import io.lakegate.worker.lake.CatalogServer;
+import io.lakegate.worker.lake.ServerTransaction;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -18,13 +17,13 @@ import java.util.function.UnaryOperator;
 final class ServerReservations implements ReservationStore {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    private final Lake lake;
+    private final CatalogServer server;
     private final ReservationTable table;
     private volatile boolean exists;
 
-    ServerReservations(Lake lake) {
-        this.lake = lake;
-        table = new ReservationTable(Sql.name(List.of(lake.metadata().schema(), ReservationTable.NAME)));
+    ServerReservations(CatalogServer server) {
+        this.server = server;
+        table = new ReservationTable(server.table(ReservationTable.NAME));
     }
 
     @Override
@@ -38,42 +37,36 @@ final class ServerReservations implements ReservationStore {
     }
 
     private Map<UUID, Reservation> ask(Sql query) {
-        try (ServerTransaction server = ServerTransaction.begin(lake)) {
-            return existsIn(server) ? ReservationTable.read(server.ask(query)) : Map.of();
-        }
+        return exists() ? ReservationTable.read(server.query(query)) : Map.of();
     }
 
-    private boolean existsIn(ServerTransaction server) {
+    private boolean exists() {
         if (!exists) {
             Sql name = literal(table.name().text());
-            exists = server.ask(Sql.of("SELECT 1 AS found WHERE to_regclass($1) IS NOT NULL", name))
-                    .exists();
+            exists = !server.query(Sql.of("SELECT 1 WHERE to_regclass($1) IS NOT NULL", name))
+                    .isEmpty();
         }
         return exists;
     }
 
     @Override
     public Reservation change(UUID series, Reservation absent, UnaryOperator<Reservation> change) {
-        if (!exists) {
-            try (ServerTransaction server = holding(ReservationTable.NAME)) {
-                if (!existsIn(server)) {
-                    server.run(table.create());
-                    server.commit();
-                }
+        if (!exists()) {
+            try (ServerTransaction creation = holding(ReservationTable.NAME, Sql.empty())) {
+                creation.commit(table.create());
             }
         }
-        try (ServerTransaction server = holding("series " + series)) {
-            Reservation reservation = change.apply(
-                    ReservationTable.read(server.ask(table.select(series))).getOrDefault(series, absent));
-            server.run(table.upsert(series, reservation));
-            server.commit();
+        try (ServerTransaction locked = holding("series " + series, table.select(series))) {
+            Reservation reservation =
+                    change.apply(ReservationTable.read(locked.firstRows()).getOrDefault(series, absent));
+            locked.commit(table.upsert(series, reservation));
             return reservation;
         }
     }
 
-    private ServerTransaction holding(String name) {
+    private ServerTransaction holding(String name, Sql first) {
         long began = System.nanoTime();
-        return ServerTransaction.holding(lake, name, () -> {
+        return ServerTransaction.holding(server, server.advisoryKey(name), first, () -> {
             if (System.nanoTime() - began > PATIENCE.toNanos()) {
                 throw SqlState.LOCK_NOT_AVAILABLE.error(
                         "another worker has kept a sequence locked for %d s", PATIENCE.toSeconds());
@@ -83,9 +76,6 @@ final class ServerReservations implements ReservationStore {
 
     @Override
     public void forget(Collection<UUID> series) {
-        try (ServerTransaction server = ServerTransaction.begin(lake)) {
-            server.run(table.delete(series));
-            server.commit();
-        }
+        server.query(table.delete(series));
     }
 }
