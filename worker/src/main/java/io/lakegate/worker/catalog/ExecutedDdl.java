@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * A statement of DDL that DuckDB has run.
  *
  * @param path the schemas that DuckDB searched then
+ * @param oid that of what it creates, if anything
  */
-record ExecutedDdl(Source source, StatementHead head, List<String> path) {
+record ExecutedDdl(Source source, StatementHead head, List<String> path, long oid) {
     private static final List<String> VERBS = List.of("create", "alter", "drop", "comment", "explain");
     private static final Set<String> OBJECTS = Set.of("schema", "table", "view", "column");
 
@@ -34,7 +35,7 @@ record ExecutedDdl(Source source, StatementHead head, List<String> path) {
                         .anyMatch(token -> token.is("analyze") || token.is("analyse"))
                 || head.start() == 0;
         return ran && OBJECTS.contains(head.object()) && !head.target().isEmpty()
-                ? Optional.of(new ExecutedDdl(source, head, path))
+                ? Optional.of(new ExecutedDdl(source, head, path, SessionRelation.newOid()))
                 : Optional.empty();
     }
 

@@ -39,7 +39,7 @@ public final class RelationContents {
                         : declared.uses().stream()
                                 .map(used -> List.of(used.schema(), used.name()))
                                 .toList();
-        return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads, declared);
+        return new Relation.Content(columns, viewSql, reads, declared);
     }
 
     /** A plain DuckDB may have dropped a column, and with it go its constraints. */
@@ -69,7 +69,7 @@ public final class RelationContents {
             }
         };
         Relation.Content rest = of(List.of(), viewSql, declared);
-        return new Relation.Content(columns, rest.viewSql(), rest.reads(), declared);
+        return new Relation.Content(columns, viewSql, rest.reads(), declared);
     }
 
     /**

@@ -63,7 +63,7 @@ final class SchemaOverlay {
         if (ddl.is("create")) {
             if (ddl.replaces() || !has(ddl.name())) {
                 remove(ddl.name());
-                add(new SessionRelation(SessionRelation.newOid(), ddl.name(), ddl.viewSql(), Map.of(), List.of()));
+                add(new SessionRelation(ddl.oid(), ddl.name(), ddl.viewSql(), Map.of(), List.of()));
             }
         } else if (ddl.is("drop")) {
             remove(ddl.name());

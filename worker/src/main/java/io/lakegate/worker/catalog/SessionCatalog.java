@@ -38,7 +38,9 @@ public final class SessionCatalog {
     private final SessionGuard guard = new SessionGuard();
 
     /** The transaction's DDL in the lake. It is followed only if a later statement of the transaction needs it. */
-    private final List<ExecutedDdl> unfollowed = new ArrayList<>();
+    private final List<ExecutedDdl> executed = new ArrayList<>();
+
+    private int followed;
 
     private @Nullable UncommittedModel uncommitted;
     private @Nullable LakeModel model;
@@ -75,7 +77,7 @@ public final class SessionCatalog {
             for (Source source : RelationContents.statements(sql)) {
                 ExecutedDdl.of(source, enginePath.get()).ifPresent(ddl -> {
                     if (!temporary.accept(ddl)) {
-                        unfollowed.add(ddl);
+                        executed.add(ddl);
                         temporary.lakeChanged();
                     }
                     schemas = null;
@@ -85,14 +87,18 @@ public final class SessionCatalog {
     }
 
     public void transactionEnded(boolean wasCommitted) {
-        if (temporary.transactionEnded(wasCommitted) || uncommitted != null) {
+        if (temporary.transactionEnded(wasCommitted) || !executed.isEmpty()) {
             schemas = null;
         }
-        unfollowed.clear();
+        executed.clear();
         uncommitted = null;
+        deltaListed = false;
+        snapshotMoved();
+    }
+
+    public void snapshotMoved() {
         model = null;
         modelIsFixed = false;
-        deltaListed = false;
     }
 
     /** As of the last commit: a transaction takes its own with it when it is lost. */
@@ -127,6 +133,7 @@ public final class SessionCatalog {
         Schemas base = shared.schemasOf(lakeModel);
         if (base != committed) {
             committed = base;
+            uncommitted = null;
             temporary.lakeChanged();
             schemas = null;
         }
@@ -182,7 +189,7 @@ public final class SessionCatalog {
     private LakeModel present(boolean inTransaction) {
         if (model == null || (inTransaction && !modelIsFixed)) {
             if (inTransaction) {
-                fixedSnapshot = lake.metadata().snapshotOf(connection);
+                fixedSnapshot = lake.snapshotOf(connection);
             }
             model = inTransaction ? models.seenAt(fixedSnapshot) : models.newest();
             modelIsFixed = inTransaction;
@@ -192,13 +199,14 @@ public final class SessionCatalog {
 
     private Schemas withOwnObjects(LakeModel lakeModel, Schemas base, boolean readsPresent) {
         List<Namespace> all = new ArrayList<>(base.namespaces());
-        boolean changed = readsPresent && (uncommitted != null || !unfollowed.isEmpty());
+        boolean changed = readsPresent && !executed.isEmpty();
         if (changed) {
             if (uncommitted == null) {
                 uncommitted = new UncommittedModel(lake.alias(), lakeModel, all);
+                followed = 0;
             }
-            unfollowed.forEach(uncommitted::apply);
-            unfollowed.clear();
+            executed.subList(followed, executed.size()).forEach(uncommitted::apply);
+            followed = executed.size();
             all = uncommitted.namespaces(connection);
         }
         changed |= all.addAll(temporary.namespace(connection).stream().toList());

@@ -43,7 +43,7 @@ record SessionRelation(
             committed.columns().forEach(column -> put(comments, column.name(), column.comment()));
         }
         String viewSql =
-                committed.kind().isStored() ? null : committed.content().get().viewSql();
+                committed.kind().isStored() ? null : committed.content().get().engineSql();
         return new SessionRelation(committed.oid(), committed.name(), viewSql, comments, List.of());
     }
 

@@ -50,7 +50,7 @@ final class UncommittedModel {
             overlays.remove(key);
         }
         if (ddl.is("create") && !name.equals(Declarations.SCHEMA)) {
-            long oid = name.equals("public") ? Oids.PUBLIC : SessionRelation.newOid();
+            long oid = name.equals("public") ? Oids.PUBLIC : ddl.oid();
             schemas.putIfAbsent(key, new Namespace(oid, name, null, Map.of()));
         }
     }

@@ -18,15 +18,21 @@ public final class CommitLock {
     private final Lake lake;
     private final Turn inWorker = new Turn();
     private final AtomicLong count = new AtomicLong();
+    private final AtomicLong begun = new AtomicLong();
     private final AtomicLong retries = new AtomicLong();
 
     public CommitLock(Lake lake) {
         this.lake = lake;
     }
 
-    /** How many commits this worker has made. */
+    /** How many commits of this worker have ended, in whatever way. */
     public long count() {
         return count.get();
+    }
+
+    /** With the one that is under way. */
+    long begun() {
+        return begun.get();
     }
 
     /** How many statements have lost a conflict and been run again. */
@@ -45,15 +51,19 @@ public final class CommitLock {
 
     /** Runs the work while no other thread or worker can commit. */
     public <T> T exclusively(Connection waiter, Supplier<T> work) {
+        return exclusively(waiter, waiter::checkInterrupt, work);
+    }
+
+    /** @param check ends the wait by throwing */
+    <T> T exclusively(Connection waiter, Runnable check, Supplier<T> work) {
         if (isHeld()) {
             return work.get();
         }
         lake.commits().prepare(waiter);
         // A worker's sessions queue among themselves, and only the first of them asks the catalog server.
-        inWorker.take(waiter);
+        inWorker.take(check);
         try (var _ = lake.catalogServer()
-                .map(server -> ServerTransaction.holding(
-                        server, server.advisoryKey("commit"), Sql.empty(), waiter::checkInterrupt))
+                .map(server -> ServerTransaction.holding(server, server.advisoryKey("commit"), Sql.empty(), check))
                 .orElse(null)) {
             return ScopedValue.where(HELD, this).call(work::get);
         } finally {
@@ -70,8 +80,12 @@ public final class CommitLock {
 
     public void commit(Connection connection) {
         runExclusively(connection, () -> {
-            lake.commits().commit(connection);
-            count.incrementAndGet();
+            begun.incrementAndGet();
+            try {
+                lake.commits().commit(connection);
+            } finally {
+                count.incrementAndGet();
+            }
         });
     }
 

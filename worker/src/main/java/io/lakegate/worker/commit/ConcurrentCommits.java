@@ -13,7 +13,11 @@ import io.lakegate.worker.sql.gate.StoredBodies;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +28,7 @@ import java.util.stream.Stream;
 
 /** What has been committed to the lake since a transaction took its snapshot, and whether that concerns it. */
 public final class ConcurrentCommits {
-    private enum Effect {
+    public enum Effect {
         INSERTED,
         DELETED,
         /** The rows are the same, in other files. */
@@ -32,6 +36,7 @@ public final class ConcurrentCommits {
         DEFINED
     }
 
+    /** A schema itself has the empty name. */
     private record Change(RelationName relation, Effect effect) {}
 
     /** These functions are told in a string which table to read. */
@@ -41,7 +46,8 @@ public final class ConcurrentCommits {
             SELECT DISTINCT r.id, s.schema_name, r.name
             FROM (SELECT table_id AS id, schema_id, table_name AS name FROM {table}
                   UNION ALL SELECT view_id, schema_id, view_name FROM {view}
-                  UNION ALL SELECT macro_id, schema_id, macro_name FROM {macro}) r
+                  UNION ALL SELECT macro_id, schema_id, macro_name FROM {macro}
+                  UNION ALL SELECT schema_id, schema_id, '' FROM {schema}) r
             JOIN {schema} s USING (schema_id) WHERE r.id IN ($1)""";
     private static final String BODIES = """
             SELECT s.schema_name, r.name, r.sql
@@ -55,50 +61,67 @@ public final class ConcurrentCommits {
             UNION ALL SELECT function_name, macro_definition FROM duckdb_functions()
             WHERE database_name = 'temp' AND macro_definition IS NOT NULL""";
 
+    /** @param named the relations that were created, for which DuckLake lists no id */
+    private record Listed(int count, boolean someExpired, Map<Long, Set<Effect>> byId, Set<Change> named) {}
+
     private final Metadata metadata;
     private final long since;
-    private final Set<Change> changes = new HashSet<>();
+    private final long until;
     private final StoredBodies bodies;
-    private final Map<Long, Set<Effect>> byId = new HashMap<>();
-    private final boolean someExpired;
-    private final boolean isEmpty;
+    private final Lazy<Listed> listed = new Lazy<>(this::list);
+    private final Lazy<Set<Change>> changes = new Lazy<>(this::name);
 
-    /** Those after the first snapshot, up to and including the second. */
+    /** Those after the first snapshot, up to and including the second. The catalog is asked only when they are needed. */
     public ConcurrentCommits(Metadata metadata, long since, long until) {
         this.metadata = metadata;
         this.since = since;
+        this.until = until;
         bodies = new StoredBodies(metadata.alias());
+    }
+
+    boolean spans(long first, long last) {
+        return since == first && until == last;
+    }
+
+    private Listed list() {
         List<Row> commits = since == until ? List.of() : metadata.query("""
                 SELECT snapshot_id, changes_made FROM {snapshot_changes}
                 WHERE snapshot_id > $1 AND snapshot_id <= $2 ORDER BY snapshot_id""", Sql.number(since), Sql.number(until));
-        isEmpty = commits.isEmpty();
-        someExpired = !isEmpty && commits.getLast().number(0) - since != commits.size();
-        commits.stream().map(commit -> commit.text(1)).distinct().forEach(this::read);
+        boolean someExpired = !commits.isEmpty() && commits.getLast().number(0) - since != commits.size();
+        Listed all = new Listed(commits.size(), someExpired, new HashMap<>(), new HashSet<>());
+        commits.stream().map(commit -> commit.text(1)).distinct().forEach(text -> read(text, all));
+        return all;
+    }
+
+    private Set<Change> name() {
+        Map<Long, Set<Effect>> byId = listed.get().byId();
+        Set<Change> all = new HashSet<>(listed.get().named());
         if (!byId.isEmpty()) {
             for (Row row : metadata.query(NAMES, Sql.list(byId.keySet(), Sql::number))) {
-                requireNonNull(byId.get(row.number(0))).forEach(effect -> add(row.text(1), row.text(2), effect));
+                requireNonNull(byId.get(row.number(0)))
+                        .forEach(effect -> all.add(new Change(new RelationName(row.text(1), row.text(2)), effect)));
             }
         }
+        return all;
     }
 
     /** The text is a list such as {@code created_table:"main"."t",inlined_insert:4}. */
-    private void read(String text) {
+    private static void read(String text, Listed into) {
         Lexer.statements(text).stream()
                 .map(TokenCursor::new)
                 .forEach(in -> in.separated(",", () -> {
                     Effect effect = effectOf(in.name());
                     in.expect(":");
                     if (in.peek().kind() == Token.Kind.NUMBER) {
-                        return byId.computeIfAbsent(Long.valueOf(in.next().value()), _ -> new HashSet<>())
+                        return into.byId()
+                                .computeIfAbsent(Long.valueOf(in.next().value()), _ -> new HashSet<>())
                                 .add(effect);
                     }
                     List<String> name = in.qualifiedName();
-                    return name.size() == 2 && add(name.getFirst(), name.getLast(), effect);
+                    return into.named()
+                            .add(new Change(
+                                    new RelationName(name.getFirst(), name.size() == 2 ? name.getLast() : ""), effect));
                 }));
-    }
-
-    private boolean add(String schema, String name, Effect effect) {
-        return changes.add(new Change(new RelationName(schema, name), effect));
     }
 
     private static Effect effectOf(String change) {
@@ -112,12 +135,14 @@ public final class ConcurrentCommits {
     }
 
     boolean isEmpty() {
-        return isEmpty;
+        return listed.get().count() == 0;
     }
 
     /** Whether every table and view is as it was. */
     public boolean changedNothing() {
-        return !someExpired && changes.stream().allMatch(change -> change.effect() == Effect.MOVED);
+        return listed.get().named().isEmpty()
+                && !someExpired()
+                && listed.get().byId().keySet().stream().noneMatch(this::changed);
     }
 
     /** Learns what the views and macros read, for {@link #changedUnder}. */
@@ -137,9 +162,9 @@ public final class ConcurrentCommits {
         return uses.stream()
                 .filter(use -> switch (use.way()) {
                     case CALLS -> READ_ANYTHING.contains(use.relation().name()) || has(use, Set.of(Effect.DEFINED));
-                    case APPENDS -> someExpired || has(use, Set.of(Effect.DELETED, Effect.DEFINED));
+                    case APPENDS -> someExpired() || has(use, Set.of(Effect.DEFINED));
                     case READS, DELETES, DROPS, REDEFINES ->
-                        someExpired || has(use, Set.of(Effect.INSERTED, Effect.DELETED, Effect.DEFINED));
+                        someExpired() || has(use, Set.of(Effect.INSERTED, Effect.DELETED, Effect.DEFINED));
                 })
                 .map(use -> use.relation().name())
                 .findFirst();
@@ -180,11 +205,41 @@ public final class ConcurrentCommits {
 
     /** Whether the rows or the definition of the table or view with this id have changed. */
     public boolean changed(long id) {
-        return someExpired || byId.getOrDefault(id, Set.of()).stream().anyMatch(effect -> effect != Effect.MOVED);
+        return has(id, Effect.INSERTED, Effect.DELETED, Effect.DEFINED);
+    }
+
+    /** Whether one of them may have had one of these effects on a table of the lake. */
+    public boolean had(Relation table, Effect... effects) {
+        return !Oids.isOfSession(table.oid()) && has(Oids.lakeId(table.oid()), effects);
+    }
+
+    private boolean has(long id, Effect... effects) {
+        return someExpired() || !Collections.disjoint(listed.get().byId().getOrDefault(id, Set.of()), List.of(effects));
+    }
+
+    private boolean someExpired() {
+        return listed.get().someExpired();
+    }
+
+    /** Whether what a transaction has written in DuckDB is as good after these commits as before. In doubt it is not. */
+    boolean leaveAlone(ReadWriteSet readWriteSet) {
+        if (!readWriteSet.hasWrites() || isEmpty()) {
+            return true;
+        }
+        if (someExpired() || conflictWith(readWriteSet).isPresent()) {
+            return false;
+        }
+        boolean anyDefined = !listed.get().named().isEmpty()
+                || listed.get().byId().values().stream().anyMatch(effects -> effects.contains(Effect.DEFINED));
+        return !anyDefined
+                || changes.get().stream()
+                        .filter(change -> change.effect() == Effect.DEFINED)
+                        .map(Change::relation)
+                        .noneMatch(readWriteSet::isAffectedBy);
     }
 
     private boolean has(Use use, Set<Effect> effects) {
-        return changes.stream()
+        return changes.get().stream()
                 .anyMatch(change ->
                         effects.contains(change.effect()) && use.relation().mayBe(change.relation()));
     }

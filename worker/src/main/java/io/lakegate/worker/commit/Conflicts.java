@@ -2,31 +2,42 @@ package io.lakegate.worker.commit;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.CommitChecks;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.staging.KeyChecks;
+import io.lakegate.worker.staging.NetChanges;
+import io.lakegate.worker.staging.StagedRows;
+import io.lakegate.worker.staging.TableChanges;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** Finds the conflicts that DuckLake misses. */
+/**
+ * Checks one of DuckDB's transactions against the commits of others, whenever its snapshot moves and when it commits.
+ * Locks keep Lakegate's own writers apart, so this mostly finds the writers outside it.
+ */
 public final class Conflicts {
-    private final Metadata metadata;
+    /** Told of a commit that removed rows: the snapshots at which it did so, and whether others came before it. */
+    public interface Removals {
+        void committed(long first, long last, boolean overtaken);
+    }
+
+    /** Rows that DuckDB has been given, whose keys were free in this snapshot. */
+    private record Keyed(StagedRows rows, long checkedAt) {}
+
     private final CommitLock commitLock;
-    private final BiConsumer<Long, Boolean> afterRemoval;
+    private final Removals removals;
     private final ReadWriteSet readWriteSet;
     private final Map<Long, String> guarded = new HashMap<>();
+    private final List<Keyed> keyed = new ArrayList<>();
+    private LongSummaryStatistics removedAt = new LongSummaryStatistics();
 
-    /** @param afterRemoval is told of a commit that removed rows: its first snapshot, and whether others came between */
-    public Conflicts(
-            Metadata metadata,
-            CommitLock commitLock,
-            BiConsumer<Long, Boolean> afterRemoval,
-            ReadWriteSet readWriteSet) {
-        this.metadata = metadata;
+    public Conflicts(CommitLock commitLock, Removals removals, ReadWriteSet readWriteSet) {
         this.commitLock = commitLock;
-        this.afterRemoval = afterRemoval;
+        this.removals = removals;
         this.readWriteSet = readWriteSet;
     }
 
@@ -35,45 +46,110 @@ public final class Conflicts {
         guarded.put(table, name);
     }
 
+    /**
+     * Gives DuckDB one statement's rows, whose keys are free in this snapshot. They must stay open until {@link #clear}
+     * or {@link #forgetKeys}.
+     *
+     * @param removes whether they replace rows that others can see
+     */
+    public void apply(Connection connection, StagedRows rows, boolean rebuilt, boolean removes, long snapshot) {
+        wrote(rows, removes, snapshot);
+        rows.apply(connection, rebuilt);
+        if (rows.target().hasSharedKeys()) {
+            keyed.add(new Keyed(rows, snapshot));
+        }
+    }
+
+    /** The same for write sets. */
+    public void apply(Connection connection, NetChanges changes, long snapshot) {
+        wrote(changes.rows(), changes.removesRows(), snapshot);
+        changes.apply(connection);
+        if (changes.takesKeys()) {
+            keyed.add(new Keyed(changes.rows(), changes.checkedAt()));
+        }
+    }
+
+    private void wrote(StagedRows rows, boolean removes, long snapshot) {
+        readWriteSet.addWrite(rows.target().table(), removes);
+        if (removes) {
+            removedAt(snapshot);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // These very rows.
+    public void forgetKeys(StagedRows rows) {
+        keyed.removeIf(each -> each.rows() == rows);
+    }
+
+    /** Says that DuckDB has deleted or updated rows at this snapshot. */
+    public void removedAt(long snapshot) {
+        removedAt.accept(snapshot);
+    }
+
     public void clear() {
         guarded.clear();
+        keyed.clear();
+        removedAt = new LongSummaryStatistics();
+    }
+
+    /** Moves to the newest snapshot, unless the transaction may conflict with a commit on the way. Returns whether it did. */
+    public boolean catchUp(MovingSnapshot snapshot) {
+        return snapshot.catchUp(others ->
+                others.leaveAlone(readWriteSet) && guarded.keySet().stream().noneMatch(others::changed));
+    }
+
+    /** Looks for the keys that a load or a writer outside Lakegate has taken too, up to the transaction's snapshot. */
+    public void requireKeysFree(Connection connection, MovingSnapshot snapshot) {
+        keyed.replaceAll(each -> {
+            Relation table = each.rows().target().table();
+            if (each.checkedAt() == TableChanges.UNCHECKED
+                    || snapshot.since(each.checkedAt()).had(table, ConcurrentCommits.Effect.INSERTED)) {
+                new KeyChecks(connection, each.rows()).firstRepeated().ifPresent(violation -> {
+                    // ON CONFLICT would have done something else with such a row.
+                    throw each.rows().change().settled().isEmpty() ? violation.error() : concurrentUpdate(table.name());
+                });
+            }
+            return new Keyed(each.rows(), snapshot.id());
+        });
     }
 
     /**
      * Runs the commit unless it would undo another's.
      *
-     * @param keyCheck throws if the others have taken a key that this transaction has written. Null if it has none
+     * @param check ends the wait for the commit lock by throwing
      */
-    public void commit(Connection connection, @Nullable Consumer<ConcurrentCommits> keyCheck, Runnable commit) {
-        long snapshot = metadata.snapshotOf(connection);
-        connection.note(new CommitChecks.Writes(snapshot));
-        boolean removesRows = readWriteSet.removesRows();
-        if (!removesRows && guarded.isEmpty() && keyCheck == null) {
-            commit.run();
-            return;
-        }
-        boolean overtaken = commitLock.exclusively(connection, () -> {
-            ConcurrentCommits others = new ConcurrentCommits(metadata, snapshot, Long.MAX_VALUE);
-            others.conflictWith(readWriteSet).ifPresent(name -> {
-                throw concurrentUpdate(name);
-            });
-            guarded.forEach((table, name) -> {
-                if (others.changed(table)) {
-                    throw concurrentUpdate(name);
-                }
-            });
-            if (keyCheck != null) {
-                keyCheck.accept(others);
-            }
-            if (others.isEmpty()) {
+    public void commit(Connection connection, MovingSnapshot snapshot, Runnable check, Runnable commit) {
+        boolean overtaken = commitLock.exclusively(connection, check, () -> {
+            boolean isNewest = catchUp(snapshot);
+            connection.note(new CommitChecks.Writes(snapshot.id()));
+            if (isNewest) {
                 connection.note(new CommitChecks.Unrivalled());
+            } else {
+                requireNoConflict(snapshot.later());
             }
+            requireKeysFree(connection, snapshot);
+            boolean moved = !isNewest || snapshot.id() != removedAt.getMin();
             commit.run();
-            return !others.isEmpty();
+            return moved;
         });
-        if (removesRows) {
-            afterRemoval.accept(snapshot, overtaken);
+        if (removedAt.getCount() > 0) {
+            removals.committed(removedAt.getMin(), removedAt.getMax(), overtaken);
         }
+    }
+
+    /** DuckLake finds the other conflicts with these. */
+    private void requireNoConflict(ConcurrentCommits others) {
+        Stream<String> copied =
+                guarded.keySet().stream().filter(others::changed).map(guarded::get);
+        Stream<String> inserted = keyed.stream()
+                .map(each -> each.rows().target().table())
+                .filter(table -> others.had(table, ConcurrentCommits.Effect.INSERTED))
+                .map(Relation::name);
+        others.conflictWith(readWriteSet)
+                .or(() -> Stream.concat(copied, inserted).findFirst())
+                .ifPresent(name -> {
+                    throw concurrentUpdate(name);
+                });
     }
 
     public static SqlException concurrentUpdate(String table) {

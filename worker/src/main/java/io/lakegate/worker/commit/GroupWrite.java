@@ -1,62 +1,67 @@
 package io.lakegate.worker.commit;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import io.lakegate.worker.commit.CommitQueue.Member;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.remedy.CommitChecks;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.staging.KeyChecks;
+import io.lakegate.worker.staging.NetChanges;
 import io.lakegate.worker.staging.RecentKeyCache;
 import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.staging.StagedRows;
+import io.lakegate.worker.staging.TableChanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Writes the rows of a group commit, in a transaction on the newest snapshot. A member that does not fit is left out. */
 public final class GroupWrite implements AutoCloseable {
-    /** One table's rows, and by the number of its first row, the member that each run of them is from. */
-    private record Merged(StagedRows all, TreeMap<Long, GroupCommit.Member> members) {}
+    /** One table's inserted rows, and by the number of its first row, the member that each run of them is from. */
+    private record Merged(StagedRows all, TreeMap<Long, Member> members) {}
 
     private final Connection connection;
     private final RowBuffers buffers;
     private final RecentKeyCache recentKeys;
-    private final List<GroupCommit.Member> group;
-    private final List<Merged> merged = new ArrayList<>();
+    private final Conflicts conflicts;
 
-    GroupWrite(Connection connection, RowBuffers buffers, RecentKeyCache recentKeys, List<GroupCommit.Member> group) {
+    private final List<Merged> merged = new ArrayList<>();
+    private final List<NetChanges> net = new ArrayList<>();
+
+    GroupWrite(Connection connection, RowBuffers buffers, RecentKeyCache recentKeys, Conflicts conflicts) {
         this.connection = connection;
         this.buffers = buffers;
         this.recentKeys = recentKeys;
-        this.group = group;
+        this.conflicts = conflicts;
     }
 
-    void write(long snapshot, Schemas newest) {
-        recentKeys.startAt(snapshot);
-        for (GroupCommit.Member member : group) {
-            for (StagedRows staged : member.inserts) {
-                Relation table = staged.target().table();
-                if (!isUnaltered(table, newest)) {
-                    member.refusal = CommitChecks.tryAgain(
-                            "Another transaction has altered or dropped \"%s\".".formatted(table.name()));
+    /** Returns whether any member is left. */
+    boolean write(List<Member> group, long snapshot, Schemas newest) {
+        for (Member member : group) {
+            for (TableChanges changes : member.changes) {
+                if (!isUnaltered(changes.table(), newest)) {
+                    member.refusal = CommitChecks.tryAgain("Another transaction has altered or dropped \"%s\"."
+                            .formatted(changes.table().name()));
                 }
             }
         }
-        if (group.size() == 1 && group.getFirst().checkedAt == snapshot) {
-            merge();
-            merged.forEach(table -> recentKeys.forget(table.all().target()));
+        if (changesOf(group).allMatch(changes -> changes.log().isEmpty())) {
+            insert(group, snapshot);
         } else {
-            do {
-                merge();
-            } while (refuseOne());
+            changesOf(group)
+                    .collect(groupingBy(changes -> changes.table().oid()))
+                    .values()
+                    .forEach(table -> change(table, snapshot));
         }
-        merged.forEach(table -> table.all().apply(connection, false));
+        return changesOf(group).findAny().isPresent();
     }
 
-    /** Says that the transaction has committed. */
-    void committed() {
-        if (!merged.isEmpty()) {
-            recentKeys.committed();
-        }
+    private static Stream<TableChanges> changesOf(List<Member> group) {
+        return group.stream().filter(member -> member.refusal == null).flatMap(member -> member.changes.stream());
     }
 
     public static boolean isUnaltered(Relation table, Schemas newest) {
@@ -68,14 +73,35 @@ public final class GroupWrite implements AutoCloseable {
                 .isPresent();
     }
 
-    private void merge() {
+    private void change(List<TableChanges> table, long snapshot) {
+        net.add(new NetChanges(connection, buffers, table));
+        conflicts.apply(connection, net.getLast(), snapshot);
+    }
+
+    private void insert(List<Member> group, long snapshot) {
+        recentKeys.startAt(snapshot);
+        if (group.size() == 1 && changesOf(group).allMatch(changes -> changes.checkedAt() == snapshot)) {
+            merge(group);
+            merged.forEach(table -> recentKeys.forget(table.all().target()));
+        } else {
+            do {
+                merge(group);
+            } while (refuseOne());
+        }
+        for (Merged table : merged) {
+            conflicts.apply(connection, table.all(), false, false, snapshot);
+        }
+    }
+
+    private void merge(List<Member> group) {
         close();
         group.stream()
                 .filter(member -> member.refusal == null)
-                .forEach(member -> member.inserts.forEach(staged -> add(member, staged)));
+                .forEach(member -> member.changes.forEach(
+                        changes -> changes.inserts().forEach(part -> add(member, part.trimmed()))));
     }
 
-    private void add(GroupCommit.Member member, StagedRows staged) {
+    private void add(Member member, StagedRows staged) {
         Merged into = merged.stream()
                 .filter(table -> table.all().canAppend(staged))
                 .findFirst()
@@ -94,8 +120,12 @@ public final class GroupWrite implements AutoCloseable {
         List<StagedRows> earlier = new ArrayList<>();
         for (Merged table : merged) {
             StagedRows all = table.all();
-            List<StagedRows> rivals = earlier.stream().filter(all::hasSameTable).toList();
-            var violation = new KeyChecks(connection, all).first(recentKeys.add(connection, all), rivals);
+            List<Sql> places = new ArrayList<>(List.of(all.target().sql()));
+            earlier.stream()
+                    .filter(all::hasSameTable)
+                    .forEach(rival -> places.add(Sql.of("($1)", rival.rows().query())));
+            var violation = new KeyChecks(connection, all)
+                    .first(recentKeys.add(connection, all, all.target().sql()), places);
             if (violation.isPresent()) {
                 table.members().floorEntry(violation.get().row()).getValue().refusal =
                         violation.get().error();
@@ -110,5 +140,7 @@ public final class GroupWrite implements AutoCloseable {
     public void close() {
         merged.forEach(table -> table.all().rows().close());
         merged.clear();
+        net.forEach(NetChanges::close);
+        net.clear();
     }
 }

@@ -4,12 +4,14 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The relations and functions that a transaction has used, taken from the analyses of its statements. */
 public final class ReadWriteSet {
@@ -19,7 +21,7 @@ public final class ReadWriteSet {
         /** Reads, and may delete or replace rows. */
         DELETES,
         DROPS,
-        /** Renames it, or drops or replaces a view, without reading a row. */
+        /** Creates, alters or renames it, or drops or replaces a view. A schema has the empty name. */
         REDEFINES,
         /** The name is that of a function, which may be a macro. */
         CALLS
@@ -50,6 +52,17 @@ public final class ReadWriteSet {
         statements++;
     }
 
+    /** For rows that DuckDB is given from a buffer. */
+    void addWrite(Relation table, boolean removesRows) {
+        if (table.origin() != Relation.Origin.TEMPORARY) {
+            RelationName name = new RelationName(table.schema(), table.name());
+            Way way = removesRows ? Way.DELETES : Way.APPENDS;
+            uses.putIfAbsent(new Use(name, way), statements);
+            formerName(name).ifPresent(former -> uses.putIfAbsent(new Use(former, way), statements));
+            statements++;
+        }
+    }
+
     private Optional<RelationName> formerName(RelationName name) {
         return formerNames.keySet().stream().filter(name::mayBe).findFirst().map(formerNames::get);
     }
@@ -63,10 +76,17 @@ public final class ReadWriteSet {
                 case APPEND, ADD_FILES -> Way.APPENDS;
                 case CHANGE -> Way.DELETES;
                 case DROP, REPLACE -> OF_TABLES.contains(analysis.kind()) ? Way.DROPS : Way.REDEFINES;
-                case CREATE, ALTER -> write.renamed().isPresent() ? Way.REDEFINES : Way.READS;
+                case CREATE, ALTER -> Way.REDEFINES;
             };
-            if (!write.relation().isTemporary()) {
+            if (analysis.kind().definesSchema()) {
+                found.add(new Use(new RelationName(write.relation().name(), ""), way));
+            } else if (!write.relation().isTemporary()) {
                 found.add(new Use(write.relation(), way));
+                write.renamed().ifPresent(name -> found.add(new Use(name, way)));
+                if (write.renamed().isEmpty()
+                        && (write.mode() == Write.Mode.CREATE || write.mode() == Write.Mode.ALTER)) {
+                    found.add(new Use(write.relation(), Way.READS));
+                }
             }
         }
         return found;
@@ -76,19 +96,44 @@ public final class ReadWriteSet {
         return statements;
     }
 
-    /** Forgets what was first used after the mark. */
+    /** Forgets what was first written after the mark. What was read stays, since the client has seen it. */
     public void rewind(long mark) {
-        if (statements > mark) {
-            uses.values().removeIf(first -> first >= mark);
-            statements = mark;
-        }
-        if (mark == 0) {
-            formerNames.clear();
-        }
+        uses.entrySet()
+                .removeIf(use -> use.getValue() >= mark
+                        && use.getKey().way() != Way.READS
+                        && use.getKey().way() != Way.CALLS);
+    }
+
+    public void clear() {
+        uses.clear();
+        formerNames.clear();
     }
 
     Set<Use> uses() {
         return uses.keySet();
+    }
+
+    private Stream<RelationName> written() {
+        return uses().stream()
+                .filter(use -> use.way() != Way.READS && use.way() != Way.CALLS)
+                .map(Use::relation);
+    }
+
+    /** Those that DuckDB has. A write set is not among them. */
+    public boolean hasWrites() {
+        return written().findAny().isPresent();
+    }
+
+    public boolean hasReads() {
+        return uses().stream().anyMatch(use -> use.way() == Way.READS || use.way() == Way.CALLS);
+    }
+
+    /** Whether it has written this relation or schema, or something in this schema, or this relation's schema. */
+    boolean isAffectedBy(RelationName other) {
+        return written()
+                .anyMatch(own -> own.name().isEmpty() || other.name().isEmpty()
+                        ? own.schema().isEmpty() || own.schema().equalsIgnoreCase(other.schema())
+                        : own.mayBe(other));
     }
 
     boolean removesRows() {

@@ -101,7 +101,7 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
 
     private long write(Function<Connection, Long> copy) {
         Transaction transaction = context.transaction();
-        Connection connection = transaction.prepareToRun(KIND);
+        Connection connection = transaction.prepareToRunBeside(KIND);
         if (context.engine().pin().filter(pin -> !pin.isTemporary(named.name())).isPresent()) {
             transaction.requireLakeWritable(KIND);
         }
@@ -109,7 +109,11 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
                 .table(named.name())
                 .map(RelationName::of)
                 .orElseGet(() -> new RelationName("", named.bareName()));
-        transaction.record(Analysis.ofWrite(KIND, name, Write.Mode.APPEND));
+        Analysis appends = Analysis.ofWrite(KIND, name, Write.Mode.APPEND);
+        while (transaction.lockTables(appends, false)) {
+            // The name may now be that of another table.
+        }
+        transaction.record(appends);
         try {
             return copy.apply(connection);
         } catch (EngineException e) {

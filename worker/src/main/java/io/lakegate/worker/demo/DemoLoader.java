@@ -12,7 +12,6 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.upkeep.OpenTransactions;
-import io.lakegate.worker.upkeep.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +32,7 @@ public record DemoLoader(
         String alias,
         Path spool,
         OpenTransactions open,
-        SmallFiles smallFiles,
+
         SchemaBarrier barrier,
         CommitLock commitLock,
         SharedCatalog catalog,
@@ -107,12 +106,7 @@ public record DemoLoader(
     }
 
     private boolean take(String schema, Step step, TpchFiles files) {
-        Runnable leave = smallFiles.admit();
-        try {
-            return step == Step.LOAD ? create(schema, files) : change(schema, step, files);
-        } finally {
-            leave.run();
-        }
+        return step == Step.LOAD ? create(schema, files) : change(schema, step, files);
     }
 
     private boolean create(String schema, TpchFiles files) {

@@ -227,11 +227,14 @@ public final class Connection implements AutoCloseable {
     private void followTransaction(String sql) {
         begun = BOUNDARIES.contains(sql) ? sql.startsWith("BEGIN") : begun;
         switch (sql) {
+            case "BEGIN READ ONLY" -> SnapshotHooks.began(this);
             case "BEGIN" -> {
+                SnapshotHooks.began(this);
                 inTransaction.add(this);
                 transaction = transaction == null ? new OpenTransaction() : transaction;
             }
             case "COMMIT", "ROLLBACK" -> {
+                SnapshotHooks.ending(this);
                 inTransaction.remove(this);
                 notes.clear();
             }
@@ -303,8 +306,13 @@ public final class Connection implements AutoCloseable {
     }
 
     static void rollBack(long handle) {
+        send(handle, "ROLLBACK");
+    }
+
+    /** For a connection that may be DuckLake's own. */
+    static void send(long handle, String sql) {
         try (CallMemory memory = new CallMemory()) {
-            Result.discard(result -> QUERY.call(handle, memory.string("ROLLBACK"), result));
+            Result.discard(result -> QUERY.call(handle, memory.string(sql), result));
         }
     }
 
@@ -377,6 +385,7 @@ public final class Connection implements AutoCloseable {
             closed = true;
         }
         inTransaction.remove(this);
+        SnapshotHooks.ending(this);
         // DuckDB would do it in a destructor, where an error from a catalog that has gone aborts the process.
         runIgnoringErrors("ROLLBACK");
         DISCONNECT.destroy(handle);

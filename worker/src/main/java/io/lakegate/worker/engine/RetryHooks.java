@@ -25,7 +25,7 @@ public final class RetryHooks {
     private static final String ENDS = "_ZN6duckdb19DuckLakeTransaction26SetRequiresNewInlinedTableEb";
 
     /** {@code DuckLakeTransaction::GetConnection()}. A C++ connection is also the C API's. */
-    private static final String CONNECTION = "_ZN6duckdb19DuckLakeTransaction13GetConnectionEv";
+    static final String CONNECTION = "_ZN6duckdb19DuckLakeTransaction13GetConnectionEv";
 
     private final AtomicLong unfinished = new AtomicLong();
     private final ThreadLocal<Long> unfinishedRead = ThreadLocal.withInitial(() -> 0L);

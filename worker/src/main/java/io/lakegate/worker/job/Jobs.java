@@ -84,7 +84,6 @@ record Jobs(Lake lake, Supplier<SharedLake> attached) {
                 lake.alias(),
                 lake.spoolDirectory().path(),
                 shared.checkpoint.openTransactions(),
-                shared.smallFiles,
                 shared.barrier,
                 shared.commitLock,
                 shared.catalog,

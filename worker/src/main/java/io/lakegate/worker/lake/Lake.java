@@ -11,6 +11,7 @@ import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.InlinedDeleteHook;
 import io.lakegate.worker.engine.ProcessEnvironment;
 import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.engine.SnapshotHooks;
 import io.lakegate.worker.remedy.BucketHashes;
 import io.lakegate.worker.remedy.CommitGuard;
 import io.lakegate.worker.remedy.DeletionVectors;
@@ -52,6 +53,9 @@ public final class Lake implements AutoCloseable {
     private final Optional<CatalogServer> catalogServer;
     private final FileBounds fileBounds = new FileBounds();
     private final RoundedFilters roundedFilters = new RoundedFilters();
+    private final Optional<SnapshotHooks> snapshotHooks = DuckLakeHooks.isSupported()
+            ? Optional.of(new SnapshotHooks(Installation.extension("ducklake")))
+            : Optional.empty();
     private @Nullable InlinedDeleteHook inlinedDeletes;
     private volatile Optional<DeltaCatalog> delta = Optional.empty();
 
@@ -249,6 +253,19 @@ public final class Lake implements AutoCloseable {
 
     public FileBounds fileBounds() {
         return fileBounds;
+    }
+
+    /** Empty on a system that does not support them. */
+    public Optional<SnapshotHooks> snapshotHooks() {
+        return snapshotHooks;
+    }
+
+    /** The snapshot that the connection's open transaction reads. It takes the newest if it has none yet. */
+    public long snapshotOf(Connection transaction) {
+        return snapshotHooks
+                .flatMap(hooks -> hooks.of(transaction))
+                .map(SnapshotHooks.Snapshot::id)
+                .orElseGet(() -> metadata().snapshotOf(transaction));
     }
 
     public DurableCommits commits() {

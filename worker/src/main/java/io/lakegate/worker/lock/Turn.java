@@ -11,9 +11,14 @@ public final class Turn {
     private final Semaphore free = new Semaphore(1, true);
 
     public void take(Connection connection) {
+        take(connection::checkInterrupt);
+    }
+
+    /** @param check ends the wait by throwing */
+    public void take(Runnable check) {
         try {
             while (!free.tryAcquire(INTERRUPT_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
-                connection.checkInterrupt();
+                check.run();
             }
         } catch (InterruptedException e) {
             throw new IllegalStateException("interrupted while waiting for a turn", e);

@@ -2,7 +2,9 @@ package io.lakegate.worker.procedure;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Fragment;
@@ -30,8 +32,11 @@ record ProcedureSql(StatementContext context, StatementKind writing, StatementKi
     }
 
     private void run(StatementKind kind, Sql sql) {
-        context.transaction().prepareToRun(kind).count(sql);
-        context.transaction().record(TokenAnalysis.of(sql.text(), alias()));
+        Analysis analysis = TokenAnalysis.of(sql.text(), alias());
+        Connection connection = context.transaction().prepareToRun(kind);
+        context.transaction().lockToWrite(analysis);
+        connection.count(sql);
+        context.transaction().record(analysis);
     }
 
     Rows query(@CompileTimeConstant String template, Fragment... fillings) {

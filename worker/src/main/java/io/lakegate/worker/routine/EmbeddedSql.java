@@ -177,6 +177,7 @@ public record EmbeddedSql(
             throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "transaction control, cursors, CALL, PREPARE and COPY with the client are not supported in a DO block");
         }
+        transaction.statementBegins();
         try (Plan plan = planner.apply(command)) {
             boolean commitsByItself =
                     command instanceof Command.Engine sql && sql.kind().effect() == StatementKind.Effect.MAINTAINS;

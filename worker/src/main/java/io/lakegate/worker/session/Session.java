@@ -80,6 +80,9 @@ final class Session implements AutoCloseable {
     private boolean skippingToSync;
     private boolean executedSinceSync;
 
+    /** Whether the next Execute was here when its statement was parsed, so that one snapshot serves both. */
+    private boolean executeHasArrived;
+
     Session(
             SharedLake shared,
             SessionOpen open,
@@ -113,7 +116,7 @@ final class Session implements AutoCloseable {
 
         planner = new Planner(parts, notices, statements, portals);
         batch = new Batch(notices, transaction, cycle);
-        autocommit = new Autocommit(planner.queries.context(), portals, shared.commitLock, shared.barrier);
+        autocommit = new Autocommit(planner.queries.context(), portals, shared.commitLock);
         cachedReads = new CachedReads(shared.results, shared.catalog, shared.commitLock);
         memoryRetry = new OutOfMemoryRetry(engine, transaction, locks, activity);
         lost = new LostTransaction(transaction);
@@ -284,6 +287,7 @@ final class Session implements AutoCloseable {
         planner.block.implicitBlock = sources.size() > 1;
         for (int i = 0; i < sources.size(); i++) {
             cycle.beginStatement(batch.isEmpty());
+            transaction.statementBegins();
             portals.close("");
             Command command = Commands.parse(sources.get(i));
             if (!(command instanceof Command.Prepare)) {
@@ -319,6 +323,8 @@ final class Session implements AutoCloseable {
                     statements.close("");
                 })
                 : DescribeMode.RUNS_LATER;
+        transaction.statementBegins();
+        executeHasArrived = mode.retract() != null;
         Supplier<Statement> planning = () -> planner.planOne(parse.sql(), parse.parameterOids(), mode);
         statements.add(parse.name(), () -> memoryRetry.plan(planning).writtenAs(parse.sql(), false));
         handover.unnamedHasRun = false;
@@ -359,6 +365,10 @@ final class Session implements AutoCloseable {
         activity.running(portal.statement.text());
         handover.unnamedHasRun = true;
         planner.requireAllowed(portal.statement.command());
+        if (!executeHasArrived) {
+            transaction.statementBegins();
+        }
+        executeHasArrived = false;
         if (batch.defer(portal, rowLimit)) {
             executedSinceSync = true;
             cycle.stopClock();
@@ -405,6 +415,7 @@ final class Session implements AutoCloseable {
         }
         idle = true;
         executedSinceSync = false;
+        executeHasArrived = false;
         planner.block.implicitBlock = false;
         cycle.end(handover);
     }

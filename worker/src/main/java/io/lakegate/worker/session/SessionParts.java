@@ -24,6 +24,7 @@ import io.lakegate.worker.transaction.TemporaryObjects;
 import io.lakegate.worker.transaction.Transaction;
 import io.lakegate.worker.transaction.TransactionEffects;
 import io.lakegate.worker.transaction.TransactionLocks;
+import io.lakegate.worker.transaction.TransactionSnapshot;
 import io.lakegate.worker.transaction.TransactionState;
 import java.util.function.Consumer;
 
@@ -61,20 +62,14 @@ final class SessionParts {
         TransactionEffects effects = new TransactionEffects(
                 new RedoLog(engine, shared.snapshots, state::isInBlock),
                 readWriteSet,
-                new Conflicts(
-                        lake.metadata(), shared.commitLock, shared.checkpoint.deletes()::afterCommit, readWriteSet),
+                new Conflicts(shared.commitLock, shared.checkpoint.deletes()::afterCommit, readWriteSet),
                 new UncommittedTables(shared.snapshots),
                 new AddedFiles(engine, lake.commits()));
-        TransactionLocks transactionLocks = new TransactionLocks(
-                engine,
-                reports,
-                shared.advisoryLocks,
-                shared.updates,
-                shared.checkpoint.openTransactions(),
-                shared.smallFiles,
-                lake.admitsOneWriter() ? shared.writing : null);
+        TransactionSnapshot snapshot = new TransactionSnapshot(engine, state, effects, lake, shared.commitLock);
+        TransactionLocks transactionLocks =
+                new TransactionLocks(engine, state, snapshot, lockOwner, shared.checkpoint.openTransactions());
         EngineTransaction engineTransaction = new EngineTransaction(
-                engine, state, effects, shared.authors, shared.barrier, shared.commitLock, shared.catalog);
+                engine, state, effects, snapshot, shared.authors, shared.barrier, shared.commitLock, shared.catalog);
         transaction = new Transaction(
                 engineTransaction,
                 transactionLocks,
@@ -83,9 +78,11 @@ final class SessionParts {
                 permissions,
                 lake,
                 shared.commits,
+                shared.buffers,
+                shared.snapshots,
                 endPortals);
 
-        locks = new SessionLocks(engine, reports.pid(), transactionLocks, endActions, shared.advisoryLocks);
+        locks = new SessionLocks(engine, reports.pid(), endActions, shared.advisoryLocks);
         sequences = new SessionSequences(engine, transaction, shared.counters, shared.uploads);
         GatewayLine gateway = shared.system.activity().gateway();
         Backend backend = new SessionBackend(engine, transaction, reports, sequences, locks, gateway);
@@ -93,6 +90,6 @@ final class SessionParts {
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment);
         transaction.afterEachCommit(temporaryObjects::afterCommit);
-        maintenance = new MaintenanceCalls(transaction, transactionLocks, engineTransaction, shared::maintenance);
+        maintenance = new MaintenanceCalls(transaction, engineTransaction, shared::maintenance);
     }
 }

@@ -9,7 +9,6 @@ import io.lakegate.worker.commit.Authors;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.GroupCommit;
 import io.lakegate.worker.commit.SchemaBarrier;
-import io.lakegate.worker.commit.UpdateQueues;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.DeletionTimes;
@@ -19,7 +18,6 @@ import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Uploads;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.Locks;
-import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.staging.RowBuffers;
@@ -45,8 +43,7 @@ public final class SharedLake {
     final Uploads uploads;
     final GroupCommit commits;
     final RowBuffers buffers;
-    final Turn writing = new Turn();
-    final UpdateQueues updates = new UpdateQueues();
+
     public final SchemaBarrier barrier;
     public final Checkpoint checkpoint;
     public final SmallFiles smallFiles;
@@ -79,8 +76,9 @@ public final class SharedLake {
         buffers =
                 new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe);
         counters = new Counters(lake, uploads);
-        commits = new GroupCommit(lake, commitLock, writing, authors, catalog, buffers);
-        smallFiles = new SmallFiles(lake, commitLock, writing, checkpoint);
+        commits =
+                new GroupCommit(lake, commitLock, locks, checkpoint.deletes()::afterCommit, authors, catalog, buffers);
+        smallFiles = new SmallFiles(lake, commitLock, locks, checkpoint);
         repairs = new OpeningRepairs(lake, commitLock, checkpoint.deletes());
         schemas = new LakeSchemas(lake.alias());
         system = new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks);

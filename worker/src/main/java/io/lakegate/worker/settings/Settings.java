@@ -61,7 +61,6 @@ public final class Settings {
     private Map<String, String> lasting;
     private Map<String, String> current;
     private @Nullable Map<String, String> exported;
-    private String pinnedSnapshot = "";
     private boolean changedSinceReport = true;
     private @Nullable ValueStyle style;
 
@@ -84,9 +83,6 @@ public final class Settings {
     /** The canonical value, in the parameter's own unit. */
     public String get(String name) {
         String value = current.get(name);
-        if (isPinned() && name.equals(SNAPSHOT) && (value == null || value.isEmpty())) {
-            return pinnedSnapshot;
-        }
         if (value != null) {
             return value;
         }
@@ -178,15 +174,6 @@ public final class Settings {
     /** Such a parameter, once set, is empty rather than unknown. */
     private static boolean isCustom(String name) {
         return Setting.named(name).isEmpty() && name.contains(".");
-    }
-
-    /** Until it is set to empty again, this is the value of lakegate.snapshot if the client has given none. */
-    public void pinSnapshot(String id) {
-        pinnedSnapshot = id;
-    }
-
-    public boolean isPinned() {
-        return !pinnedSnapshot.isEmpty();
     }
 
     public void commit() {

@@ -12,6 +12,7 @@ import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Looks for buffered rows whose keys are taken. Each search is a join, so DuckLake skips the files that cannot match.
@@ -25,38 +26,54 @@ public record KeyChecks(Connection connection, StagedRows staged) {
     public record Violation(long row, SqlException error) {}
 
     /**
-     * The first row whose key the table has, or one of the earlier rows, or a row before it.
+     * The first row whose key is in one of these places, or in a row before it.
      *
-     * @param earlier rows that are on their way to the table
+     * @param places tables or subqueries that together have the table's rows. Unless the buffered rows are all inserted,
+     *     they also have the columns that a {@link Locator} reads
      */
-    public Optional<Violation> first(List<UniqueKey> keys, List<StagedRows> earlier) {
-        Violation first = null;
-        for (UniqueKey key : keys) {
-            List<Sql> searches = new ArrayList<>(List.of(inTable(key)));
-            earlier.forEach(
-                    rows -> searches.add(among(key, Sql.of("($1)", rows.rows().query()))));
+    public Optional<Violation> first(List<UniqueKey> keys, List<Sql> places) {
+        return first(keys, key -> {
+            List<Sql> searches = new ArrayList<>();
+            places.forEach(place -> searches.add(remaining(key, place)));
             if (staged.rows().size() > 1) {
                 Sql firsts = Sql.of("SELECT $1, min($2) AS _first FROM ($3)", key.names(), NUMBER, newKeys(key));
                 Sql repeated = Sql.of("$1 GROUP BY $2 HAVING count(*) > 1", firsts, key.names());
                 searches.add(matching(key, repeated, Sql.of("WHERE $1 > _first", NUMBER)));
             }
-            long row = firstRow(Sql.join(" UNION ALL ", searches)).orElse(Long.MAX_VALUE);
+            return Sql.join(" UNION ALL ", searches);
+        });
+    }
+
+    /** The first row whose key one of these others has. */
+    public Optional<Violation> firstAmong(Sql others) {
+        return first(staged.target().keys(), key -> among(key, others));
+    }
+
+    /** For rows that have been written: the first whose key the table now has twice. */
+    public Optional<Violation> firstRepeated() {
+        return first(staged.target().keys(), key -> {
+            Sql found = Sql.of(
+                    "($1) AS _old SEMI JOIN ($2) AS _new ON $3",
+                    key.of(staged.target().sql()),
+                    newKeys(key),
+                    key.matches());
+            return matching(
+                    key, Sql.of("SELECT $1 FROM $2 GROUP BY ALL HAVING count(*) > 1", key.names(), found), Sql.empty());
+        });
+    }
+
+    private Optional<Violation> first(List<UniqueKey> keys, Function<UniqueKey, Sql> search) {
+        Violation first = null;
+        for (UniqueKey key : keys) {
+            long row = connection
+                    .query("SELECT min($1) FROM ($2)", NUMBER, search.apply(key))
+                    .number()
+                    .orElse(Long.MAX_VALUE);
             if (row < (first == null ? Long.MAX_VALUE : first.row())) {
                 first = new Violation(row, error(key, row));
             }
         }
         return Optional.ofNullable(first);
-    }
-
-    /** Whether the table has any of the rows' keys, in whatever row. */
-    public boolean anyTaken() {
-        ChangedTable target = staged.target();
-        return target.keys().stream()
-                .anyMatch(key -> firstRow(among(key, target.sql())).isPresent());
-    }
-
-    private Optional<Long> firstRow(Sql search) {
-        return connection.query("SELECT min($1) FROM ($2)", NUMBER, search).number();
     }
 
     private Sql among(UniqueKey key, Sql rows) {
@@ -77,16 +94,16 @@ public record KeyChecks(Connection connection, StagedRows staged) {
     }
 
     /** A row of the table that the statement updates or deletes gives up its key. */
-    private Sql inTable(UniqueKey key) {
+    private Sql remaining(UniqueKey key, Sql place) {
         ChangedTable target = staged.target();
         if (staged.change().onlyInserts()) {
-            return among(key, target.sql());
+            return among(key, place);
         }
         Locator locator = Locator.of(target.table(), ChangedTable.ROW);
         Sql gone =
                 Sql.of("SELECT $1 FROM ($2)", locator.identity(), staged.rows().query());
         Sql remaining = Sql.of("ANTI JOIN ($1) AS _gone USING ($2)", gone, locator.identity());
-        return matching(key, key.of(target.sql(), locator.selectList()), remaining);
+        return matching(key, key.of(place, locator.selectList()), remaining);
     }
 
     private static Sql numbered(RowBuffer rows) {

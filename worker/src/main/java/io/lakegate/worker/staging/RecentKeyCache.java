@@ -3,8 +3,6 @@ package io.lakegate.worker.staging;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -12,9 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -28,8 +24,6 @@ public final class RecentKeyCache {
     private static final int MAX_READ = 1024;
     private static final int MAX_SHARED_KEYS = 32;
     private static final long NO_SNAPSHOT = -1;
-    private static final Set<DuckType.Id> INTEGERS =
-            Set.of(DuckType.Id.SMALLINT, DuckType.Id.INTEGER, DuckType.Id.BIGINT);
 
     private record Name(long table, String key) {}
 
@@ -67,7 +61,7 @@ public final class RecentKeyCache {
         snapshot = NO_SNAPSHOT;
     }
 
-    /** Before a group commit that starts from this snapshot. */
+    /** Before rows are checked in this snapshot. */
     public void startAt(long newest) {
         if (newest != snapshot || byKey.size() > MAX_SHARED_KEYS) {
             byKey.clear();
@@ -85,38 +79,38 @@ public final class RecentKeyCache {
         byKey.keySet().removeIf(name -> name.table() == target.table().oid());
     }
 
-    /** Notes the keys of rows that are to be inserted, and returns those of the table's keys that they may break. */
-    public List<UniqueKey> add(Connection connection, StagedRows staged) {
+    /**
+     * Notes the keys of rows that are to be inserted, and returns those of the table's keys that they may break.
+     *
+     * @param table its rows so far
+     */
+    public List<UniqueKey> add(Connection connection, StagedRows staged, Sql table) {
         ChangedTable target = staged.target();
         RowBuffer rows = staged.rows();
         List<UniqueKey> doubtful = new ArrayList<>();
         for (UniqueKey key : target.keys()) {
-            int column = IntStream.range(0, rows.columns().size())
-                    .filter(i -> rows.columns().get(i).name().equals(key.column())
-                            && INTEGERS.contains(rows.columns().get(i).type().id()))
-                    .findFirst()
-                    .orElse(-1);
-            if (column < 0 || !addsOnlyNew(connection, target, key, rows, column)) {
+            if (!key.isInteger()
+                    || !addsOnlyNew(connection, new Name(target.table().oid(), key.name()), table, key, rows)) {
                 doubtful.add(key);
             }
         }
         return doubtful;
     }
 
-    private boolean addsOnlyNew(Connection connection, ChangedTable target, UniqueKey key, RowBuffer rows, int column) {
-        Highest highest = byKey.computeIfAbsent(new Name(target.table().oid(), key.name()), _ -> new Highest());
+    private boolean addsOnlyNew(Connection connection, Name name, Sql table, UniqueKey key, RowBuffer rows) {
+        Highest highest = byKey.computeIfAbsent(name, _ -> new Highest());
         if (rows.hasSpilled()) {
             highest.forget(Long.MAX_VALUE);
             return false;
         }
-        long[] values = valuesOf(rows, column);
+        long[] values = rows.integers(rows.indexOf(requireNonNull(key.column())));
         if (values.length > MAX_VALUES) {
             highest.forget(LongStream.of(values).max().orElseThrow());
             return false;
         }
         long least = LongStream.of(values).min().orElse(Long.MAX_VALUE);
         if (least > highest.forgotten && least <= highest.read) {
-            read(connection, target, key, least, highest);
+            read(connection, table, key, least, highest);
         }
         boolean allNew = values.length == rows.size() || !key.nullsEqual();
         for (long value : values) {
@@ -126,29 +120,9 @@ public final class RecentKeyCache {
         return allNew;
     }
 
-    /** Without the NULLs. */
-    private static long[] valuesOf(RowBuffer rows, int column) {
-        DuckType.Id type = rows.columns().get(column).type().id();
-        LongStream.Builder values = LongStream.builder();
-        rows.forEachInMemory(chunk -> {
-            Vector vector = chunk.column(column);
-            for (int row = 0; row < chunk.size(); row++) {
-                if (!vector.isNull(row)) {
-                    values.add(
-                            switch (type) {
-                                case SMALLINT -> vector.getShort(row);
-                                case INTEGER -> vector.getInt(row);
-                                default -> vector.getLong(row);
-                            });
-                }
-            }
-        });
-        return values.build().toArray();
-    }
-
-    private static void read(Connection connection, ChangedTable target, UniqueKey key, long least, Highest highest) {
+    private static void read(Connection connection, Sql table, UniqueKey key, long least, Highest highest) {
         Sql column = Sql.name(requireNonNull(key.column()));
-        Sql values = Sql.of("SELECT $1 FROM $2 WHERE $1 >= $3", column, target.sql(), Sql.number(least));
+        Sql values = Sql.of("SELECT $1 FROM $2 WHERE $1 >= $3", column, table, Sql.number(least));
         Sql query = Sql.of("$1 LIMIT $2", values, Sql.number(MAX_READ));
         List<Long> found = connection.quickQuery(query).numbers();
         if (found.size() == MAX_READ) {

@@ -5,6 +5,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.OwnedChunk;
 import io.lakegate.worker.engine.TableFunction;
+import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.lake.SpoolDirectory;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.LongStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -82,6 +84,51 @@ public final class RowBuffer implements AutoCloseable {
             spill();
         }
         pool.requireRoom();
+    }
+
+    /** The same for rows that are to stay in memory. */
+    void keep(Chunk rows) {
+        copy(rows);
+        pool.requireRoom();
+    }
+
+    /** Forgets all but the first rows. No statement may be reading them. */
+    void truncate(long count) {
+        if (count < size) {
+            try (Connection connection = pool.database.connect();
+                    RowBuffer first = pool.fill(connection, Sql.of("$1 LIMIT $2", query(), Sql.number(count)))) {
+                freeMemory();
+                files.forEach(RowBuffer::remove);
+                files.clear();
+                size = 0;
+                first.forEachInMemory(this::copy);
+            }
+        }
+    }
+
+    /** -1 if there is no column of this name. */
+    int indexOf(String column) {
+        return columns.stream().map(DuckType.Field::name).toList().indexOf(column);
+    }
+
+    /** Those values of a column of integers that are in memory, without the NULLs. */
+    long[] integers(int column) {
+        DuckType.Id type = types.get(column).id();
+        LongStream.Builder values = LongStream.builder();
+        forEachInMemory(chunk -> {
+            Vector vector = chunk.column(column);
+            for (int row = 0; row < chunk.size(); row++) {
+                if (!vector.isNull(row)) {
+                    values.add(
+                            switch (type) {
+                                case SMALLINT -> vector.getShort(row);
+                                case INTEGER -> vector.getInt(row);
+                                default -> vector.getLong(row);
+                            });
+                }
+            }
+        });
+        return values.build().toArray();
     }
 
     private void copy(Chunk rows) {
@@ -174,7 +221,7 @@ public final class RowBuffer implements AutoCloseable {
 
     TableFunction.Table inMemory() {
         return new TableFunction.Table(
-                columns, (long) chunks.size() * WritableChunk.CAPACITY, _ -> List.copyOf(chunks));
+                columns, chunks.stream().mapToLong(OwnedChunk::size).sum(), _ -> List.copyOf(chunks));
     }
 
     /** Keeps them for one more {@link #close}. */

@@ -1,12 +1,16 @@
 package io.lakegate.worker.staging;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.OwnedChunk;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.lake.SpoolDirectory;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -59,6 +63,25 @@ public final class RowBuffers {
         RowBuffer rows = new RowBuffer(this, name, columns);
         open.put(name, rows);
         return rows;
+    }
+
+    /** The rows of a query of our own, all in memory. */
+    RowBuffer fill(Connection connection, Sql query) {
+        try (Prepared prepared = connection.prepare(query);
+                Result result = prepared.start()) {
+            RowBuffer rows = create(result.columns());
+            try {
+                for (Chunk next = result.next(); next != null; next = result.next()) {
+                    try (Chunk chunk = next) {
+                        rows.keep(chunk);
+                    }
+                }
+                return rows;
+            } catch (RuntimeException e) {
+                rows.close();
+                throw e;
+            }
+        }
     }
 
     void forget(String name) {

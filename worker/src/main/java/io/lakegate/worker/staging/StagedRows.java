@@ -5,10 +5,16 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.RowKind;
 import io.lakegate.worker.sql.fragment.Sql;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** A change with its rows. */
 public record StagedRows(RowChange change, RowBuffer rows) {
+    public static final long MOST_CHANGED = 250_000;
+
     private static final Sql CHOSEN = Sql.name("_chosen");
 
     public ChangedTable target() {
@@ -24,6 +30,51 @@ public record StagedRows(RowChange change, RowBuffer rows) {
         return hasSameTable(other) && rows.columns().equals(other.rows().columns());
     }
 
+    /** Whether they are too many for a write set. */
+    public boolean isLarge() {
+        return rows.hasSpilled()
+                || rows.bytes() > TableChanges.MOST_BYTES
+                || (!change.onlyInserts() && rows.size() > MOST_CHANGED);
+    }
+
+    /** Whether the rows that it replaces can be changed without a lock on all of the table's. */
+    public boolean suitsWriteSet() {
+        return !isLarge()
+                && !changes(RowKind.UNKNOWN)
+                && !(changes(RowKind.WRITTEN) && changes(RowKind.NUMBERED, RowKind.PENDING, RowKind.PLACED));
+    }
+
+    /** For all the changes of one statement. Those that DuckDB is given at once are counted there. */
+    public static void requireEachRowOnce(List<StagedRows> all) {
+        for (StagedRows staged : all) {
+            long[] ids = all.stream()
+                    .filter(other -> staged.hasSameTable(other) && !other.isLarge())
+                    .flatMapToLong(other -> LongStream.of(other.ids()))
+                    .filter(id -> RowKind.of(id) != RowKind.WRITTEN && RowKind.of(id) != RowKind.UNKNOWN)
+                    .sorted()
+                    .toArray();
+            if (IntStream.range(1, ids.length).anyMatch(i -> ids[i] == ids[i - 1])) {
+                throw staged.changedTwice();
+            }
+        }
+    }
+
+    private SqlException changedTwice() {
+        return SqlException.unsupported("changing a row of \"%s\" twice in one statement"
+                .formatted(target().table().name()));
+    }
+
+    /** Those of the rows that it updates or deletes. It must not be {@linkplain #isLarge large}. */
+    public long[] ids() {
+        return change.onlyInserts() ? new long[0] : rows.integers(rows.indexOf(Locator.ID_NAME));
+    }
+
+    /** Whether it updates or deletes a row of one of these kinds. */
+    public boolean changes(RowKind... kinds) {
+        List<RowKind> wanted = List.of(kinds);
+        return LongStream.of(ids()).anyMatch(id -> wanted.contains(RowKind.of(id)));
+    }
+
     /** @param rebuilt whether the rows were read by an earlier transaction of DuckDB's, whose files had other names */
     public void apply(Connection connection, boolean rebuilt) {
         if (change.onlyInserts()) {
@@ -37,8 +88,7 @@ public record StagedRows(RowChange change, RowBuffer rows) {
                     : connection.count(Sql.of("SELECT count(*) FROM ($1)", chosen));
             long done = expected == 0 ? 0 : connection.count(statement(action, chosen, rebuilt));
             if (done != expected) {
-                throw SqlException.unsupported("changing a row of \"%s\" twice in one statement"
-                                .formatted(target().table().name()))
+                throw changedTwice()
                         .withDetail(
                                 "The statement chose %d rows, and then found %d of them.".formatted(expected, done));
             }
@@ -61,7 +111,7 @@ public record StagedRows(RowChange change, RowBuffer rows) {
         };
     }
 
-    private Sql insertion(Sql query) {
+    Sql insertion(Sql query) {
         Sql columns = Sql.names(target().table().columnNames());
         return Sql.of("INSERT INTO $1 ($2) SELECT $2 FROM ($3)", target().sql(), columns, query);
     }

@@ -63,7 +63,7 @@ public final class BatchWrite {
 
     /** Null if the statement, as its table is now, runs row by row. */
     private @Nullable BatchOrder order() {
-        context.transaction().prepareToBind(StatementKind.SELECT);
+        context.transaction().prepareToStage(single.kind == StatementKind.INSERT);
         if (!refused && (whole == null || whole.statement.isOutdated())) {
             close();
             whole = describe();

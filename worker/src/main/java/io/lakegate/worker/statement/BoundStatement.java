@@ -46,6 +46,9 @@ final class BoundStatement implements AutoCloseable {
     /** Whether a constant such as 'today' may have been read while it was translated or bound. */
     boolean readClock;
 
+    /** Whether a write is left to DuckDB if it can be, because the transaction has locked all the rows. */
+    boolean prefersDirect;
+
     private final SessionConnection engine;
     private final SessionEnvironment environment;
     private final Translator.Destination destination;
@@ -55,6 +58,9 @@ final class BoundStatement implements AutoCloseable {
     private int generation;
     private @Nullable Analysis analysis;
     private @Nullable PreparedSql binding;
+
+    /** Whether the binding has a write set in it. */
+    private boolean overlaid;
 
     BoundStatement(
             StatementContext context,
@@ -119,7 +125,7 @@ final class BoundStatement implements AutoCloseable {
     void translate() {
         long clockUses = Present.uses();
         startTranslation();
-        mode = wantedMode.get();
+        mode = wantedMode();
         boolean rewrites = engine.settings().rewritesSql();
         text.translate(environment, rewrites ? Optional.of(destination) : Optional.empty(), mode, this::evaluate);
         analysis = text.translation().analysis();
@@ -139,7 +145,11 @@ final class BoundStatement implements AutoCloseable {
         return checkDefinitions()
                 || environment.hasChanged(basis)
                 || generation != engine.generation()
-                || mode != wantedMode.get();
+                || mode != wantedMode();
+    }
+
+    private ChangePlanner.Mode wantedMode() {
+        return prefersDirect ? ChangePlanner.Mode.NEEDED : wantedMode.get();
     }
 
     /** For a translation that knows all its types, or that has no statement to bind. */
@@ -182,22 +192,47 @@ final class BoundStatement implements AutoCloseable {
     /** The binding to run now, for which the statement may be translated or bound again. */
     PreparedSql current(Connection connection) {
         PreparedSql kept = binding;
-        if (kept == null || isOutdated()) {
+        boolean isOutdated = kept == null || isOutdated();
+        if (isOutdated || (seesWriteSet() && basis.askedEngine())) {
             translate();
+        }
+        if (seesWriteSet()) {
+            close();
+            context.transaction()
+                    .pendingRows()
+                    .flushUnreachable(text.rendered().sql().text(), analysis());
+            binding = prepare(connection, overlay(text.rendered()), analysis());
+            overlaid = true;
+            return binding;
+        }
+        if (kept == null || isOutdated) {
             return bind(connection);
         }
         boolean fresh = kept.prepared().isFresh();
         // DuckDB binds a scan of the lake again for every run. It keeps the plan of a write, though, and that points
         // into a cached schema which DuckLake pins only until the connection's next statement ends. It may also have
         // worked a catalog function out while it planned.
-        boolean reusable =
-                !rewrites(analysis()).goStale() && (fresh || (kind.effect() == Effect.READS && bindsAtEachRun()));
+        boolean reusable = !overlaid
+                && !rewrites(analysis()).goStale()
+                && (fresh || (kind.effect() == Effect.READS && bindsAtEachRun()));
         if (basis.askedEngine() && !fresh) {
             String before = text.rendered().sql().text();
             translate();
             reusable &= text.rendered().sql().text().equals(before);
         }
         return reusable ? kept : bind(connection);
+    }
+
+    private boolean seesWriteSet() {
+        return context.transaction().pendingRows().concern(analysis());
+    }
+
+    /** With the transaction's write set laid over the tables. */
+    StatementText.Rendered overlay(StatementText.Rendered rendered) {
+        return seesWriteSet()
+                ? new StatementText.Rendered(
+                        context.transaction().pendingRows().layOver(rendered.sql()), rendered.numbers())
+                : rendered;
     }
 
     private PreparedSql bind(Connection connection) {
@@ -236,6 +271,7 @@ final class BoundStatement implements AutoCloseable {
         if (binding != null) {
             binding.close();
             binding = null;
+            overlaid = false;
         }
     }
 }

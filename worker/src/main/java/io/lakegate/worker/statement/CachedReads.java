@@ -40,7 +40,7 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock c
         if (!(plan instanceof QueryPlan query && mayCache(query, bind))) {
             return uncached.get();
         }
-        query.transaction.prepareToRun(StatementKind.SELECT);
+        query.transaction.prepareToRunBeside(StatementKind.SELECT);
         ByteBuffer request = request(query, bind, formats);
         boolean isFixed = query.transaction.hasStarted();
         Moment moment = isFixed ? query.engine.catalog().fixed() : catalog.lately();

@@ -9,6 +9,7 @@ import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.explain.ExplainOptions;
 import io.lakegate.worker.explain.PlanReport;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.result.RowSpool;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.ddl.Script;
@@ -55,7 +56,9 @@ final class ExplainPlan extends ScriptPlan {
     /** Of a staged write, DuckDB has only run the queries. */
     private void write(ChangePlan changes, Parameters parameters) {
         try (StagedWrite write = new StagedWrite(statement, changes)) {
-            write.run(parameters, null);
+            if (write.run(parameters, null).isEmpty()) {
+                throw CommitChecks.tryAgain("A definition has changed while the statement waited.");
+            }
         }
     }
 }

@@ -64,7 +64,7 @@ public final class QueryPlan extends RowPlan {
     }
 
     private Result start(Parameters parameters) {
-        Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRun(kind);
+        Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRunBeside(kind);
         try {
             return start(connection, parameters, unplanned);
         } finally {

@@ -68,7 +68,8 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
         if (statement.changes().isPresent()) {
             throw SqlException.unsupported("COPY of a write's rows to Parquet or JSON");
         }
-        Connection connection = transaction.prepareToRun(kind);
+        Connection connection = transaction.prepareToRunBeside(kind);
+        transaction.pendingRows().flushFor(analysis());
         MappedSql inner = statement.rewritten();
         String text = outer.apply(Sql.verbatim(inner.text())).text();
         MappedSql whole = new MappedSql.Builder(inner.clientText())
@@ -82,7 +83,8 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
     }
 
     ResultRows streamFromEngine(Parameters parameters, Encoding encoding) {
-        return rowsOf(start(transaction.prepareToRun(kind), parameters, DescribeMode.RUNS_LATER), running, encoding);
+        return rowsOf(
+                start(transaction.prepareToRunBeside(kind), parameters, DescribeMode.RUNS_LATER), running, encoding);
     }
 
     Result start(Connection connection, Parameters parameters, DescribeMode mode) {

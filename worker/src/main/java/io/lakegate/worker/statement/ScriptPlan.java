@@ -36,16 +36,27 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
     }
 
     Script translateToRun() {
-        transaction.prepareToRun(kind);
+        transaction.prepareToBind(kind);
+        Analysis written =
+                TokenAnalysis.of(statement.text.source, context.lake().alias());
+        if (kind.writes()) {
+            transaction.lockTables(written, false);
+        }
+        transaction.prepareToRunBeside(kind);
+        transaction.pendingRows().flushFor(written);
         statement.translate();
         return statement.text.translation().script();
     }
 
     <T> T runStep(Sql step, Parameters parameters, Function<Result, T> reader) {
-        Connection connection = transaction.prepareToRun(kind);
         StatementText.Rendered rendered = statement.text.render(step);
         Analysis analysis =
                 TokenAnalysis.of(rendered.sql().text(), context.lake().alias());
+        if (kind.writes()) {
+            transaction.lockToWrite(analysis);
+        }
+        transaction.pendingRows().flushFor(analysis);
+        Connection connection = transaction.prepareToRunBeside(kind);
         PreparedSql prepared = statement.prepare(connection, rendered, analysis);
         try (prepared;
                 Result result = prepared.start(parameters, DescribeMode.RUNS_LATER)) {

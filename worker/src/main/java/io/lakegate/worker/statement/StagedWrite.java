@@ -12,17 +12,23 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.load.ConstantRows;
 import io.lakegate.worker.load.EngineForms;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.LockMode;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.change.ChangedTable;
+import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.staging.KeyChecks;
 import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.staging.StagedRows;
+import io.lakegate.worker.transaction.RowLocking;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.Transaction;
 import java.time.Instant;
@@ -31,6 +37,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +47,9 @@ final class StagedWrite implements AutoCloseable {
     interface Reader {
         void read(Result rows, MappedSql sql);
     }
+
+    /** After these, a statement that keeps finding its rows changed locks them all. */
+    private static final int MOST_ATTEMPTS = 8;
 
     private final StatementContext context;
     private final SessionConnection engine;
@@ -66,38 +76,138 @@ final class StagedWrite implements AutoCloseable {
         return plan.deferrable() && !plan.changes().getFirst().target().isTemporary();
     }
 
-    /** Returns the number of rows that the statement itself changed. */
-    long run(Parameters parameters, @Nullable Reader reader) {
+    /**
+     * Returns the number of rows that the statement itself changed. Empty if it has changed none and must be translated
+     * again: a definition has changed while it waited, or it has chosen so many rows that DuckDB should run it.
+     */
+    OptionalLong run(Parameters parameters, @Nullable Reader reader) {
+        if (plan.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
+            transaction.requireLakeWritable(statement.kind);
+        }
+        transaction.record(statement.analysis().withoutWrites());
+        plan.changes().stream()
+                .filter(change -> !change.onlyInserts() || !change.settled().isEmpty())
+                .forEach(change -> transaction.record(
+                        Analysis.ofRead(RelationName.of(change.target().table()))));
+        RowLocking locks = transaction.rowLocking();
         Map<String, RowBuffer> buffered = new LinkedHashMap<>();
+        RowBuffer chosen = null;
         try {
-            if (plan.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
-                transaction.requireLakeWritable(statement.kind);
+            for (int attempt = 1; attempt == 1 || !statement.isOutdated(); attempt++) {
+                prepareTables(attempt > MOST_ATTEMPTS);
+                if (!stage(parameters, buffered, chosen)) {
+                    lockAllRows(plan.changes().getLast());
+                    break;
+                }
+                List<StagedRows> all = plan.changes().stream()
+                        .map(change -> new StagedRows(change, requireNonNull(buffered.get(change.subplan()))))
+                        .toList();
+                if (makeRoomFor(all)) {
+                    if (locks.lock(all)) {
+                        return OptionalLong.of(finish(all, parameters, buffered, reader));
+                    }
+                    // As in PostgreSQL, only the rows that it found at first are looked at again.
+                    if (chosen == null
+                            && plan.traits().contains(ChangePlan.Trait.ROW_BY_ROW)
+                            && locks.hasKeptIds(all.getLast())) {
+                        chosen = all.getLast().rows().share();
+                    }
+                } else if (chosen != null) {
+                    chosen.close();
+                    chosen = null;
+                }
+                buffered.values().forEach(RowBuffer::close);
+                buffered.clear();
             }
-            transaction.record(statement.analysis().withoutWrites());
-            List<Subplan> subplans = plan.subplans();
-            constantRows(List.of(parameters))
-                    .ifPresent(rows -> buffered.put(subplans.getFirst().name(), rows));
-            for (Subplan subplan : subplans.subList(buffered.size(), subplans.size())) {
-                PreparedSql query = buffered.isEmpty() && kept != null ? kept : prepare(subplan.query(), buffered);
-                kept = buffered.isEmpty() && isDeferrable() ? query : kept;
-                execute(query, parameters, result -> buffer(subplan, result, buffered));
-            }
-            if (reader != null) {
-                PreparedSql query = prepare(plan.result(), buffered);
-                execute(query, parameters, result -> reader.read(result, query.sql()));
-            }
-            long count = 0;
-            for (RowChange change : plan.changes()) {
-                RowBuffer rows = requireNonNull(buffered.get(change.subplan()));
-                transaction.writeBuffer().add(new StagedRows(change, rows), isDeferrable());
-                count = rows.size();
-            }
-            return count;
+            return OptionalLong.empty();
         } catch (EngineException e) {
             throw statement.clientError(e, null);
         } finally {
             buffered.values().forEach(RowBuffer::close);
+            Optional.ofNullable(chosen).ifPresent(RowBuffer::close);
         }
+    }
+
+    /** Gives DuckDB what it must have before any row is read, since that changes the ids of the write set's rows. */
+    private void prepareTables(boolean isStarving) {
+        for (RowChange change : plan.changes()) {
+            Relation table = change.target().table();
+            if (!change.onlyInserts()
+                    && (isStarving
+                            || !Locator.hasIds(table)
+                            || transaction.locks().hasAllRows(table))) {
+                lockAllRows(change);
+            }
+        }
+        if (!isDeferrable() && transaction.pendingRows().concern(statement.analysis())) {
+            transaction
+                    .pendingRows()
+                    .flushUnreachable(statement.text.rendered().sql().text(), statement.analysis());
+        }
+    }
+
+    private void lockAllRows(RowChange change) {
+        boolean keepsKeys = !change.actions().contains(RowChange.Action.DELETE)
+                && change.uncheckedKeys().isEmpty();
+        transaction.lockAllRows(change.target().table(), keepsKeys ? LockMode.FOR_NO_KEY_UPDATE : LockMode.FOR_UPDATE);
+    }
+
+    /** Runs the subplans. False if it has given up, because DuckDB is quicker by itself. */
+    private boolean stage(Parameters parameters, Map<String, RowBuffer> buffered, @Nullable RowBuffer chosen) {
+        List<Subplan> subplans = plan.subplans();
+        constantRows(List.of(parameters))
+                .ifPresent(rows -> buffered.put(subplans.getFirst().name(), rows));
+        for (Subplan subplan : subplans.subList(buffered.size(), subplans.size())) {
+            Sql sql = chosen != null
+                            && subplan.name().equals(plan.changes().getLast().subplan())
+                    ? Sql.of(
+                            "SELECT * FROM ($1) WHERE $2 IN (SELECT $2 FROM ($3))",
+                            subplan.query(),
+                            Locator.ID,
+                            chosen.query())
+                    : subplan.query();
+            PreparedSql query = buffered.isEmpty() && kept != null ? kept : prepare(sql, buffered);
+            kept = buffered.isEmpty() && isDeferrable() ? query : kept;
+            execute(query, parameters, result -> buffer(subplan, result, buffered));
+            if (givesWay(requireNonNull(buffered.get(subplan.name())))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean givesWay(RowBuffer rows) {
+        return plan.traits().contains(ChangePlan.Trait.HAS_DIRECT_FORM)
+                && new StagedRows(plan.changes().getLast(), rows).isLarge();
+    }
+
+    /** Locks all the rows of each table whose changes a write set cannot hold. False if they must then be read again. */
+    private boolean makeRoomFor(List<StagedRows> all) {
+        boolean areCurrent = true;
+        for (StagedRows staged : all) {
+            Relation table = staged.target().table();
+            if (!staged.change().onlyInserts()
+                    && !staged.suitsWriteSet()
+                    && !transaction.locks().hasAllRows(table)) {
+                long snapshot = transaction.snapshot().id();
+                areCurrent &= !transaction.writeBuffer().hasRowsOf(table);
+                lockAllRows(staged.change());
+                areCurrent &= snapshot == transaction.snapshot().id();
+            }
+        }
+        return areCurrent;
+    }
+
+    private long finish(
+            List<StagedRows> all, Parameters parameters, Map<String, RowBuffer> buffered, @Nullable Reader reader) {
+        StagedRows.requireEachRowOnce(all);
+        if (reader != null) {
+            PreparedSql query = prepare(plan.result(), buffered);
+            execute(query, parameters, result -> reader.read(result, query.sql()));
+        }
+        long count = all.getLast().rows().size();
+        all.forEach(staged -> transaction.writeBuffer().add(staged, !transaction.hasStarted()));
+        return count;
     }
 
     /** Runs a deferrable insert for each set of parameters, if that needs no query. Otherwise it does nothing. */
@@ -105,7 +215,9 @@ final class StagedWrite implements AutoCloseable {
         transaction.requireLakeWritable(statement.kind);
         try (RowBuffer rows = constantRows(batch).orElse(null)) {
             if (rows != null) {
-                transaction.writeBuffer().add(new StagedRows(plan.changes().getFirst(), rows), true);
+                StagedRows staged = new StagedRows(plan.changes().getFirst(), rows);
+                transaction.rowLocking().lock(List.of(staged));
+                transaction.writeBuffer().add(staged, !transaction.hasStarted());
             }
             return rows != null;
         }
@@ -134,7 +246,7 @@ final class StagedWrite implements AutoCloseable {
         Map<String, Sql> tables = new LinkedHashMap<>();
         buffered.forEach((name, rows) -> tables.put(name, rows.query()));
         Sql whole = ChangePlan.within(tables, query);
-        return statement.prepare(engine.claim(), statement.text.render(whole), statement.analysis());
+        return statement.prepare(engine.claim(), statement.overlay(statement.text.render(whole)), statement.analysis());
     }
 
     @SuppressWarnings("ReferenceEquality") // It is the one that is kept, or not.
@@ -165,6 +277,10 @@ final class StagedWrite implements AutoCloseable {
                         throw refusal(subplan, rows, before + row, checks.get(violations.getInt(row)));
                     }
                 }
+            }
+            if (givesWay(rows)) {
+                engine.connection().abandonResult();
+                return;
             }
         }
     }

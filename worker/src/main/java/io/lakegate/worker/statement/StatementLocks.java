@@ -53,7 +53,7 @@ public record StatementLocks(
             SessionLocks.Report report = advisory.statementEnded();
             report.warnings().forEach(warning -> notices.send(Severity.WARNING, warning));
             if (report.tookAny()) {
-                transaction.catchUp();
+                transaction.snapshot().catchUp();
             }
             return outcome;
         } catch (RuntimeException e) {

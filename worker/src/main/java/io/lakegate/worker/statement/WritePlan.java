@@ -6,12 +6,13 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
-import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,34 +20,30 @@ import org.jspecify.annotations.Nullable;
  * Otherwise DuckDB runs it whole.
  */
 final class WritePlan extends RowPlan {
-    /** As the client names it, since the turn to update it must be taken before any name is looked up. */
-    private final Optional<RelationName> updated;
-
     final BatchWrite batch = new BatchWrite(this);
 
     private @Nullable StagedWrite staged;
 
+    /** Its table, if it has a direct form. */
+    private Optional<Relation> directTable = Optional.empty();
+
     WritePlan(BoundStatement statement) {
         super(statement);
-        updated = kind.changesExistingRows() ? analysis().changedTable() : Optional.empty();
     }
 
     @Override
     void describe(DescribeMode mode) {
-        queueToUpdate();
         // An insert outside a block may turn out to need no transaction of DuckDB's.
         boolean mayBuffer = kind == StatementKind.INSERT && transaction.status() == TransactionStatus.IDLE;
-        Connection connection = transaction.prepareToBind(mayBuffer ? StatementKind.SELECT : kind);
+        Connection connection =
+                mayBuffer ? transaction.prepareToBind(StatementKind.SELECT) : transaction.prepareToStage(false);
         statement.translate();
         if (statement.changes().isPresent() && statement.text.knowsAllTypes()) {
             statement.describeUnbound();
         } else {
-            statement.describe(connection);
+            statement.describe(
+                    mayBuffer || statement.changes().isPresent() ? connection : transaction.prepareToBind(kind));
         }
-    }
-
-    private void queueToUpdate() {
-        updated.ifPresent(table -> transaction.queueToUpdate(table.schema() + "." + table.name()));
     }
 
     @Override
@@ -54,14 +51,13 @@ final class WritePlan extends RowPlan {
         if (statement.returnsRows) {
             return super.execute(parameters, formats);
         }
-        StagedWrite write = prepareToRun();
-        long count = write == null ? runWhole(parameters) : runStaged(write, parameters, null);
+        long count = runStaged(parameters, null).orElseGet(() -> runWhole(parameters));
         return new Outcome.Done(kind.tag(count), count);
     }
 
     private long runWhole(Parameters parameters) {
         long count;
-        try (Result result = start(transaction.prepareToRun(kind), parameters, DescribeMode.RUNS_LATER)) {
+        try (Result result = start(transaction.prepareToRunBeside(kind), parameters, DescribeMode.RUNS_LATER)) {
             count = result.count();
         }
         checkStoredRows();
@@ -70,16 +66,13 @@ final class WritePlan extends RowPlan {
 
     @Override
     public ResultRows stream(Parameters parameters, Encoding encoding) {
-        StagedWrite write = prepareToRun();
-        if (write == null) {
-            return streamFromEngine(parameters, encoding).spoolThen(this::checkStoredRows);
-        }
         List<ResultRows> rows = new ArrayList<>();
         try {
             StagedWrite.Reader reader =
                     (result, sql) -> rows.add(rowsOf(result, sql, encoding).spoolThen(() -> {}));
-            runStaged(write, parameters, reader);
-            return rows.getFirst();
+            return runStaged(parameters, reader).isPresent()
+                    ? rows.getFirst()
+                    : streamFromEngine(parameters, encoding).spoolThen(this::checkStoredRows);
         } catch (RuntimeException e) {
             rows.forEach(ResultRows::close);
             throw e;
@@ -88,27 +81,58 @@ final class WritePlan extends RowPlan {
 
     /** Runs an INSERT that gives no rows for a whole batch, if it only stores its values. Otherwise it does nothing. */
     boolean runConstant(List<Parameters> batch) {
-        StagedWrite write = prepareToBuffer();
-        return write != null && !statement.returnsRows && write.runConstant(batch);
+        StagedWrite write = staged(true);
+        return write != null && write.isDeferrable() && !statement.returnsRows && write.runConstant(batch);
     }
 
-    /** Null unless the insert, as its table is now, has rows that can be buffered. */
-    private @Nullable StagedWrite prepareToBuffer() {
-        transaction.prepareToBuffer(kind);
-        StagedWrite write = currentStaged(statement.isOutdated());
-        return write != null && write.isDeferrable() ? write : null;
+    /** Empty if DuckDB is to run the statement whole, and then the locks for that have been taken. */
+    private OptionalLong runStaged(Parameters parameters, StagedWrite.@Nullable Reader reader) {
+        try {
+            for (StagedWrite write = prepareToRun(); write != null; write = prepareToRun()) {
+                OptionalLong count = write.run(parameters, reader);
+                if (count.isPresent()) {
+                    return count;
+                }
+            }
+            transaction.lockToWrite(analysis());
+            return OptionalLong.empty();
+        } finally {
+            if (closed) {
+                closeStaged();
+            }
+        }
     }
 
     /** Null unless the statement, as the tables are now, is a staged write. */
     private @Nullable StagedWrite prepareToRun() {
-        queueToUpdate();
-        StagedWrite buffered = kind == StatementKind.INSERT ? prepareToBuffer() : null;
-        if (buffered != null) {
-            return buffered;
+        if (statement.changes().filter(ChangePlan::deferrable).isPresent()) {
+            StagedWrite write = staged(true);
+            if (write != null && write.isDeferrable()) {
+                return write;
+            }
         }
-        transaction.prepareToRun(kind);
-        return currentStaged(statement.isOutdated()
-                || (statement.basis.askedEngine() && statement.changes().isPresent()));
+        statement
+                .changes()
+                .filter(plan -> plan.traits().contains(ChangePlan.Trait.HAS_DIRECT_FORM))
+                .ifPresent(plan -> directTable =
+                        Optional.of(plan.changes().getLast().target().table()));
+        statement.prefersDirect =
+                directTable.filter(transaction.locks()::hasAllRows).isPresent();
+        return staged(false);
+    }
+
+    /** Locks the tables that it writes, and brings the translation up to date. */
+    private @Nullable StagedWrite staged(boolean onlyValues) {
+        transaction.prepareToStage(onlyValues);
+        StagedWrite write = currentStaged(statement.isOutdated()
+                || (!onlyValues
+                        && statement.basis.askedEngine()
+                        && statement.changes().isPresent()));
+        while (transaction.lockTables(analysis(), statement.text.translation().untouched())
+                && (statement.isOutdated() || statement.basis.schemas() == null)) {
+            write = currentStaged(true);
+        }
+        return write;
     }
 
     @SuppressWarnings("ReferenceEquality") // Each translation has its own.
@@ -123,16 +147,6 @@ final class WritePlan extends RowPlan {
             staged = changes == null ? null : new StagedWrite(statement, changes);
         }
         return staged;
-    }
-
-    private long runStaged(StagedWrite write, Parameters parameters, StagedWrite.@Nullable Reader reader) {
-        try {
-            return write.run(parameters, reader);
-        } finally {
-            if (closed) {
-                closeStaged();
-            }
-        }
     }
 
     private void closeStaged() {

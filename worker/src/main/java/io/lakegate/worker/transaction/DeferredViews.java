@@ -7,6 +7,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.DeferredRebinding;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +44,9 @@ final class DeferredViews {
         this.lake = lake;
     }
 
-    /** Outside a block a conflict is retried, and where whole transactions take turns there is none. */
+    /** Outside a block a conflict is retried. */
     boolean accept(DeferredRebinding work) {
-        boolean accepts = waiting == null && transaction.redoLog().isRecording() && !lake.admitsOneWriter();
+        boolean accepts = waiting == null && transaction.redoLog().isRecording();
         if (accepts) {
             waiting = work;
             endActions.whenUndone(() -> waiting = null);
@@ -68,8 +69,11 @@ final class DeferredViews {
         }
     }
 
-    private static void run(DeferredRebinding work, Connection connection) {
-        work.work().accept(connection::execute);
+    private void run(DeferredRebinding work, Connection connection) {
+        work.work().accept(sql -> {
+            connection.execute(sql);
+            transaction.effects().readWriteSet().add(TokenAnalysis.of(sql.text(), lake.alias()));
+        });
     }
 
     void around(Runnable commit) {

@@ -20,6 +20,7 @@ public record EngineTransaction(
         SessionConnection engine,
         TransactionState state,
         TransactionEffects effects,
+        TransactionSnapshot snapshot,
         Authors authors,
         SchemaBarrier barrier,
         CommitLock commitLock,
@@ -29,6 +30,7 @@ public record EngineTransaction(
     void begin(boolean readOnly) {
         engine.connection().execute(readOnly ? "BEGIN READ ONLY" : "BEGIN");
         state.on(readOnly ? Event.ENGINE_BEGIN_READ_ONLY : Event.ENGINE_BEGIN);
+        snapshot.began();
     }
 
     /** Call it before a write is bound: a statement must be bound again if another runs before it. */
@@ -57,6 +59,7 @@ public record EngineTransaction(
         forgetWrites(Event.ENGINE_RESTART);
         Connection connection = engine.claim();
         connection.execute(state.isEngineReadOnly() ? "BEGIN READ ONLY" : "BEGIN");
+        snapshot.began();
         return connection;
     }
 
@@ -64,7 +67,7 @@ public record EngineTransaction(
     boolean isValid() {
         try {
             engine.claim().execute("SELECT 1");
-            return true;
+            return !snapshot.isBroken();
         } catch (EngineException | SqlException e) {
             return false;
         }
@@ -98,6 +101,7 @@ public record EngineTransaction(
     /** After its commit or rollback. */
     void ended() {
         forgetWrites(Event.ENGINE_END);
+        snapshot.ended();
     }
 
     private void forgetWrites(Event why) {

@@ -55,7 +55,7 @@ public record LakeRewrites(SessionConnection engine, Transaction transaction, Me
                         || engine.snapshot().isPresent());
     }
 
-    private static MappedSql changed(MappedSql sql, String text) {
+    static MappedSql changed(MappedSql sql, String text) {
         return text.equals(sql.text())
                 ? sql
                 : new MappedSql.Builder(sql.clientText())

@@ -15,14 +15,12 @@ import java.util.function.Supplier;
 
 /** Runs a client's call of one of DuckLake's maintenance functions, in a transaction of its own. */
 public record MaintenanceCalls(
-        Transaction transaction,
-        TransactionLocks locks,
-        EngineTransaction engineTransaction,
-        Function<Connection, Maintenance> maintenance) {
+        Transaction transaction, EngineTransaction engineTransaction, Function<Connection, Maintenance> maintenance) {
+
     /** The transaction has committed when this returns. */
     public <T extends RowSource> T run(StatementKind kind, Source statement, Supplier<T> work) {
         Connection connection = transaction.prepareToBind(kind);
-        locks.admitWriter();
+
         Authors authors = engineTransaction.authors();
         List<T> rows = new ArrayList<>();
         Runnable call = () -> {

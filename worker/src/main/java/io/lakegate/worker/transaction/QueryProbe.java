@@ -38,6 +38,7 @@ record QueryProbe(SessionConnection engine, Transaction transaction, Metadata me
     }
 
     List<String> texts(Sql query) {
+        transaction.pendingRows().flushFor(TokenAnalysis.of(query.text(), metadata.alias()));
         return EngineErrors.translating(
                 () -> engine.connection().query(bindable(query)).texts());
     }

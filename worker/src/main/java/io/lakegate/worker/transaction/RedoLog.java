@@ -19,13 +19,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How to do a block's writes again. DuckDB has no savepoints, so going back to one means starting over.
  *
  * <p>A write is entered once it has succeeded; one that reaches DuckDB and is not entered counts as unrepeatable. A redo
- * runs on the session's thread, in a new transaction of DuckDB's, under the settings that the write had. What it tells
+ * runs on the session's thread, in a new transaction of DuckDB's, under the settings, the snapshot and the write set that it had. What it tells
  * the log meanwhile is ignored.
  */
 public final class RedoLog {
@@ -34,8 +35,13 @@ public final class RedoLog {
 
     private static final long STATEMENT_WEIGHT = 500;
 
+    /** @param reenter brings back the snapshot and the write set that the write had */
     private record Entry(
-            String what, Settings.Mark settings, @Nullable Runnable redo, long weightSoFar) {}
+            String what,
+            Settings.Mark settings,
+            Runnable reenter,
+            @Nullable Runnable redo,
+            long weightSoFar) {}
 
     private final SessionConnection engine;
     private final Snapshots snapshots;
@@ -49,6 +55,7 @@ public final class RedoLog {
 
     private @Nullable String writing;
     private @Nullable String unentered;
+    private Supplier<Runnable> surroundings = () -> () -> {};
     private long weight;
     private boolean redoing;
 
@@ -88,12 +95,32 @@ public final class RedoLog {
 
     /** A write that {@code redo} repeats exactly, or else throws. Without one, it cannot be repeated. */
     public void exact(String what, @Nullable Runnable redo) {
-        if (isRecording()) {
-            entries.add(new Entry(what, engine.settings().mark(), redo, weight));
+        if (!isRecording()) {
+            beforehand(what, () -> {});
+        } else {
+            enter(what, redo);
             writing = null;
             unentered = null;
             steps.clear();
         }
+    }
+
+    /** An exact write that the running statement needs done first, and that is no part of it. */
+    void beforehand(String what, Runnable redo) {
+        if (isRecording()) {
+            enter(what, redo);
+        } else if (!redoing) {
+            unentered = what;
+        }
+    }
+
+    private void enter(String what, @Nullable Runnable redo) {
+        entries.add(new Entry(what, engine.settings().mark(), surroundings.get(), redo, weight));
+    }
+
+    /** It is asked at each write, and what it gives is run before that write is done again. */
+    void rememberWith(Supplier<Runnable> present) {
+        surroundings = present;
     }
 
     void aboutToWrite(StatementKind kind) {
@@ -113,7 +140,7 @@ public final class RedoLog {
     void statementEnded() {
         if (unentered != null
                 && (entries.isEmpty() || isRecording() || entries.getLast().redo() != null)) {
-            entries.add(new Entry(unentered, engine.settings().mark(), null, weight));
+            enter(unentered, null);
         }
         writing = null;
         unentered = null;
@@ -191,6 +218,7 @@ public final class RedoLog {
         try {
             for (Entry entry : entries) {
                 settings.revert(entry.settings());
+                entry.reenter().run();
                 requireNonNull(entry.redo()).run();
             }
         } finally {

@@ -1,19 +1,18 @@
 package io.lakegate.worker.transaction;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.commit.ConcurrentCommits;
-import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.ReadWriteSet;
-import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
 import io.lakegate.worker.errors.EngineErrors;
-import io.lakegate.worker.lake.Metadata;
+import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.staging.TableChanges;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,9 +20,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Takes a transaction block back to an earlier point.
  *
- * <p>That is free while DuckDB's transaction is valid and has written nothing since. Otherwise a new one begins and the
- * redo log is replayed. The new one cannot have the old snapshot, so what others have committed in between is compared
- * with what the block has used.
+ * <p>That is free while DuckDB's transaction is valid and has written nothing since. Otherwise a new one begins, and the
+ * redo log is replayed on the snapshots that the old one had.
  */
 public final class SavepointReplay {
     private static final Logger LOG = LoggerFactory.getLogger(SavepointReplay.class);
@@ -37,7 +35,13 @@ public final class SavepointReplay {
     private static final String FREE_TIME =
             "DROP MACRO IF EXISTS temp.main.get_current_timestamp; DROP MACRO IF EXISTS temp.main.now";
 
-    public record Point(int writes, long statements, int undos, Settings.Mark settings) {}
+    public record Point(
+            int writes,
+            long statements,
+            int undos,
+            int locks,
+            Map<Long, TableChanges> writeSet,
+            Settings.Mark settings) {}
 
     private record Start(long snapshot, long micros) {}
 
@@ -46,23 +50,39 @@ public final class SavepointReplay {
     private final EndActions endActions;
     private final RedoLog redoLog;
     private final ReadWriteSet readWriteSet;
-    private final Metadata metadata;
+    private final TransactionSnapshot snapshot;
+    private final WriteBuffer writeBuffer;
+    private final LockOwner locks;
+
     private boolean marked;
     private boolean markedWritable;
     private @Nullable Start start;
     private boolean mustRebuild;
     private boolean keepsTime;
 
-    /** What a block that must stay on its first snapshot can see by now, and must not use. */
-    private @Nullable ConcurrentCommits overtaken;
-
-    SavepointReplay(EngineTransaction engineTransaction, EndActions endActions, Metadata metadata) {
+    SavepointReplay(
+            EngineTransaction engineTransaction, EndActions endActions, WriteBuffer writeBuffer, LockOwner locks) {
         this.engineTransaction = engineTransaction;
         this.endActions = endActions;
-        this.metadata = metadata;
+        this.writeBuffer = writeBuffer;
+        this.locks = locks;
         engine = engineTransaction.engine();
+        snapshot = engineTransaction.snapshot();
         redoLog = engineTransaction.effects().redoLog();
         readWriteSet = engineTransaction.effects().readWriteSet();
+        redoLog.rememberWith(this::surroundings);
+    }
+
+    /** What brings the present snapshot and write set back. */
+    private Runnable surroundings() {
+        Optional<Snapshot> position = snapshot.position();
+        Map<Long, TableChanges> writeSet = writeBuffer.tables();
+        return () -> {
+            writeBuffer.returnTo(writeSet);
+            if (position.isPresent() && !snapshot.returnTo(position.get())) {
+                throw RedoLog.lost("Its snapshot has expired.");
+            }
+        };
     }
 
     Point mark(boolean isWritable) {
@@ -72,7 +92,13 @@ public final class SavepointReplay {
             noteStart();
         }
         Settings settings = engine.settings();
-        return new Point(redoLog.mark(), readWriteSet.mark(), endActions.mark(), settings.mark());
+        return new Point(
+                redoLog.mark(),
+                readWriteSet.mark(),
+                endActions.mark(),
+                locks.mark(),
+                writeBuffer.tables(),
+                settings.mark());
     }
 
     /** Whether going back could make a read-only transaction writable again. */
@@ -88,13 +114,11 @@ public final class SavepointReplay {
         }
     }
 
-    boolean isReadCommitted() {
-        return engine.settings().get("transaction_isolation").startsWith("read ");
-    }
-
     /** Reverts all that is not DuckDB's. */
     void revertSession(Point point) {
+        writeBuffer.returnTo(point.writeSet());
         endActions.rewind(point.undos());
+        locks.releaseSince(point.locks());
         engine.settings().revert(point.settings());
     }
 
@@ -105,20 +129,6 @@ public final class SavepointReplay {
         if (mustRebuild) {
             rebuild();
             mustRebuild = false;
-        }
-        if (overtaken != null && redoLog.isEmpty()) {
-            engine.settings().pinSnapshot(Long.toString(requireNonNull(start).snapshot()));
-        }
-    }
-
-    /** Moves a READ COMMITTED block that has written nothing to the newest snapshot. */
-    void catchUp() {
-        if (redoLog.isEmpty()
-                && isReadCommitted()
-                && engine.transactionSnapshot() != engine.aside(metadata::snapshotOf)) {
-            marked = true;
-            noteStart();
-            rebuild();
         }
     }
 
@@ -131,46 +141,42 @@ public final class SavepointReplay {
             return false;
         }
         mustRebuild = true;
-        engineTransaction.restart();
         try {
-            redoLog.requireRepeatable();
-            redo();
+            rebuild();
         } catch (SqlException e) {
             LOG.debug("A failed row is looked for without the transaction's earlier writes", e);
-            engineTransaction.restart();
+            restart().run();
         }
         return true;
     }
 
+    /** Returns what brings back the surroundings that the old transaction had. */
+    private Runnable restart() {
+        Runnable present = surroundings();
+        engineTransaction.restart();
+        return present;
+    }
+
     private void rebuild() {
         redoLog.requireRepeatable();
-        engine.settings().pinSnapshot("");
-        Connection connection = engineTransaction.restart();
+        Runnable present = restart();
         Start first = start;
-        if (first == null) {
-            noteStart();
-            return;
-        }
-        keepsTime = true;
-        connection.execute(KEEP_TIME, Sql.number(first.micros()));
-        boolean keepsSnapshot = !isReadCommitted();
-        long present = engine.transactionSnapshot();
-        if (keepsSnapshot || !redoLog.isEmpty()) {
-            ConcurrentCommits others = new ConcurrentCommits(metadata, first.snapshot(), present);
-            if (!others.changedNothing()) {
-                others.followViews(connection, engine.ranDdl());
-                overtaken = keepsSnapshot ? others : null;
-                if (!redoLog.isEmpty()) {
-                    others.changedUnder(readWriteSet).ifPresent(name -> {
-                        throw RedoLog.lost("Another transaction has changed \"%s\" since.".formatted(name));
-                    });
-                }
+        if (first != null) {
+            keepsTime = true;
+            engine.claim().execute(KEEP_TIME, Sql.number(first.micros()));
+            // This system cannot go back to a snapshot.
+            boolean isLost =
+                    snapshot.id() != first.snapshot() && snapshot.position().isEmpty();
+            if (isLost && !(snapshot.isReadCommitted() && redoLog.isEmpty())) {
+                throw RedoLog.lost("Another transaction has committed since.");
             }
         }
-        redo();
-        if (!keepsSnapshot) {
-            start = new Start(present, first.micros());
+        try {
+            redo();
+        } finally {
+            present.run();
         }
+        noteStart();
     }
 
     private void redo() {
@@ -184,28 +190,12 @@ public final class SavepointReplay {
         }
     }
 
-    /** The past cannot be written to. From here on, {@link #requireSameSnapshot} keeps the block off what has changed. */
-    void aboutToWrite() {
-        if (overtaken != null) {
-            engine.settings().pinSnapshot("");
-        }
-    }
-
-    void requireSameSnapshot() {
-        if (overtaken != null && !engine.settings().isPinned()) {
-            overtaken.changedUnder(readWriteSet).ifPresent(name -> {
-                throw Conflicts.concurrentUpdate(name);
-            });
-        }
-    }
-
     void ended() {
         marked = false;
         markedWritable = false;
         mustRebuild = false;
         start = null;
-        aboutToWrite();
-        overtaken = null;
+
         if (keepsTime) {
             keepsTime = false;
             engine.schemasChanged();

@@ -93,7 +93,7 @@ public final class SessionConnection implements AutoCloseable {
 
     /** The snapshot that DuckDB's open transaction reads. */
     long transactionSnapshot() {
-        return lake.metadata().snapshotOf(claim());
+        return lake.snapshotOf(claim());
     }
 
     public String user() {

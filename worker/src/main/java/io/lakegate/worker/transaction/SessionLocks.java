@@ -26,7 +26,7 @@ public final class SessionLocks implements LockState {
 
     private final SessionConnection engine;
     private final int pid;
-    private final TransactionLocks transactionLocks;
+
     private final EndActions endActions;
     private final AdvisoryLocks table;
     private final Map<AdvisoryLock, Integer> ofSession = new HashMap<>();
@@ -36,15 +36,11 @@ public final class SessionLocks implements LockState {
     private boolean postpones;
     private boolean tookAny;
 
-    public SessionLocks(
-            SessionConnection engine,
-            int pid,
-            TransactionLocks transactionLocks,
-            EndActions endActions,
-            AdvisoryLocks table) {
+    public SessionLocks(SessionConnection engine, int pid, EndActions endActions, AdvisoryLocks table) {
+
         this.engine = engine;
         this.pid = pid;
-        this.transactionLocks = transactionLocks;
+
         this.endActions = endActions;
         this.table = table;
     }
@@ -73,7 +69,7 @@ public final class SessionLocks implements LockState {
         try {
             while (!postponed.isEmpty()) {
                 AdvisoryLock lock = postponed.getFirst().lock();
-                table.take(pid, lock, engine.settings(), transactionLocks.holdsTurn(), engine.connection());
+                table.take(pid, lock, engine.settings(), false, engine.connection());
                 took(postponed.removeFirst());
             }
         } catch (EngineException e) {

@@ -55,8 +55,7 @@ public record TableValidator(Transaction transaction, Environment environment) {
     }
 
     private Stream<Relation> meant(RelationName name) {
-        List<String> parts = name.schema().isEmpty() ? List.of(name.name()) : List.of(name.schema(), name.name());
-        return environment.table(parts).map(Stream::of).orElseGet(() -> candidates(name));
+        return name.in(environment.catalog());
     }
 
     private Stream<Relation> candidates(RelationName name) {

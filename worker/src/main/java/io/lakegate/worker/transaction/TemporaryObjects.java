@@ -30,7 +30,7 @@ public record TemporaryObjects(SessionConnection engine, Transaction transaction
         if (!engine.ranDdl()) {
             return;
         }
-        Connection connection = transaction.prepareToRun(KIND);
+        Connection connection = transaction.prepareToRunBeside(KIND);
         for (Row object : connection.query(LISTING)) {
             connection.execute("DROP $1 temp.main.$2", Sql.word(object.text(0)), Sql.name(object.text(1)));
             transaction.record(Analysis.ofWrite(KIND, RelationName.temporary(object.text(1)), Write.Mode.DROP));

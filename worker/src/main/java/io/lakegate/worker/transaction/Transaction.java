@@ -4,18 +4,24 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.access.Permissions;
-import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.commit.GroupCommit;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.history.SnapshotPin;
+import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.LockMode;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.transaction.TransactionState.Event;
 import io.lakegate.worker.transaction.TransactionState.Stage;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -38,6 +44,9 @@ public final class Transaction {
     private final DeferredViews deferredViews;
     private final Consumer<Boolean> endPortals;
     private final WriteBuffer writeBuffer;
+    private final PendingRows pendingRows;
+    private final TransactionSnapshot snapshot;
+    private final RowBuffers buffers;
     private final AtomicLong id = new AtomicLong();
     private Runnable afterCommit = () -> {};
 
@@ -50,6 +59,8 @@ public final class Transaction {
             Permissions permissions,
             Lake lake,
             GroupCommit groupCommit,
+            RowBuffers buffers,
+            Snapshots snapshots,
             Consumer<Boolean> endPortals) {
         this.engineTransaction = engineTransaction;
         this.locks = locks;
@@ -60,10 +71,12 @@ public final class Transaction {
         engine = engineTransaction.engine();
         state = engineTransaction.state();
         effects = engineTransaction.effects();
-        replay = new SavepointReplay(engineTransaction, endActions, lake.metadata());
+        this.buffers = buffers;
+        snapshot = engineTransaction.snapshot();
         deferredViews = new DeferredViews(engine, this, endActions, engineTransaction.commitLock(), lake);
-        writeBuffer = new WriteBuffer(engine, this, endActions, groupCommit, engineTransaction.catalog());
-        engine.afterEach(_ -> locks.noteProgress());
+        writeBuffer = new WriteBuffer(engine, this, endActions, groupCommit, buffers);
+        pendingRows = new PendingRows(engine, writeBuffer, snapshots);
+        replay = new SavepointReplay(engineTransaction, endActions, writeBuffer, locks.owner());
     }
 
     /** The action runs after every commit of the session, and must not throw. */
@@ -73,7 +86,6 @@ public final class Transaction {
 
     /** Takes note of a statement that DuckDB has run in this transaction, or that was answered from the cache. */
     public void record(Analysis statement) {
-        locks.noteProgress();
         if (state.hasStarted()) {
             // In a session that reads a snapshot, a write can only be to a temporary table.
             effects.record(statement, engine.snapshot().isPresent());
@@ -102,12 +114,29 @@ public final class Transaction {
         return writeBuffer;
     }
 
+    public PendingRows pendingRows() {
+        return pendingRows;
+    }
+
+    public TransactionLocks locks() {
+        return locks;
+    }
+
+    public TransactionSnapshot snapshot() {
+        return snapshot;
+    }
+
+    /** For one statement. */
+    public RowLocking rowLocking() {
+        return new RowLocking(engine, state, snapshot, locks.owner(), buffers);
+    }
+
     public TransactionStatus status() {
         return state.status();
     }
 
     /** Whether the running statement is its transaction's only one, and commits before its tag or rows are sent. */
-    boolean isAutocommit() {
+    public boolean isAutocommit() {
         return state.isAutocommit();
     }
 
@@ -115,7 +144,7 @@ public final class Transaction {
         state.on(autocommit ? Event.BEGIN_AUTOCOMMIT : Event.END_AUTOCOMMIT);
     }
 
-    /** Whether a statement has run in it, which fixes its snapshot. */
+    /** Whether DuckDB's transaction is open. */
     public boolean hasStarted() {
         return state.hasStarted();
     }
@@ -126,7 +155,10 @@ public final class Transaction {
 
     /** Whether a query that names nothing can do without {@link #prepareToBind} and {@link #prepareToRun}. */
     public boolean isUntouched() {
-        return status() == TransactionStatus.IDLE && !hasStarted() && !writeBuffer.hasRows();
+        return status() == TransactionStatus.IDLE
+                && !hasStarted()
+                && !writeBuffer.hasRows()
+                && snapshot.isReadCommitted();
     }
 
     public void requireUsable() {
@@ -146,31 +178,36 @@ public final class Transaction {
         if (permissions.isReadOnly()) {
             throw permissions.refusal(kind);
         }
-        replay.aboutToWrite();
-        engine.snapshot().ifPresent(snapshot -> {
-            throw SnapshotPin.writeRefusal(kind.command(), snapshot);
+        engine.snapshot().ifPresent(pinned -> {
+            throw SnapshotPin.writeRefusal(kind.command(), pinned);
         });
+    }
+
+    /** Before each of the client's statements. In READ COMMITTED, it will get a new snapshot when it needs one. */
+    public void statementBegins() {
+        snapshot.statementBegins();
     }
 
     /** The connection, ready to bind a statement of this kind. */
     public Connection prepareToBind(StatementKind kind) {
+        if (hasStarted()) {
+            snapshot.moveIfDue();
+        }
+        return startFor(kind);
+    }
+
+    private Connection startFor(StatementKind kind) {
         if (kind != StatementKind.CHECKPOINT) {
             locks.keepSnapshots();
-        }
-        if (kind.effect() != Effect.READS) {
-            replay.aboutToWrite();
         }
         Connection connection = engine.claim();
         switch (kind.effect()) {
             case READS -> {
-                if (state.isInBlock()) {
+                if (state.isInBlock() || !snapshot.isReadCommitted()) {
                     start();
                 }
             }
             case CHANGES_ROWS, CHANGES_SCHEMA -> {
-                if (!permissions.isReadOnly()) {
-                    locks.takeTurnToWrite();
-                }
                 start();
                 engineTransaction.sign();
             }
@@ -185,25 +222,20 @@ public final class Transaction {
 
     private void start() {
         if (!hasStarted()) {
-            boolean readOnly = permissions.isReadOnly() && !replay.hasWritablePoint();
-            if (!readOnly) {
-                locks.admitWriter();
-            }
-            engineTransaction.begin(readOnly);
+            engineTransaction.begin(permissions.isReadOnly() && !replay.hasWritablePoint());
             replay.noteStart();
         }
     }
 
-    /** Before a statement that changes a table's rows is bound. It matters only if that starts a block. */
-    public void queueToUpdate(String table) {
-        if (state.isInBlock() && !hasStarted() && !permissions.isReadOnly()) {
-            locks.queueToUpdate(table);
-        }
+    /** The connection, ready to run a statement of this kind that may use any table. */
+    public Connection prepareToRun(StatementKind kind) {
+        prepareToBind(kind);
+        writeBuffer.flush(_ -> true);
+        return prepareToRunBeside(kind);
     }
 
-    /** The connection, ready to run a statement of this kind. */
-    public Connection prepareToRun(StatementKind kind) {
-        writeBuffer.flush();
+    /** The same for a caller that sees to the {@link PendingRows}. */
+    public Connection prepareToRunBeside(StatementKind kind) {
         Connection connection = prepareToBind(kind);
         if (kind.effect() == Effect.READS || kind.effect() == Effect.MAINTAINS) {
             return connection;
@@ -214,14 +246,56 @@ public final class Transaction {
         return prepareToWrite(kind);
     }
 
-    /** The connection for an insert whose rows may be buffered. By itself, that needs no transaction of DuckDB's. */
-    public Connection prepareToBuffer(StatementKind kind) {
-        return prepareToBind(isAutocommit() && !permissions.isReadOnly() ? StatementKind.SELECT : kind);
+    /** Before a write whose rows may go into the write set. It leaves the snapshot alone if it inserts given values. */
+    public Connection prepareToStage(boolean onlyValues) {
+        if (hasStarted() && !(onlyValues && writeBuffer.hasRows())) {
+            snapshot.moveIfDue();
+        }
+        Connection connection = startFor(StatementKind.SELECT);
+        if (!(onlyValues && isAutocommit()) || permissions.isReadOnly()) {
+            start();
+        }
+        return connection;
+    }
+
+    /** See {@link TransactionLocks#lockTables}. A transaction that may not write gets no locks. */
+    public boolean lockTables(Analysis analysis, boolean unseen) {
+        return !permissions.isReadOnly() && locks.lockTables(analysis, unseen);
+    }
+
+    /**
+     * Takes the locks for what DuckDB is to write by itself, and gives it the changes that those tables have so far.
+     * Returns true if the snapshot may have moved.
+     */
+    public boolean lockToWrite(Analysis analysis) {
+        if (permissions.isReadOnly()) {
+            return false;
+        }
+        boolean moved = locks.lockTables(analysis, false);
+        for (Write write : analysis.writes()) {
+            if (write.mode() == Write.Mode.CHANGE) {
+                boolean keepsKeys = analysis.kind() == StatementKind.UPDATE;
+                for (Relation table : locks.meant(write.relation())) {
+                    moved |= !locks.hasAllRows(table);
+                    lockAllRows(table, keepsKeys ? LockMode.FOR_NO_KEY_UPDATE : LockMode.FOR_UPDATE);
+                }
+            }
+            if (write.mode() != Write.Mode.APPEND) {
+                writeBuffer.flush(table -> write.relation().mayBe(RelationName.of(table)));
+            }
+        }
+        return moved;
+    }
+
+    /** From then on, the table's rows are changed in DuckDB at once. */
+    public void lockAllRows(Relation table, LockMode mode) {
+        locks.lockAllRows(table, mode);
+        writeBuffer.flush(other -> other.oid() == table.oid());
     }
 
     /** For a write that has been allowed already. */
     Connection prepareToWrite(StatementKind kind) {
-        Connection connection = prepareToBind(kind);
+        Connection connection = startFor(kind);
         engineTransaction.startWrite(kind);
         if (kind.definesSchema()) {
             changesSchemas();
@@ -239,7 +313,7 @@ public final class Transaction {
     /** After a statement has run, and before the client hears of it. */
     public void statementRan() {
         redoLog().statementEnded();
-        replay.requireSameSnapshot();
+        snapshot.statementEnded();
     }
 
     /** Runs once this transaction has committed or rolled back. */
@@ -260,13 +334,11 @@ public final class Transaction {
     /** For a savepoint. */
     public SavepointReplay.Point mark() {
         deferredViews.settle();
-        writeBuffer.flush();
         return replay.mark(!permissions.isReadOnly());
     }
 
     /** If it throws, the client must be told, and the block has failed. */
     public void rewind(SavepointReplay.Point point) {
-        writeBuffer.discard();
         boolean mayBeInvalid = state.isFailed() && hasStarted();
         state.on(Event.ROLLBACK_TO_SAVEPOINT);
         replay.rewind(point, mayBeInvalid);
@@ -278,15 +350,6 @@ public final class Transaction {
         replay.revertSession(point);
     }
 
-    /** After a lock is granted: lets later statements see what its last holder committed, if nothing is written yet. */
-    public void catchUp() {
-        if (!hasStarted()) {
-            engine.catalog().transactionEnded(true);
-        } else if (!hasWritten() && state.isInBlock()) {
-            replay.catchUp();
-        }
-    }
-
     /** See {@link SavepointReplay#revive}. */
     public boolean revive() {
         return replay.revive();
@@ -294,12 +357,15 @@ public final class Transaction {
 
     /** Whether {@link #startOver} would lose nothing. */
     public boolean canStartOver() {
-        return !hasWritten() && redoLog().isEmpty() && !state.isFailed() && (!hasStarted() || replay.isReadCommitted());
+        return !hasWritten()
+                && redoLog().isEmpty()
+                && !state.isFailed()
+                && (!hasStarted() || snapshot.isReadCommitted());
     }
 
     /** Takes back a statement that has failed, if {@link #canStartOver} was true before it. */
     public void startOver() {
-        writeBuffer.discard();
+        writeBuffer.returnTo(Map.of());
         if (hasStarted()) {
             redoLog().rewind(0);
             engineTransaction.restart();
@@ -316,41 +382,57 @@ public final class Transaction {
     /** If it throws, the transaction has ended all the same. */
     public void commit() {
         try {
-            deferredViews.around(this::commitAndEnd);
-        } catch (RuntimeException e) {
-            if (hasStarted()) {
-                rollback();
-            }
-            throw e;
-        }
-        afterCommit.run();
-    }
-
-    private void commitAndEnd() {
-        state.on(Event.LEAVE_BLOCK);
-        try {
+            state.on(Event.LEAVE_BLOCK);
             endPortals.accept(true);
             if (hasWritten()) {
                 reports.announce(SessionEvent.Progress.COMMITTING);
             }
-            if (state.hasReached(Stage.WRITING)) {
-                writeBuffer.flush();
-                Consumer<ConcurrentCommits> keyCheck = writeBuffer.hasKeys() ? writeBuffer::requireKeysFree : null;
-                effects.conflicts().commit(engine.connection(), keyCheck, engineTransaction::commitWrites);
-            } else if (writeBuffer.hasRows()) {
-                if (hasStarted()) {
-                    // DuckDB has nothing to keep, and its COMMIT could fail for want of memory.
-                    engineTransaction.rollBack();
-                    engineTransaction.ended();
-                }
-                writeBuffer.commitInGroup(locks.holdsTurn());
-            } else if (hasStarted()) {
-                engine.connection().execute("COMMIT");
+            if (state.hasReached(Stage.WRITING)
+                    || (writeBuffer.hasRows() && (snapshot.hasSerializableReads() || !writeBuffer.suitsGroup()))) {
+                commitAlone();
+            } else {
+                commitWithoutEngine();
+                committed();
             }
         } catch (RuntimeException e) {
             rollback();
             throw e;
         }
+        afterCommit.run();
+    }
+
+    private void commitAlone() {
+        long read = snapshot.id();
+        boolean checksReads = snapshot.hasSerializableReads()
+                && (writeBuffer.hasRows() || effects.readWriteSet().hasWrites());
+        writeBuffer.flushToCommit();
+        Connection connection = engine.connection();
+        deferredViews.around(() -> {
+            effects.conflicts().commit(connection, snapshot.moving(), connection::checkInterrupt, () -> {
+                if (checksReads) {
+                    snapshot.requireReadsUnchanged(read);
+                }
+                locks.owner().requireHeld();
+                engineTransaction.commitWrites();
+            });
+            committed();
+        });
+    }
+
+    private void commitWithoutEngine() {
+        if (writeBuffer.hasRows()) {
+            if (hasStarted()) {
+                // DuckDB has nothing to keep, and its COMMIT could fail for want of memory.
+                engineTransaction.rollBack();
+                engineTransaction.ended();
+            }
+            writeBuffer.commitInGroup();
+        } else if (hasStarted()) {
+            engine.connection().execute("COMMIT");
+        }
+    }
+
+    private void committed() {
         ended(true);
         engine.settings().commit();
     }
@@ -376,8 +458,7 @@ public final class Transaction {
 
     private void ended(boolean committed) {
         engine.catalog().transactionEnded(committed);
-        writeBuffer.discard();
-
+        writeBuffer.returnTo(Map.of());
         engineTransaction.ended();
         replay.ended();
         // First, because an action that fails must not leave other writers waiting.

@@ -34,7 +34,7 @@ public record TransactionEffects(
 
     void clear() {
         redoLog.rewind(0);
-        readWriteSet.rewind(0);
+        readWriteSet.clear();
         conflicts.clear();
     }
 }

@@ -1,49 +1,46 @@
 package io.lakegate.worker.transaction;
 
-import static java.util.Objects.requireNonNull;
-
-import io.lakegate.protocol.link.SessionEvent;
-import io.lakegate.worker.commit.UpdateQueues;
-import io.lakegate.worker.lock.AdvisoryLocks;
-import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.commit.ConcurrentCommits;
+import io.lakegate.worker.commit.Conflicts;
+import io.lakegate.worker.commit.GroupCommit;
+import io.lakegate.worker.lock.Grant;
+import io.lakegate.worker.lock.Lock;
+import io.lakegate.worker.lock.LockOwner;
+import io.lakegate.worker.lock.Ranges;
+import io.lakegate.worker.lock.Space;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.LockMode;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.upkeep.OpenTransactions;
-import io.lakegate.worker.upkeep.SmallFiles;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** What a transaction holds against other transactions and against upkeep, until it ends. */
+/** What a transaction holds of whole tables, against other transactions and against upkeep, until it ends. */
 public final class TransactionLocks {
     private final SessionConnection engine;
-    private final SessionReports reports;
-    private final AdvisoryLocks advisoryLocks;
-    private final UpdateQueues updates;
+    private final TransactionState state;
+    private final TransactionSnapshot snapshot;
+    private final LockOwner owner;
     private final OpenTransactions openTransactions;
-    private final SmallFiles smallFiles;
-    private final List<Runnable> admissions = new ArrayList<>();
 
-    /** SQLite cannot commit a transaction that another commit has overtaken, so on it whole transactions take turns. */
-    private final @Nullable Turn onlyWriter;
-
-    private boolean holdsTurn;
-    private UpdateQueues.@Nullable Place place;
-
-    /** @param onlyWriter null if the catalog admits many writers */
     public TransactionLocks(
             SessionConnection engine,
-            SessionReports reports,
-            AdvisoryLocks advisoryLocks,
-            UpdateQueues updates,
-            OpenTransactions openTransactions,
-            SmallFiles smallFiles,
-            @Nullable Turn onlyWriter) {
+            TransactionState state,
+            TransactionSnapshot snapshot,
+            LockOwner owner,
+            OpenTransactions openTransactions) {
         this.engine = engine;
-        this.reports = reports;
-        this.advisoryLocks = advisoryLocks;
-        this.updates = updates;
+        this.state = state;
+        this.snapshot = snapshot;
+        this.owner = owner;
         this.openTransactions = openTransactions;
-        this.smallFiles = smallFiles;
-        this.onlyWriter = onlyWriter;
+    }
+
+    public LockOwner owner() {
+        return owner;
     }
 
     /** Keeps CHECKPOINT from expiring what the transaction may read. Call it before it first touches the lake. */
@@ -51,50 +48,84 @@ public final class TransactionLocks {
         openTransactions.began(this);
     }
 
-    /** Keeps small files from being merged under a transaction that may write. */
-    void admitWriter() {
-        admissions.add(smallFiles.admit());
+    /** Whether other transactions can see it. */
+    public static boolean isShared(Relation relation) {
+        return relation.origin() == Relation.Origin.LAKE && !Oids.isOfSession(relation.oid());
     }
 
-    /** Does nothing if the catalog admits many writers. */
-    void takeTurnToWrite() {
-        Turn turn = onlyWriter;
-        if (turn != null && !holdsTurn) {
-            reports.announce(SessionEvent.Progress.WAITING);
-            advisoryLocks.awaitTurn(reports.pid(), () -> turn.take(engine.connection()));
-            holdsTurn = true;
+    /** The relations of the lake that a name may stand for. */
+    public List<Relation> meant(RelationName name) {
+        return name.in(engine.catalog().refresh(state.hasStarted()))
+                .filter(TransactionLocks::isShared)
+                .toList();
+    }
+
+    /**
+     * Locks the relations that a statement writes. See {@link #lockTable} for the result.
+     *
+     * @param unseen whether DuckDB writes rows whose keys are checked only afterwards, in the whole table
+     */
+    boolean lockTables(Analysis analysis, boolean unseen) {
+        boolean moved = false;
+        for (Write write : analysis.writes()) {
+            for (Relation table : write.mode() == Write.Mode.CREATE ? List.<Relation>of() : meant(write.relation())) {
+                boolean hasKeys = table.constraints().stream()
+                        .anyMatch(key ->
+                                key.kind() == Constraint.Kind.PRIMARY_KEY || key.kind() == Constraint.Kind.UNIQUE);
+                moved |= lockTable(
+                        table,
+                        switch (write.mode()) {
+                            case APPEND, CHANGE, ADD_FILES ->
+                                hasKeys && (unseen || write.mode() == Write.Mode.ADD_FILES)
+                                        ? LockMode.SHARE_ROW_EXCLUSIVE
+                                        : LockMode.ROW_EXCLUSIVE;
+                            case CREATE, REPLACE, ALTER, DROP -> LockMode.ACCESS_EXCLUSIVE;
+                        });
+            }
+        }
+        return moved;
+    }
+
+    /** Returns true if the snapshot may have moved, and then names must be looked up again. */
+    public boolean lockTable(Relation table, LockMode mode) {
+        Grant grant = isShared(table)
+                ? owner.lock(List.of(new Lock(Space.RELATION, table.oid(), mode, Ranges.ALL)))
+                : Grant.HELD_ALREADY;
+        // An insert that needs no snapshot has its table compared when it commits.
+        boolean looksAgain = grant == Grant.GRANTED_AFTER_WAIT || (grant == Grant.GRANTED && state.hasStarted());
+        if (looksAgain) {
+            snapshot.catchUpIfUnused();
+        }
+        return looksAgain;
+    }
+
+    /** Whether DuckDB may remove the table's rows at once. */
+    public boolean hasAllRows(Relation table) {
+        return !isShared(table) || owner.holds(GroupCommit.filesOf(table.oid()));
+    }
+
+    /** What DuckDB has deleted is bound to files, so until the commit nobody else may delete from those or merge them. */
+    void lockAllRows(Relation table, LockMode mode) {
+        if (!isShared(table)) {
+            return;
+        }
+        owner.lock(List.of(new Lock(Space.ROWS, table.oid(), mode, Ranges.ALL)));
+        if (lockFiles(table)
+                && !snapshot.catchUp()
+                && snapshot.moving()
+                        .later()
+                        .had(table, ConcurrentCommits.Effect.DELETED, ConcurrentCommits.Effect.MOVED)) {
+            throw Conflicts.concurrentUpdate(table.name());
         }
     }
 
-    boolean holdsTurn() {
-        return holdsTurn;
-    }
-
-    void queueToUpdate(String table) {
-        if (place == null && onlyWriter == null) {
-            place = updates.join(table);
-            place.await(engine.connection(), () -> reports.announce(SessionEvent.Progress.WAITING));
-        }
-    }
-
-    /** A transaction that stalls loses its place in the queue. */
-    void noteProgress() {
-        if (place != null) {
-            place.progress();
-        }
+    /** Returns whether it is new. */
+    boolean lockFiles(Relation table) {
+        return owner.lock(List.of(GroupCommit.filesOf(table.oid()))) != Grant.HELD_ALREADY;
     }
 
     void release() {
         openTransactions.ended(this);
-        admissions.forEach(Runnable::run);
-        admissions.clear();
-        if (place != null) {
-            updates.leave(place);
-            place = null;
-        }
-        if (holdsTurn) {
-            holdsTurn = false;
-            requireNonNull(onlyWriter).release();
-        }
+        owner.releaseAll();
     }
 }

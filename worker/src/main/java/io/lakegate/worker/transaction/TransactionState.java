@@ -136,7 +136,7 @@ public final class TransactionState {
         return client instanceof Autocommit;
     }
 
-    /** Whether DuckDB's transaction is open, which fixes the snapshot. */
+    /** Whether DuckDB's transaction is open. */
     boolean hasStarted() {
         return client.engine() instanceof Open;
     }

@@ -1,73 +1,85 @@
 package io.lakegate.worker.transaction;
 
-import io.lakegate.worker.catalog.SharedCatalog;
-import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.GroupCommit;
-import io.lakegate.worker.commit.GroupWrite;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.MemoryWait;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
-import io.lakegate.worker.sql.change.ChangedTable;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.RowKind;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.staging.KeyChecks;
+import io.lakegate.worker.staging.NetChanges;
 import io.lakegate.worker.staging.RecentKeyCache;
+import io.lakegate.worker.staging.RowBuffer;
+import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.staging.StagedRows;
-import java.util.ArrayList;
+import io.lakegate.worker.staging.TableChanges;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 
 /**
- * A transaction's staged writes.
- *
- * <p>Inserted values stay in memory until another statement needs the engine, so that a run of INSERTs makes one file. If
- * that is all the transaction did, they go into a group commit. Rows that have been written are kept for as long as
- * their keys may have to be compared with a rival's, or a savepoint may have them written again.
+ * A transaction's write set: the row changes that DuckDB has not been given. If they are all that it did, they go into
+ * a group commit. Changes that do not fit in a write set, and those that DuckDB must see, are written at once.
  */
 public final class WriteBuffer {
-    private static final long DEFERRED_BYTES = 16L << 20;
     private static final long KEPT_BYTES = 64L << 20;
 
     private final SessionConnection engine;
     private final Transaction transaction;
     private final EndActions endActions;
     private final GroupCommit groupCommit;
-    private final SharedCatalog catalog;
-    private final List<StagedRows> deferred = new ArrayList<>();
-    private final List<StagedRows> written = new ArrayList<>();
-
-    /** Of the tables with deferred rows. Whatever else could change those tables has the rows written first. */
+    private final RowBuffers buffers;
     private final RecentKeyCache recentKeys = new RecentKeyCache();
 
-    private long keptBytes;
+    /** Those that a savepoint, a redo or the comparison of keys at the commit may still need. */
+    private final Set<RowBuffer> kept = new HashSet<>();
 
-    /** Whether the keys of the deferred rows have yet to be checked. */
-    private boolean unchecked;
-
-    /** The snapshot in which the first keys of the deferred rows were found to be free. */
-    private long checkedAt = GroupCommit.UNCHECKED;
+    /** By the table's OID. It is replaced and never changed, so a savepoint can keep it. */
+    private Map<Long, TableChanges> tables = Map.of();
 
     WriteBuffer(
             SessionConnection engine,
             Transaction transaction,
             EndActions endActions,
             GroupCommit groupCommit,
-            SharedCatalog catalog) {
+            RowBuffers buffers) {
         this.engine = engine;
         this.transaction = transaction;
         this.endActions = endActions;
         this.groupCommit = groupCommit;
-        this.catalog = catalog;
+        this.buffers = buffers;
     }
 
     boolean hasRows() {
-        return !deferred.isEmpty();
+        return !tables.isEmpty();
+    }
+
+    Map<Long, TableChanges> tables() {
+        return tables;
+    }
+
+    public boolean hasRowsOf(Relation table) {
+        return tables.containsKey(table.oid());
+    }
+
+    void returnTo(Map<Long, TableChanges> earlier) {
+        tables = earlier;
+        recentKeys.clear();
     }
 
     /** Checks keys against the transaction's view of the table. */
@@ -79,9 +91,47 @@ public final class WriteBuffer {
         if (staged.rows().size() == 0 || keys.isEmpty()) {
             return Optional.empty();
         }
-        List<StagedRows> earlier =
-                deferred.stream().filter(staged::hasSameTable).toList();
-        return new KeyChecks(engine.claim(), staged).first(keys, earlier);
+        TableChanges earlier = tables.get(staged.target().table().oid());
+        List<Sql> places = earlier == null
+                ? List.of(staged.target().sql())
+                : earlier.places(_ -> !staged.change().onlyInserts());
+        return new KeyChecks(engine.claim(), staged).first(keys, places);
+    }
+
+    /**
+     * The caller has locked what the rows need.
+     *
+     * @param alone whether they are all that the transaction will do. Then the group commit checks their keys
+     */
+    public void add(StagedRows staged, boolean alone) {
+        if (staged.rows().size() == 0) {
+            return;
+        }
+        Relation table = staged.target().table();
+        boolean waits = !staged.isLarge()
+                && !staged.target().isTemporary()
+                && !transaction.redoLog().isRedoing()
+                && (staged.change().onlyInserts()
+                        || !(transaction.locks().hasAllRows(table) || staged.changes(RowKind.WRITTEN)));
+        if (!waits) {
+            transaction.prepareToStage(false);
+            recentKeys.clear();
+            requireNoViolation(staged, staged.change().uncheckedKeys());
+            write(staged);
+            return;
+        }
+        long checkedAt = alone ? TableChanges.UNCHECKED : transaction.snapshot().id();
+        if (!alone) {
+            requireNoViolation(staged, doubtfulKeys(staged, checkedAt));
+        }
+        TableChanges earlier = tables.getOrDefault(table.oid(), TableChanges.none(staged.target(), checkedAt));
+        TableChanges now = earlier.with(staged, engine.claim(), buffers, this::keep);
+        Map<Long, TableChanges> all = new TreeMap<>(tables);
+        all.put(table.oid(), now);
+        tables = all;
+        if (now.bytes() > TableChanges.MOST_BYTES) {
+            flush(other -> other.oid() == table.oid());
+        }
     }
 
     private void requireNoViolation(StagedRows staged, List<UniqueKey> keys) {
@@ -90,136 +140,147 @@ public final class WriteBuffer {
         });
     }
 
-    /** @param deferrable whether the statement only inserts rows into the lake, and has read no table */
-    public void add(StagedRows staged, boolean deferrable) {
-        if (staged.rows().size() == 0) {
+    private List<UniqueKey> doubtfulKeys(StagedRows staged, long snapshot) {
+        RowChange change = staged.change();
+        if (!change.onlyInserts() || !change.settled().isEmpty()) {
+            recentKeys.clear();
+            return change.uncheckedKeys();
+        }
+        TableChanges earlier = tables.get(staged.target().table().oid());
+        recentKeys.startAt(snapshot);
+        return recentKeys.add(
+                engine.claim(), staged, earlier == null ? staged.target().sql() : earlier.rows(_ -> false));
+    }
+
+    private void keep(RowBuffer rows) {
+        if (!kept.add(rows)) {
+            rows.close();
             return;
         }
-        boolean waits =
-                deferrable && !staged.rows().hasSpilled() && staged.rows().bytes() < DEFERRED_BYTES;
-        // An autocommit statement's keys are checked once for its whole group commit.
-        if (waits && transaction.isAutocommit()) {
-            unchecked = true;
-        } else {
-            requireNoViolation(
-                    staged, waits ? doubtfulKeys(staged) : staged.change().uncheckedKeys());
-        }
-        if (!waits) {
-            write(staged);
-            return;
-        }
-        Optional<StagedRows> earlier =
-                deferred.stream().filter(staged::canAppend).findFirst();
-        if (earlier.isPresent()) {
-            earlier.get().rows().addAll(staged.rows());
-        } else {
-            deferred.add(new StagedRows(staged.change(), staged.rows().share()));
-        }
-        if (deferred.stream().mapToLong(each -> each.rows().bytes()).sum() >= DEFERRED_BYTES) {
-            flush();
-        }
-    }
-
-    private List<UniqueKey> doubtfulKeys(StagedRows staged) {
-        if (checkedAt == GroupCommit.UNCHECKED && !staged.target().keys().isEmpty()) {
-            checkedAt = engine.transactionSnapshot();
-        }
-        return recentKeys.add(engine.claim(), staged);
-    }
-
-    private void forgetChecks() {
-        recentKeys.clear();
-        checkedAt = GroupCommit.UNCHECKED;
-    }
-
-    /** Writes the deferred rows. */
-    void flush() {
-        forgetChecks();
-        if (hasRows()) {
-            List<StagedRows> all = List.copyOf(deferred);
-            deferred.clear();
-            try {
-                for (StagedRows staged : all) {
-                    if (unchecked) {
-                        requireNoViolation(staged, staged.change().uncheckedKeys());
-                    }
-                    write(staged);
-                }
-            } finally {
-                unchecked = false;
-                all.forEach(staged -> staged.rows().close());
-            }
-        }
-    }
-
-    void discard() {
-        forgetChecks();
-        unchecked = false;
-        deferred.forEach(staged -> staged.rows().close());
-        deferred.clear();
-    }
-
-    private void write(StagedRows staged) {
-        recentKeys.clear();
-        apply(staged, false);
-        ChangedTable target = staged.target();
-        if (transaction.redoLog().isRecording() || target.hasSharedKeys()) {
-            if (keptBytes + staged.rows().bytes() > KEPT_BYTES || staged.rows().isMemoryScarce()) {
-                staged.rows().spill();
-            }
-            keptBytes += staged.rows().share().bytes();
-            written.add(staged);
-            endActions.releaseAtEnd(() -> {
-                keptBytes -= written.removeLast().rows().bytes();
-                staged.rows().close();
-            });
-        }
-        transaction.redoLog().exact("a write to " + target.table().name(), () -> apply(staged, true));
-    }
-
-    private void apply(StagedRows staged, boolean rebuilt) {
-        ChangedTable target = staged.target();
-        staged.apply(transaction.prepareToWrite(StatementKind.INSERT), rebuilt);
-        RelationName table = RelationName.of(target.table());
-        transaction.record(Analysis.ofWrite(
-                StatementKind.INSERT, table, staged.change().onlyInserts() ? Write.Mode.APPEND : Write.Mode.CHANGE));
-        if (!target.keys().isEmpty()) {
-            // The keys were free in the table as this transaction saw it.
-            transaction.record(Analysis.ofRead(table));
-        }
-    }
-
-    boolean hasKeys() {
-        return written.stream().map(StagedRows::target).anyMatch(ChangedTable::hasSharedKeys);
-    }
-
-    /** DuckLake sees no conflict between two inserts. The caller holds the commit lock. */
-    void requireKeysFree(ConcurrentCommits others) {
-        for (StagedRows staged : written) {
-            Relation table = staged.target().table();
-            if (!staged.target().keys().isEmpty() && others.changed(Oids.lakeId(table.oid())) && isTaken(staged)) {
-                throw Conflicts.concurrentUpdate(table.name());
-            }
-        }
-    }
-
-    /** A table that has been altered meanwhile, here or there, counts as a conflict. */
-    private boolean isTaken(StagedRows staged) {
-        return engine.asideWithFunctions(other -> {
-            other.execute("BEGIN");
-            return !GroupWrite.isUnaltered(staged.target().table(), catalog.seenBy(other))
-                    || new KeyChecks(other, staged).anyTaken();
+        endActions.releaseAtEnd(() -> {
+            // A query may still be reading them.
+            engine.spoolRows();
+            release(rows);
         });
     }
 
-    /** Commits the deferred rows, for a transaction that has none of DuckDB's open. */
-    void commitInGroup(boolean holdsTurn) {
-        long freeAt = unchecked ? GroupCommit.UNCHECKED : checkedAt;
+    private void release(RowBuffer rows) {
+        if (kept.remove(rows)) {
+            rows.close();
+        }
+    }
+
+    /** For rows that DuckDB has. */
+    private void putAside(RowBuffer rows, boolean hasKeys) {
+        if (!transaction.redoLog().isRecording() && !hasKeys) {
+            release(rows);
+        } else if (rows.isMemoryScarce()
+                || kept.stream().mapToLong(RowBuffer::bytes).sum() > KEPT_BYTES) {
+            rows.spill();
+        }
+    }
+
+    private void write(StagedRows staged) {
+        // Nobody else knows the rows that DuckDB has written in this transaction.
+        boolean removes = !staged.change().onlyInserts()
+                && transaction.locks().hasAllRows(staged.target().table());
+        Consumer<Boolean> apply = rebuilt -> conflicts()
+                .apply(
+                        prepareToWrite(staged),
+                        staged,
+                        rebuilt,
+                        removes,
+                        transaction.snapshot().id());
+        hold(staged);
+        transaction.redoLog().exact(what(staged), () -> apply.accept(true));
+        apply.accept(false);
+        putAside(staged.rows(), staged.target().hasSharedKeys());
+    }
+
+    private void write(NetChanges changes) {
+        StagedRows staged = changes.rows();
+        Runnable apply = () -> conflicts()
+                .apply(prepareToWrite(staged), changes, transaction.snapshot().id());
+        hold(staged);
+        transaction.redoLog().beforehand(what(staged), apply);
+        apply.run();
+        putAside(staged.rows(), changes.takesKeys());
+    }
+
+    private void hold(StagedRows staged) {
+        keep(staged.rows().share());
+        endActions.releaseAtEnd(() -> conflicts().forgetKeys(staged));
+    }
+
+    private static String what(StagedRows staged) {
+        return "a write to " + staged.target().table().name();
+    }
+
+    private Conflicts conflicts() {
+        return transaction.effects().conflicts();
+    }
+
+    private Connection prepareToWrite(StagedRows staged) {
+        RelationName table = RelationName.of(staged.target().table());
+        transaction.effects().uncommitted().add(Analysis.ofWrite(StatementKind.INSERT, table, Write.Mode.APPEND));
+        return transaction.prepareToWrite(StatementKind.INSERT);
+    }
+
+    /** Gives DuckDB the changes of some tables, for a transaction that goes on. */
+    void flush(Predicate<Relation> wanted) {
+        recentKeys.clear();
+        if (transaction.redoLog().isRedoing()) {
+            return;
+        }
+        for (TableChanges changes : tables.values()) {
+            if (wanted.test(changes.table())) {
+                if (changes.removesRows()) {
+                    transaction.locks().lockAllRows(changes.table(), LockMode.FOR_NO_KEY_UPDATE);
+                }
+                flush(changes);
+            }
+        }
+    }
+
+    /** The same for all, when nothing more will be read. The files are locked only until the commit, so the rows need not be. */
+    void flushToCommit() {
+        List<TableChanges> removing =
+                tables.values().stream().filter(TableChanges::removesRows).toList();
+        removing.forEach(changes -> transaction.locks().lockFiles(changes.table()));
+        if (!removing.isEmpty()) {
+            transaction.snapshot().move();
+        }
+        tables.values().forEach(this::flush);
+    }
+
+    private void flush(TableChanges changes) {
+        Map<Long, TableChanges> rest = new TreeMap<>(tables);
+        rest.remove(changes.table().oid());
+        try (NetChanges net = new NetChanges(engine.claim(), buffers, List.of(changes))) {
+            write(net);
+        }
+        tables = rest;
+        changes.buffers().forEach(rows -> putAside(rows, false));
+    }
+
+    /** A group commit takes only rows that are in memory. */
+    boolean suitsGroup() {
+        return tables.values().stream()
+                .flatMap(changes -> changes.buffers().stream())
+                .noneMatch(RowBuffer::hasSpilled);
+    }
+
+    /** For a transaction that has none of DuckDB's open. */
+    void commitInGroup() {
         IntConsumer commit = attempt -> {
             if (attempt > 1) {
                 engine.connection().checkInterrupt();
             }
-            groupCommit.commit(engine.claim(), engine.user(), deferred, freeAt, holdsTurn);
+            groupCommit.commit(
+                    engine.claim(),
+                    engine.user(),
+                    List.copyOf(tables.values()),
+                    transaction.locks().owner());
         };
         MemoryWait.STATEMENT.run(commit, EngineErrors::isShortage);
     }

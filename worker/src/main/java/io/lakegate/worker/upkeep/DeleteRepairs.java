@@ -30,7 +30,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>When DuckLake adds to a delete file, it stamps the rows with the snapshot after the one that the transaction reads.
  * If another commit takes that id, the snapshots from there on lack rows that were deleted only later, and the change
- * feed reports the deletes too early. The right one is the table's next write, since any other would have conflicted.
+ * feed reports the deletes too early. The right one is the table's next delete, since any other would have conflicted,
+ * or else the commit of the data file itself.
  *
  * <p>And it can leave two delete files for one data file, whose rows then come twice: after a flush
  * (duckdb/ducklake#1406), or two deletes that raced. Lakegate prevents both, but a plain DuckDB does not.
@@ -59,7 +60,8 @@ public final class DeleteRepairs {
     private static final String CORRECTIONS = """
             WITH later AS (
               SELECT snapshot_id, regexp_matches(changes_made,
-                '(^|,)(deleted_from_table|inlined_delete|inserted_into_table|inlined_insert):$1(,|$)') AS writes,
+                '(^|,)(deleted_from_table|inlined_delete):$1(,|$)')
+                        OR snapshot_id IN (SELECT begin_snapshot FROM {data_file} WHERE data_file_id = $4) AS writes,
                 snapshot_id - row_number() OVER (ORDER BY snapshot_id) AS stretch
               FROM {snapshot_changes} WHERE snapshot_id >= $2)
             SELECT w.snapshot_id AS wrong, d.snapshot_id AS meant FROM (FROM later WHERE snapshot_id IN ($3)) w
@@ -95,16 +97,18 @@ public final class DeleteRepairs {
     /**
      * For a transaction that has committed deletes, and so must not hear of an error.
      *
-     * @param snapshot the one that it read
+     * @param first the snapshot at which it made its first delete
      * @param overtaken whether another commit came between
      */
-    public void afterCommit(long snapshot, boolean overtaken) {
-        if (!overtaken && running.get() == 0 && snapshot > wrongUntil.get()) {
+    public void afterCommit(long first, long last, boolean overtaken) {
+        if (!overtaken && running.get() == 0 && first > wrongUntil.get()) {
             return;
         }
         running.incrementAndGet();
         try (Connection connection = database.connect()) {
-            restamp(new LakeConnection(connection, metadata), Sql.of("= $1", number(snapshot + 1)));
+            restamp(
+                    new LakeConnection(connection, metadata),
+                    Sql.of("BETWEEN $1 AND $2", number(first + 1), number(last + 1)));
         } catch (EngineException | SqlException e) {
             LOG.warn("Until the next CHECKPOINT, some snapshots may lack rows that were deleted later", e);
         } finally {
@@ -161,7 +165,8 @@ public final class DeleteRepairs {
             return;
         }
         Sql all = Sql.list(stamps, Sql::number);
-        List<Sql> cases = lake.query(CORRECTIONS, number(stored.table()), number(stamps.getFirst()), all)
+        List<Sql> cases = lake.query(
+                        CORRECTIONS, number(stored.table()), number(stamps.getFirst()), all, number(stored.dataFile()))
                 .map(pair -> Sql.of("WHEN $1 THEN $2", number(pair.number(0)), number(pair.number(1))));
         if (!cases.isEmpty()) {
             Sql stamp = Sql.of("CASE $1 $2 ELSE $1 END", STAMP, Sql.join(" ", cases));

@@ -4,14 +4,22 @@ import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.GroupCommit;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Metadata;
-import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.lock.Lock;
+import io.lakegate.worker.lock.LockOwner;
+import io.lakegate.worker.lock.Locks;
+import io.lakegate.worker.lock.Ranges;
+import io.lakegate.worker.lock.Space;
+import io.lakegate.worker.remedy.CommitChecks;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Oids;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -25,8 +33,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,41 +41,34 @@ import org.slf4j.LoggerFactory;
  * Merges the files of small commits in the background. It looks at the catalog only after this worker has committed,
  * and only at the tables that have gained files since its last look.
  *
- * <p>Merging drops no cached schema, so it needs no schema barrier. If two workers merge one table, DuckLake fails the
- * later commit, and that worker finds nothing left at its next look.
+ * <p>Merging drops no cached schema, so it needs no schema barrier. It holds the lock on the table's files, so a commit
+ * that removes rows waits for it and then finds them in the new file. A table whose files are locked is left for later.
  */
 public final class SmallFiles implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SmallFiles.class);
     private static final Duration LOOK_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
-
-    /** With this many files, a table's readers lose more than an overtaken transaction does. */
-    private static final int URGENT_FILES = 16 * SizeTier.FILES_WORTH_A_MERGE;
 
     /**
      * A table to look at.
      *
-     * @param overtaken an insert has committed since this moment. An older transaction cannot delete from the table
-     *     anyway, so a merge need not wait for it
      * @param pause how long to leave the table alone if the next attempt fails too
      */
-    private record Pending(long overtaken, long notBefore, Duration pause) {
-        boolean hasFailed() {
-            return !pause.equals(LOOK_INTERVAL);
-        }
-
+    private record Pending(long notBefore, Duration pause) {
         Pending postponed() {
             Duration longer = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
-            return new Pending(overtaken, System.nanoTime() + pause.toNanos(), longer);
+            return new Pending(System.nanoTime() + pause.toNanos(), longer);
         }
     }
 
     private final Database database;
     private final Metadata metadata;
     private final CommitLock commitLock;
-    private final Optional<Turn> writing;
+    private final Locks locks;
+    private final boolean admitsOneWriter;
     private final Checkpoint checkpoint;
-    private final OpenWriters writers = new OpenWriters();
+
     private final Map<Long, Pending> pending = new HashMap<>();
     private final Instant started = Instant.now();
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
@@ -77,22 +76,16 @@ public final class SmallFiles implements AutoCloseable {
     private volatile @Nullable Connection running;
     private long seenCommits;
     private long seenSnapshot = -1;
-    private long lastLook = System.nanoTime();
 
-    /** @param writing the turn of whole transactions, on a catalog that admits one writer */
-    public SmallFiles(Lake lake, CommitLock commitLock, Turn writing, Checkpoint checkpoint) {
+    public SmallFiles(Lake lake, CommitLock commitLock, Locks locks, Checkpoint checkpoint) {
         database = lake.database();
         metadata = lake.metadata();
         this.commitLock = commitLock;
-        this.writing = Optional.of(writing).filter(_ -> lake.admitsOneWriter());
+        this.locks = locks;
+        admitsOneWriter = lake.admitsOneWriter();
         this.checkpoint = checkpoint;
         long millis = LOOK_INTERVAL.toMillis();
         Future<?> _ = thread.scheduleWithFixedDelay(this::pass, millis, millis, TimeUnit.MILLISECONDS);
-    }
-
-    /** Call it before a transaction that may write begins, and run what it returns when that has ended. */
-    public Runnable admit() {
-        return writers.admit();
     }
 
     private void pass() {
@@ -117,8 +110,7 @@ public final class SmallFiles implements AutoCloseable {
     }
 
     private void findTouchedTables(LakeConnection lake) {
-        long previousLook = lastLook;
-        lastLook = System.nanoTime();
+
         if (seenSnapshot < 0) {
             Sql earlier = Sql.of("snapshot_time::TIMESTAMPTZ < $1", LakeConnection.timestamp(started));
             seenSnapshot = lake.query("SELECT max(snapshot_id) FROM {snapshot} WHERE $1", earlier)
@@ -129,8 +121,7 @@ public final class SmallFiles implements AutoCloseable {
                 "SELECT table_id, max(begin_snapshot) FROM {data_file} WHERE begin_snapshot > $1 GROUP BY table_id",
                 number(seenSnapshot))) {
             seenSnapshot = Math.max(seenSnapshot, row.number(1));
-            Pending old = pending.getOrDefault(row.number(0), new Pending(previousLook, lastLook, LOOK_INTERVAL));
-            pending.put(row.number(0), new Pending(previousLook, old.notBefore(), old.pause()));
+            pending.putIfAbsent(row.number(0), new Pending(System.nanoTime(), LOOK_INTERVAL));
         }
     }
 
@@ -148,7 +139,7 @@ public final class SmallFiles implements AutoCloseable {
         Set<Long> failed = new HashSet<>();
         for (SizeTier tier : SizeTier.due(lake, ready.keySet())) {
             Pending table = ready.get(tier.tableId());
-            if (table != null && !failed.contains(tier.tableId()) && !attempt(lake, tier, table)) {
+            if (table != null && !failed.contains(tier.tableId()) && !attempt(lake, tier)) {
                 failed.add(tier.tableId());
                 pending.put(tier.tableId(), table.postponed());
             }
@@ -156,44 +147,40 @@ public final class SmallFiles implements AutoCloseable {
         pending.keySet().removeIf(id -> ready.containsKey(id) && !failed.contains(id));
     }
 
-    private boolean attempt(LakeConnection lake, SizeTier tier, Pending table) {
+    private boolean attempt(LakeConnection lake, SizeTier tier) {
         Connection connection = lake.connection();
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        LockOwner owner = locks.internalOwner(() -> {
+            connection.checkInterrupt();
+            if (System.nanoTime() - deadline > 0) {
+                throw CommitChecks.tryAgain("The table's files are in use.");
+            }
+        });
         try {
             return checkpoint.excluding(connection, () -> {
-                writing.ifPresent(turn -> turn.take(connection));
-                try {
-                    BooleanSupplier merge = () -> merge(lake, tier, table.overtaken());
-                    // A merge loses to any delete that commits meanwhile, so a second try runs wholly in a gap.
-                    return (table.hasFailed() && writers.inGap(table.overtaken(), merge)) || merge.getAsBoolean();
-                } finally {
-                    writing.ifPresent(Turn::release);
-                }
+                long table = Oids.ofLake(tier.tableId());
+                owner.lock(List.of(
+                        new Lock(Space.RELATION, table, LockMode.ACCESS_SHARE, Ranges.ALL),
+                        GroupCommit.filesOf(table)));
+                // SQLite cannot commit a transaction that another commit has overtaken.
+                return admitsOneWriter
+                        ? commitLock.exclusively(connection, () -> merge(lake, tier))
+                        : merge(lake, tier);
             });
         } catch (EngineException | SqlException e) {
             report(tier.schema() + "." + tier.table(), e);
             return false;
+        } finally {
+            owner.releaseAll();
         }
     }
 
-    private boolean merge(LakeConnection lake, SizeTier tier, long overtaken) {
-        Connection connection = lake.connection();
-        AtomicBoolean committed = new AtomicBoolean();
+    private boolean merge(LakeConnection lake, SizeTier tier) {
         Runnable merge = () -> {
             lake.execute("CALL ducklake_set_commit_message($1, 'lakegate', 'merge small files')", lake.alias());
             tier.merge(lake);
         };
-        new Maintenance(lake, commitLock).transact(merge, () -> {
-            committed.set(writers.inGap(overtaken, () -> commit(connection))
-                    || (tier.tableFiles() >= URGENT_FILES && commit(connection)));
-            if (!committed.get()) {
-                connection.execute("ROLLBACK");
-            }
-        });
-        return committed.get();
-    }
-
-    private boolean commit(Connection connection) {
-        commitLock.commit(connection);
+        new Maintenance(lake, commitLock).transact(merge, () -> commitLock.commit(lake.connection()));
         return true;
     }
 

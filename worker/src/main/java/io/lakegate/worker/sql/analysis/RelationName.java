@@ -4,6 +4,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A relation that a statement uses.
@@ -43,6 +44,13 @@ public record RelationName(String schema, String name) {
         return equals(ANY)
                 || (name.equalsIgnoreCase(other.name)
                         && (schema.isEmpty() || other.schema.isEmpty() || schema.equalsIgnoreCase(other.schema)));
+    }
+
+    /** The relation that it names. Failing that, those that DuckDB may take it for. */
+    public Stream<Relation> in(Catalog catalog) {
+        return catalog.relation(schema.isEmpty() ? List.of(name) : List.of(schema, name))
+                .map(Stream::of)
+                .orElseGet(() -> catalog.relations().stream().filter(relation -> mayBe(of(relation))));
     }
 
     /** As DuckDB finds it, where the lake has this alias. */

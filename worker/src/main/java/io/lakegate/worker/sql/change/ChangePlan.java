@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A staged write. All subplans and the result are read before anything is changed, so each expression is evaluated once
@@ -15,7 +16,19 @@ import java.util.Map;
  * @param values none, unless it is deferrable and its one row is just these values, which need only fit their columns
  */
 public record ChangePlan(
-        List<Subplan> subplans, List<RowChange> changes, Sql result, boolean deferrable, List<InsertValue> values) {
+        List<Subplan> subplans,
+        List<RowChange> changes,
+        Sql result,
+        boolean deferrable,
+        List<InsertValue> values,
+        Set<Trait> traits) {
+    public enum Trait {
+        /** DuckDB could run the statement by itself, which is quicker for very many rows. */
+        HAS_DIRECT_FORM,
+        /** It updates or deletes each row by that row's own values alone. */
+        ROW_BY_ROW
+    }
+
     /** A query with these common tables round it. */
     public static Sql within(Map<String, Sql> tables, Sql query) {
         List<Sql> common = new ArrayList<>();

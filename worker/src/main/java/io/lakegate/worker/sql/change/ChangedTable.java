@@ -2,13 +2,16 @@ package io.lakegate.worker.sql.change;
 
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Relation;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The table that a staged write changes.
  *
- * @param keys those that are enforced and that the statement may break
+ * @param keys those that are enforced and that the statement may take or give up
  * @param rowText gives SQL for a row's values in a message
  */
 public record ChangedTable(Relation table, Sql sql, List<UniqueKey> keys, Supplier<Sql> rowText) {
@@ -19,6 +22,13 @@ public record ChangedTable(Relation table, Sql sql, List<UniqueKey> keys, Suppli
 
     public boolean isTemporary() {
         return table.origin() == Relation.Origin.TEMPORARY;
+    }
+
+    /** With the keys that another statement on the table has, too. */
+    public ChangedTable withKeysOf(ChangedTable other) {
+        Map<String, UniqueKey> all = new LinkedHashMap<>();
+        Stream.concat(keys.stream(), other.keys.stream()).forEach(key -> all.putIfAbsent(key.name(), key));
+        return all.size() == keys.size() ? this : new ChangedTable(table, sql, List.copyOf(all.values()), rowText);
     }
 
     /** Whether another transaction can take one of its keys. */

@@ -5,27 +5,29 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * How a row that one statement has read is found by the next. DuckLake's rowid does not do: a row that is inserted and
+ * How a row that one statement has read is found by the next. DuckLake's rowid alone does not do: a row that is inserted and
  * updated in one transaction keeps a provisional one for good, which later transactions hand out again.
  *
+ * @param id tells it apart from statement to statement, and is what it is locked by: see {@link RowKind}
  * @param file a constant if the table has a column that hides DuckLake's
  * @param hash of the row's values. It stands in for a hidden file, and finds the row when a transaction is rebuilt
  */
-public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
+public record Locator(Sql id, Sql file, Sql position, Sql hash, boolean hasFile) {
+    public static final String ID_NAME = "@id";
+    public static final Sql ID = Sql.name(ID_NAME);
     static final Sql FILE = Sql.name("@file");
     public static final Sql POSITION = Sql.name("@position");
-    static final Sql HASH = Sql.name("@hash");
-    public static final Sql NAMES = Sql.list(List.of(FILE, POSITION, HASH));
+    public static final Sql HASH = Sql.name("@hash");
+    public static final Sql NAMES = Sql.list(List.of(ID, FILE, POSITION, HASH));
 
     public static Locator of(Relation table, Sql range) {
-        Set<String> names = table.columns().stream()
-                .map(column -> Lexer.fold(column.name()))
-                .collect(Collectors.toSet());
+        Set<String> names = namesOf(table);
         boolean temporary = table.origin() == Relation.Origin.TEMPORARY;
         String position = temporary ? "rowid" : "file_row_number";
         if (names.contains(position)) {
@@ -38,11 +40,26 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
         table.columns().forEach(column -> values.add(Sql.of("$1.$2", range, Sql.name(column.name()))));
         Sql file = hasFile ? Sql.of("$1.filename", range) : Sql.of("''");
         Sql hash = Sql.of("hash($1)", Sql.list(values));
-        return new Locator(file, Sql.of("$1.$2", range, Sql.word(position)), hash, hasFile);
+        Sql place = Sql.of("$1.$2", range, Sql.word(position));
+        Sql id = hasIds(table)
+                ? RowKind.id(range, hasFile && !names.contains("snapshot_id"))
+                : Sql.of("CASE WHEN $1 IS NOT NULL THEN $2 END", place, RowKind.UNKNOWN);
+        return new Locator(id, file, place, hash, hasFile);
+    }
+
+    /** False if the table is temporary, or its own columns hide those of DuckLake that tell its rows apart. */
+    public static boolean hasIds(Relation table) {
+        return table.origin() == Relation.Origin.LAKE
+                && Collections.disjoint(namesOf(table), Set.of("rowid", "file_row_number"));
+    }
+
+    /** In lower case. */
+    public static Set<String> namesOf(Relation table) {
+        return table.columns().stream().map(column -> Lexer.fold(column.name())).collect(Collectors.toSet());
     }
 
     public Sql selectList() {
-        return Sql.of("$1 AS $2, $3 AS $4, $5 AS $6", file, FILE, position, POSITION, hash, HASH);
+        return Sql.of("$1 AS $2, $3 AS $4, $5 AS $6, $7 AS $8", id, ID, file, FILE, position, POSITION, hash, HASH);
     }
 
     /** Those of {@link #NAMES} that tell rows apart within a transaction. */

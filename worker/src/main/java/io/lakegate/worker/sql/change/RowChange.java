@@ -41,7 +41,7 @@ public record RowChange(
     /** The keys that no part of the statement itself has checked. */
     public List<UniqueKey> uncheckedKeys() {
         return target.keys().stream()
-                .filter(key -> !settled.contains(key.name()))
+                .filter(key -> !settled.contains(key.name()) && !actions.equals(Set.of(Action.DELETE)))
                 .toList();
     }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A key that is enforced. Its SQL reads a row named {@link ChangedTable#ROW}.
  *
  * @param applies whether the row takes part, which one with a NULL part or outside a partial index does not
- * @param column null unless the key is that one column
+ * @param column null unless the key is that one column, which is of integers
  * @param label its parts as a message shows them
  * @param text gives SQL for the row's values in a message
  */
@@ -23,6 +23,17 @@ public record UniqueKey(
         @Nullable String column,
         String label,
         Supplier<Sql> text) {
+    public boolean isInteger() {
+        return column != null;
+    }
+
+    /** The number that stands for a row's key when it is locked, or NULL if the row takes no part. */
+    public Sql lockPoint() {
+        Sql point =
+                isInteger() ? Sql.of("coalesce($1, 0)", parts.getFirst()) : Sql.of("hash($1) >> 1", Sql.list(parts));
+        return Sql.of("CASE WHEN $1 THEN CAST($2 AS BIGINT) END", applies, point);
+    }
+
     /** The parts under the names that {@link #names} gives. */
     public Sql selectList() {
         return Sql.list(positions(), i -> Sql.of("$1 AS _k$2", parts.get(i), Sql.number(i)));

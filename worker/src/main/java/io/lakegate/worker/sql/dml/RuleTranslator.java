@@ -168,7 +168,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                 .collect(joining(", "));
         List<Sql> parts = values.stream().map(this::keyPart).toList();
         Sql test = Sql.of("coalesce($1, false)", Sql.join(" AND ", applies));
-        String column = key.parts().size() == 1 ? key.parts().getFirst().column() : null;
+        String column = key.parts().size() == 1 && values.getFirst().type().isInteger()
+                ? key.parts().getFirst().column()
+                : null;
         return new UniqueKey(key.name(), parts, test, key.nullsNotDistinct(), column, label, () -> text(values, false));
     }
 
@@ -226,7 +228,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         }
         List<RowCheck> checks = new ArrayList<>(first);
         own.forEach(check -> checks.add(actions.contains(Action.DELETE) ? unlessDeleted(check) : check));
-        keys.removeIf(key -> !inserts && key.columns().stream().noneMatch(changed::contains));
+        keys.removeIf(key -> !inserts
+                && !actions.contains(Action.DELETE)
+                && key.columns().stream().noneMatch(changed::contains));
         RangeVariable row = row();
         List<UniqueKey> enforced = keys.stream().map(key -> key(key, row)).toList();
         List<Value> values = row.columns().stream().map(Output::value).toList();

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
+import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.declared.Identity;
@@ -20,6 +21,7 @@ import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.query.SelectList;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
@@ -109,6 +111,19 @@ final class WriteTarget {
 
     Relation table() {
         return translator.table();
+    }
+
+    /** Whether other transactions can see the table, and a write set can tell its rows apart and hold them. */
+    boolean suitsWriteSet() {
+        Relation table = table();
+        boolean isPlain =
+                table.columns().stream().noneMatch(column -> column.type().isOpaque());
+        return Locator.hasIds(table)
+                && !Oids.isOfSession(table.oid())
+                && (isPlain
+                        || context.typing().environment().engineColumns(Sql.of("FROM $1", translator.sql())).stream()
+                                .noneMatch(column -> column.type().contains("VARIANT")
+                                        || column.type().contains("GEOMETRY")));
     }
 
     /** The table with its alias. */

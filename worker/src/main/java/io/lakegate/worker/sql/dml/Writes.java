@@ -2,11 +2,13 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.Write;
+import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.FromClauses;
@@ -89,7 +91,7 @@ public final class Writes {
         if (update.returning().isEmpty()
                 && target.rules().allow(FastPath.DIRECT_UPDATE, values::containsKey)
                 && !context.changes().hasNestedWith()
-                && !context.changes().takes(direct)) {
+                && runsDirectly(direct, where)) {
             return target.direct(direct);
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
@@ -109,7 +111,7 @@ public final class Writes {
         Sql direct = Sql.of("DELETE FROM $1$2", target.sql(), test);
         if (delete.returning().isEmpty()
                 && target.rules().allow(FastPath.DIRECT_DELETE)
-                && !context.changes().takes(direct)) {
+                && runsDirectly(direct, test)) {
             return target.direct(direct);
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
@@ -118,9 +120,27 @@ public final class Writes {
         return staged(branches, using, where, delete.returning(), others);
     }
 
+    /** For a statement that DuckDB could run. That locks all the table's rows, so it is not for one that picks some. */
+    private boolean runsDirectly(Sql direct, Sql where) {
+        ChangePlanner changes = context.changes();
+        if (changes.takes(direct)) {
+            return false;
+        }
+        if (changes.mode() == ChangePlanner.Mode.NEEDED || where.size() == 0 || !target.suitsWriteSet()) {
+            return true;
+        }
+        if (!direct.isVolatile()) {
+            changes.note(ChangePlan.Trait.HAS_DIRECT_FORM);
+        }
+        return false;
+    }
+
     /** Of a row's several partners, any one counts. */
     private QueryRows staged(
             Branches branches, List<Sql> partners, Sql where, List<Query.Item> returning, CarriedColumns others) {
+        if (partners.isEmpty() && context.changes().readsNothing()) {
+            context.changes().note(ChangePlan.Trait.ROW_BY_ROW);
+        }
         Sql joined = Sql.join("", partners, partner -> Sql.of(", $1", partner));
         Sql found = branches.found(Sql.empty(), Sql.concat(target.sql(), joined, where));
         Sql once = partners.isEmpty() ? found : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Locator.NAMES, found);

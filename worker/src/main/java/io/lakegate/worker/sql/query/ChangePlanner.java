@@ -8,8 +8,10 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Statement;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the subplans and changes of a statement while it is translated. */
@@ -18,9 +20,9 @@ public final class ChangePlanner {
     public enum Mode {
         /** The statement is part of another, and may not write. */
         NONE,
-        /** Never: it is being explained. */
+        /** Never: it is being explained, or its transaction has locked all the rows of its table. */
         NEEDED,
-        /** If it inserts values, which can then wait for others. */
+        /** If it inserts values or picks rows to change, so that it can go into the write set. */
         VALUES,
         /** Also if it is volatile, so that a savepoint can have it done again with the same values. */
         REPEATABLE,
@@ -38,6 +40,7 @@ public final class ChangePlanner {
     private final Writer writer;
     private final List<Subplan> subplans = new ArrayList<>();
     private final List<RowChange> changes = new ArrayList<>();
+    private final Set<ChangePlan.Trait> traits = EnumSet.noneOf(ChangePlan.Trait.class);
     private boolean shared;
     private boolean deferrable;
     private List<InsertValue> values = List.of();
@@ -90,6 +93,10 @@ public final class ChangePlanner {
         return Optional.ofNullable(batch);
     }
 
+    public void note(ChangePlan.Trait trait) {
+        traits.add(trait);
+    }
+
     public String nextName() {
         return "@" + subplans.size();
     }
@@ -129,6 +136,7 @@ public final class ChangePlanner {
     public Optional<ChangePlan> plan(Sql result) {
         return changes.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new ChangePlan(subplans, changes, result, deferrable, values));
+                : Optional.of(
+                        new ChangePlan(subplans, changes, result, deferrable, values, shared ? Set.of() : traits));
     }
 }

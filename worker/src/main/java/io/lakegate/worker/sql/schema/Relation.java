@@ -98,14 +98,19 @@ public record Relation(
 
     /**
      * @param columns none for a view or Delta table that cannot be read now
-     * @param viewSql the query as the client wrote it if that is remembered, else as DuckDB holds it
+     * @param engineSql a view's query, as DuckDB holds it
      * @param reads the names in the view's FROM clauses, each of one to three parts
      * @param declared its record, less what a plain DuckDB has outdated
      */
     public record Content(
-            List<Attribute> columns, @Nullable String viewSql, List<List<String>> reads, Declarations declared) {
-        public Content(List<Attribute> columns, @Nullable String viewSql, List<List<String>> reads) {
-            this(columns, viewSql, reads, Declarations.NONE);
+            List<Attribute> columns, @Nullable String engineSql, List<List<String>> reads, Declarations declared) {
+        public Content(List<Attribute> columns, @Nullable String engineSql, List<List<String>> reads) {
+            this(columns, engineSql, reads, Declarations.NONE);
+        }
+
+        /** The query as the client wrote it if that is remembered, and otherwise as DuckDB holds it. */
+        public @Nullable String viewSql() {
+            return declared.query() != null ? declared.query() : engineSql;
         }
     }
 

@@ -1,0 +1,158 @@
+package io.lakegate.worker.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.ConcurrentCommits;
+import io.lakegate.worker.commit.MovingSnapshot;
+import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
+import io.lakegate.worker.functions.JavaFunctions;
+import io.lakegate.worker.lake.Lake;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when the snapshot of a session's transaction moves on. That is what its isolation level comes to. */
+public final class TransactionSnapshot {
+    private final SessionConnection engine;
+    private final TransactionState state;
+    private final TransactionEffects effects;
+    private final Lake lake;
+    private final CommitLock commitLock;
+
+    private @Nullable MovingSnapshot moving;
+    private boolean due;
+
+    /** Whether a statement has ended since DuckDB's transaction began. */
+    private boolean used;
+
+    private boolean broken;
+
+    public TransactionSnapshot(
+            SessionConnection engine,
+            TransactionState state,
+            TransactionEffects effects,
+            Lake lake,
+            CommitLock commitLock) {
+        this.engine = engine;
+        this.state = state;
+        this.effects = effects;
+        this.lake = lake;
+        this.commitLock = commitLock;
+    }
+
+    boolean isReadCommitted() {
+        return engine.settings().get("transaction_isolation").startsWith("read ");
+    }
+
+    /** Whether what it has read must still be so when it commits. */
+    boolean hasSerializableReads() {
+        return effects.readWriteSet().hasReads()
+                && engine.settings().get("transaction_isolation").equals("serializable");
+    }
+
+    /** After DuckDB's BEGIN. */
+    void began() {
+        moving = new MovingSnapshot(lake, commitLock, engine.connection());
+        due = false;
+        broken = false;
+        if (!isReadCommitted()) {
+            moving.id();
+        }
+    }
+
+    void ended() {
+        moving = null;
+        used = false;
+    }
+
+    MovingSnapshot moving() {
+        return requireNonNull(moving);
+    }
+
+    /** Whether an attempt to move it has failed, which DuckDB's transaction may not have survived. */
+    boolean isBroken() {
+        return broken;
+    }
+
+    public long id() {
+        engine.claim();
+        return moving().id();
+    }
+
+    void statementBegins() {
+        due = true;
+    }
+
+    void statementEnded() {
+        used = state.hasStarted();
+    }
+
+    /** The first call in a statement takes that statement's snapshot. */
+    void moveIfDue() {
+        if (due && !JavaFunctions.isCalled()) {
+            due = false;
+            catchUp();
+        }
+    }
+
+    /** Shows the transaction all that has been committed, if it may see that. Returns whether it does. */
+    public boolean catchUp() {
+        if (!state.hasStarted()) {
+            engine.catalog().snapshotMoved();
+            return true;
+        }
+        return isReadCommitted() && move();
+    }
+
+    /** For a first statement that has got a table's lock, and must see the table as the last holder has left it. */
+    boolean catchUpIfUnused() {
+        return state.hasStarted() && !used && !effects.readWriteSet().hasReads() ? move() : catchUp();
+    }
+
+    /** Whatever the isolation level. */
+    boolean move() {
+        if (effects.redoLog().isRedoing()) {
+            return true;
+        }
+        engine.claim();
+        var before = moving().position();
+        broken = true;
+        boolean isNewest = effects.conflicts().catchUp(moving());
+        broken = false;
+        var after = moving().position();
+        if (!after.equals(before)) {
+            engine.catalog().snapshotMoved();
+        }
+        if (!after.map(Snapshot::schemaVersion).equals(before.map(Snapshot::schemaVersion))) {
+            engine.schemasChanged();
+        }
+        return isNewest;
+    }
+
+    /** For a redo. It leaves the snapshot where it is if that one cannot be had, and then returns false. */
+    boolean returnTo(Snapshot position) {
+        engine.claim();
+        engine.catalog().snapshotMoved();
+        engine.schemasChanged();
+        return moving().returnTo(position);
+    }
+
+    Optional<Snapshot> position() {
+        return Optional.ofNullable(moving).flatMap(MovingSnapshot::position);
+    }
+
+    /** Under the commit lock, this shows that the transaction could as well have run whole at this moment. */
+    void requireReadsUnchanged(long since) {
+        ConcurrentCommits others = new ConcurrentCommits(lake.metadata(), since, Long.MAX_VALUE);
+        if (!others.changedNothing()) {
+            others.followViews(engine.claim(), engine.ranDdl());
+            others.changedUnder(effects.readWriteSet()).ifPresent(name -> {
+                throw SqlState.SERIALIZATION_FAILURE
+                        .error("could not serialize access due to read/write dependencies among transactions")
+                        .withDetail("Another transaction has changed \"%s\".".formatted(name))
+                        .withHint("The transaction might succeed if retried.");
+            });
+        }
+    }
+}
