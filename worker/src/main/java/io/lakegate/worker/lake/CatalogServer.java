@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CatalogServer implements AutoCloseable {
     /** The server ends a transaction of ours after it has heard nothing for this long. */
-    static final Duration LEASE = Duration.ofSeconds(20);
+    public static final Duration LEASE = Duration.ofSeconds(20);
 
     private static final Duration LONGEST_IDLE = Duration.ofSeconds(30);
     private static final int MOST_QUERIES = 4;

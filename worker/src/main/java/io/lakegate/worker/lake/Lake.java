@@ -191,6 +191,14 @@ public final class Lake implements AutoCloseable {
         return plan.catalogType().equals("sqlite");
     }
 
+    /** Whether it is attached so, as a replica's is. */
+    public boolean isReadOnly() {
+        return metadata()
+                .query(Sql.of(
+                        "SELECT 1 FROM duckdb_databases() WHERE database_name = $1 AND readonly", Sql.literal(alias())))
+                .exists();
+    }
+
     public boolean hasCatalogServer() {
         return plan.catalogType().equals("postgres");
     }

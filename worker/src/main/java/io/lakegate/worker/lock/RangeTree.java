@@ -58,6 +58,10 @@ final class RangeTree {
 
     Ranges intersect(Ranges values) {
         Ranges.Builder common = new Ranges.Builder();
+        if (ranges.size() < values.count()) {
+            ranges.forEach(common::add);
+            return common.build().intersect(values);
+        }
         for (int i = 0; i < values.count(); i++) {
             long first = values.first(i);
             long last = values.last(i);

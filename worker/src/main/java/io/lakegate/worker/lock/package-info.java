@@ -1,2 +1,2 @@
-/** Locks that hold between all the workers and gateways of a lake: Lakegate's own, and clients' advisory locks. */
+/** Locks on tables, rows and keys, and advisory locks, which hold between all the workers and gateways of a lake. */
 package io.lakegate.worker.lock;

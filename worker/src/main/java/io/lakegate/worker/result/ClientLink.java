@@ -161,11 +161,6 @@ public final class ClientLink {
         }
     }
 
-    /** Whether the session may be going on with another thread, under the same process id. */
-    public boolean hasLeft() {
-        return hasLeft;
-    }
-
     /** Whether the client has been told that its statement is cancelled. */
     public synchronized boolean isStuck() {
         return stuck;

@@ -4,14 +4,12 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.message.TransactionStatus;
-import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.result.ClientLink;
-import io.lakegate.worker.sql.rules.AdvisoryLock;
 import io.lakegate.worker.transaction.SessionConnection;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -35,9 +33,8 @@ final class Interrupts {
     /** Most abandoned calls return sooner, and a new worker costs more than waiting for those. */
     private static final Duration LONG_ABANDONED = Duration.ofSeconds(20);
 
-    private final int pid;
     private final SessionConnection engine;
-    private final AdvisoryLocks locks;
+    private final LockOwner locks;
     private final ClientLink client;
     private final Supplier<String> statement;
     private final Handover handover;
@@ -55,15 +52,13 @@ final class Interrupts {
     private volatile @Nullable Object pending;
 
     Interrupts(
-            int pid,
             SessionConnection engine,
-            AdvisoryLocks locks,
+            LockOwner locks,
             ClientLink client,
             Supplier<String> statement,
             Handover handover,
             SocketChannel channel,
             ScheduledExecutorService timer) {
-        this.pid = pid;
         this.locks = locks;
         this.client = client;
         this.statement = statement;
@@ -75,6 +70,7 @@ final class Interrupts {
 
     synchronized void cancel() {
         engine.interrupt();
+        locks.wake();
         if (busySince != 0 && pending == null) {
             Object cancel = new Object();
             pending = cancel;
@@ -96,11 +92,9 @@ final class Interrupts {
         if (number < REPEATS_UNTIL_STUCK) {
             repeatLater(cancel, number + 1);
         } else if (terminated) {
-            if (!client.hasLeft()) {
-                Thread.startVirtualThread(this::releaseLocks);
-            }
+            Thread.startVirtualThread(this::releaseLocks);
         } else {
-            boolean leaves = !handover.isTied() && advisoryLocks().isEmpty();
+            boolean leaves = !handover.isTied();
             String reason = statementTimedOut ? TIMED_OUT : "canceling statement due to user request";
             SessionEvent.Stuck stuck =
                     new SessionEvent.Stuck(reason, System.nanoTime() - busySince, statement.get(), leaves);
@@ -109,18 +103,10 @@ final class Interrupts {
         }
     }
 
-    /** They go by the session's process id, so a successor would share them. */
-    private List<AdvisoryLock> advisoryLocks() {
-        return locks.claims().stream()
-                .filter(claim -> claim.pid() == pid)
-                .map(AdvisoryLocks.Claim::lock)
-                .toList();
-    }
-
     /** Others would wait for a session that has ended. */
     private void releaseLocks() {
         if (client.forbidCommits()) {
-            locks.release(pid, advisoryLocks());
+            locks.revoke();
         }
     }
 

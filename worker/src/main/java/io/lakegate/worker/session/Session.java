@@ -108,8 +108,8 @@ final class Session implements AutoCloseable {
 
         notices = new Notices(client, settings);
         handover = new Handover(client, engine, parts.sequences, locks, statements, portals);
-        interrupts = new Interrupts(
-                open.pid(), engine, shared.advisoryLocks, client, activity::query, handover, channel, timer);
+        interrupts = new Interrupts(engine, parts.lockOwner, client, activity::query, handover, channel, timer);
+        locks.whenLost(interrupts::terminate);
         cycle = new Cycle(
                 notices, transaction, reports, interrupts, activity, () -> shared.uploads.await(engine.connection()));
         client.beforeSending(handover::report);

@@ -82,7 +82,7 @@ final class SessionParts {
                 shared.snapshots,
                 endPortals);
 
-        locks = new SessionLocks(engine, reports.pid(), endActions, shared.advisoryLocks);
+        locks = new SessionLocks(lockOwner, endActions, shared.locks);
         sequences = new SessionSequences(engine, transaction, shared.counters, shared.uploads);
         GatewayLine gateway = shared.system.activity().gateway();
         Backend backend = new SessionBackend(engine, transaction, reports, sequences, locks, gateway);

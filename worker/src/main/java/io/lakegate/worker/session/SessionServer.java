@@ -160,6 +160,7 @@ public final class SessionServer implements AutoCloseable {
         threads.close();
         shared.counters.close();
         shared.smallFiles.close();
+        shared.locks.close();
         timer.shutdownNow();
     }
 }

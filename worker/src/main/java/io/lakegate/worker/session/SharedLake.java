@@ -16,7 +16,6 @@ import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Uploads;
-import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.SandboxRules;
@@ -36,8 +35,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class SharedLake {
     final Lake lake;
-    final AdvisoryLocks advisoryLocks;
-    public final Locks locks = new Locks();
+    public final Locks locks;
     final Counters counters;
     public final CommitLock commitLock;
     final Uploads uploads;
@@ -61,7 +59,7 @@ public final class SharedLake {
 
     SharedLake(Lake lake, GatewayLine gateway) {
         this.lake = lake;
-        advisoryLocks = new AdvisoryLocks(lake);
+        locks = Locks.of(lake);
         commitLock = new CommitLock(lake);
         barrier = new SchemaBarrier(lake.database().bindingCalls());
         snapshots = new Snapshots(lake.metadata());
@@ -81,7 +79,7 @@ public final class SharedLake {
         smallFiles = new SmallFiles(lake, commitLock, locks, checkpoint);
         repairs = new OpeningRepairs(lake, commitLock, checkpoint.deletes());
         schemas = new LakeSchemas(lake.alias());
-        system = new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks);
+        system = new SystemCatalog(lake.database(), catalog, gateway, locks);
         results = new ResultCache(lake.metadata());
         functions = new JavaFunctions(lake.database());
     }

@@ -4,7 +4,13 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
-import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.lock.Lock;
+import io.lakegate.worker.lock.LockOwner;
+import io.lakegate.worker.lock.LockTag;
+import io.lakegate.worker.lock.Locks;
+import io.lakegate.worker.lock.Ranges;
+import io.lakegate.worker.lock.Space;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
 import io.lakegate.worker.sql.rules.LockState;
 import java.util.ArrayDeque;
@@ -24,11 +30,9 @@ public final class SessionLocks implements LockState {
     /** What the lock functions of one statement did. */
     public record Report(boolean tookAny, List<SqlException> warnings) {}
 
-    private final SessionConnection engine;
-    private final int pid;
-
+    private final LockOwner owner;
     private final EndActions endActions;
-    private final AdvisoryLocks table;
+    private final Locks all;
     private final Map<AdvisoryLock, Integer> ofSession = new HashMap<>();
     private final Set<AdvisoryLock> ofTransaction = new HashSet<>();
     private final Deque<Request> postponed = new ArrayDeque<>();
@@ -36,13 +40,25 @@ public final class SessionLocks implements LockState {
     private boolean postpones;
     private boolean tookAny;
 
-    public SessionLocks(SessionConnection engine, int pid, EndActions endActions, AdvisoryLocks table) {
-
-        this.engine = engine;
-        this.pid = pid;
-
+    public SessionLocks(LockOwner owner, EndActions endActions, Locks all) {
+        this.owner = owner;
         this.endActions = endActions;
-        this.table = table;
+        this.all = all;
+    }
+
+    /** A client that holds a lock for its session would never learn of its loss, so that must end the session. */
+    public void whenLost(Runnable endSession) {
+        owner.whenLost(() -> {
+            if (holdsForSession()) {
+                endSession.run();
+            }
+        });
+    }
+
+    /** The one value is the objsubid of pg_locks. */
+    private static Lock lockOf(AdvisoryLock lock) {
+        LockMode mode = lock.shared() ? LockMode.SHARE : LockMode.EXCLUSIVE;
+        return new Lock(Space.ADVISORY, lock.key(), mode, Ranges.of(lock.pair() ? 2 : 1));
     }
 
     @Override
@@ -58,7 +74,7 @@ public final class SessionLocks implements LockState {
     @Override
     public synchronized boolean tryLock(AdvisoryLock lock, boolean forTransaction) {
         awaitPostponed();
-        if (!EngineErrors.translating(() -> table.tryTake(pid, lock))) {
+        if (!EngineErrors.translating(() -> owner.tryLockByName(lockOf(lock)))) {
             return false;
         }
         took(new Request(lock, forTransaction));
@@ -68,8 +84,7 @@ public final class SessionLocks implements LockState {
     public synchronized void awaitPostponed() {
         try {
             while (!postponed.isEmpty()) {
-                AdvisoryLock lock = postponed.getFirst().lock();
-                table.take(pid, lock, engine.settings(), false, engine.connection());
+                owner.lockByName(lockOf(postponed.getFirst().lock()));
                 took(postponed.removeFirst());
             }
         } catch (EngineException e) {
@@ -97,7 +112,8 @@ public final class SessionLocks implements LockState {
     public synchronized boolean unlock(AdvisoryLock lock) {
         awaitPostponed();
         if (!ofSession.containsKey(lock)) {
-            warnings.add(SqlState.WARNING.error("you don't own a lock of type " + lock.mode()));
+            warnings.add(SqlState.WARNING.error("you don't own a lock of type "
+                    + LockTag.nameOf(lockOf(lock).mode())));
             return false;
         }
         ofSession.computeIfPresent(lock, (_, count) -> count == 1 ? null : count - 1);
@@ -108,23 +124,21 @@ public final class SessionLocks implements LockState {
     @Override
     public synchronized void unlockAll() {
         awaitPostponed();
-        List<AdvisoryLock> all = List.copyOf(ofSession.keySet());
+        List<AdvisoryLock> held = List.copyOf(ofSession.keySet());
         ofSession.clear();
-        releaseUnheld(all);
+        releaseUnheld(held);
     }
 
     @Override
     public List<Integer> blockers(int waiter) {
-        return table.blockers(waiter);
+        return all.status(false).blockers().getOrDefault(waiter, List.of());
     }
 
     private void releaseUnheld(Collection<AdvisoryLock> locks) {
-        List<AdvisoryLock> unheld = locks.stream()
+        owner.releaseByName(locks.stream()
                 .filter(lock -> !ofSession.containsKey(lock) && !ofTransaction.contains(lock))
-                .toList();
-        if (!unheld.isEmpty()) {
-            table.release(pid, unheld);
-        }
+                .map(SessionLocks::lockOf)
+                .toList());
     }
 
     public synchronized boolean holdsForSession() {

@@ -4,6 +4,7 @@ import io.lakegate.protocol.link.Topic;
 import io.lakegate.protocol.link.WorkerStatus;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.lake.GatewayLine;
+import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.SystemSources;
@@ -11,6 +12,7 @@ import io.lakegate.worker.sql.schema.SystemSources.Lifetime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,9 +29,11 @@ public final class Activity {
 
     private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
     private final GatewayLine gateway;
+    private final Locks locks;
     private volatile Instant lastShortage = Instant.MIN;
 
-    Activity(GatewayLine gateway) {
+    Activity(GatewayLine gateway, Locks locks) {
+        this.locks = locks;
         this.gateway = gateway;
     }
 
@@ -110,14 +114,19 @@ public final class Activity {
             return Optional.ofNullable(queryStart).filter(_ -> state.equals("active"));
         }
 
+        private synchronized boolean isActive() {
+            return state.equals("active");
+        }
+
         public void leave() {
             entries.remove(this);
         }
 
-        private synchronized void row(String database, List<String> told, RowList out) {
+        private synchronized void row(String database, List<String> told, @Nullable String awaited, RowList out) {
             out.add("datid datname pid usesysid usename", Oids.DATABASE, database, pid, Oids.USER, user)
                     .and("application_name backend_type client_addr", application, "client backend", told.get(2))
                     .and("backend_start xact_start", Instant.parse(told.get(3)), transactionStart)
+                    .and("wait_event_type wait_event", awaited == null ? null : "Lock", awaited)
                     .and("query query_start state state_change", query, queryStart, state, changed);
         }
     }
@@ -144,10 +153,16 @@ public final class Activity {
         entries.stream()
                 .filter(entry -> entry.user.equals(catalog.user()))
                 .forEach(entry -> here.put(entry.pid, entry));
+        Map<Entry, List<String>> sessions = new LinkedHashMap<>();
         for (List<String> told : gateway.ask(asker, Topic.SESSIONS, 0)) {
-            here.computeIfAbsent(Integer.valueOf(told.getFirst()), pid -> elsewhere(pid, catalog.user(), told))
-                    .row(catalog.database(), told, out);
+            sessions.put(
+                    here.computeIfAbsent(Integer.valueOf(told.getFirst()), pid -> elsewhere(pid, catalog.user(), told)),
+                    told);
         }
+        // Asking for the locks makes other workers post theirs, which costs them round trips.
+        boolean mayWait = sessions.keySet().stream().anyMatch(entry -> entry.pid != asker && entry.isActive());
+        Map<Integer, String> awaited = mayWait ? locks.status(false).waitEvents() : Map.of();
+        sessions.forEach((entry, told) -> entry.row(catalog.database(), told, awaited.get(entry.pid), out));
     }
 
     private Entry elsewhere(int pid, String user, List<String> told) {

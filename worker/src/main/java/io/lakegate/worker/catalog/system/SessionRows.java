@@ -2,7 +2,9 @@ package io.lakegate.worker.catalog.system;
 
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.STATEMENT;
 
-import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.lock.LockStatus;
+import io.lakegate.worker.lock.LockTag;
+import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.settings.Setting;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -11,7 +13,7 @@ import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
 import java.util.Set;
 
-/** The system relations that tell of the session: its database, its user, its settings and its worker's locks. */
+/** The system relations that tell of the session: its database, its user, its settings and its lake's locks. */
 final class SessionRows {
     private static final int UTF8 = 6;
     private static final Set<String> UNLISTED =
@@ -19,7 +21,7 @@ final class SessionRows {
 
     private SessionRows() {}
 
-    static void addTo(SystemSources sources, Settings settings, AdvisoryLocks locks) {
+    static void addTo(SystemSources sources, Settings settings, Locks locks) {
         RowList.source(sources, "pg_locks", STATEMENT, (_, out) -> locks(locks, out));
         RowList.source(sources, "pg_database", STATEMENT, SessionRows::database);
         RowList.source(sources, "pg_roles", STATEMENT, SessionRows::roles);
@@ -31,15 +33,19 @@ final class SessionRows {
         });
     }
 
-    private static void locks(AdvisoryLocks locks, RowList out) {
-        locks.claims().forEach(claim -> {
-            long key = claim.lock().key();
-            out.add("locktype database", "advisory", Oids.DATABASE)
-                    .and("objsubid", claim.lock().pair() ? 2 : 1)
-                    .and("classid objid", key >>> Integer.SIZE, Integer.toUnsignedLong((int) key))
-                    .and("virtualtransaction pid", claim.pid() + "/0", claim.pid())
-                    .and("mode granted fastpath", claim.lock().mode(), claim.granted(), false);
-        });
+    private static void locks(Locks locks, RowList out) {
+        for (LockStatus.Line line : locks.status(true).lines()) {
+            LockTag tag = line.tag();
+            out.add("locktype database relation", tag.type(), Oids.DATABASE, tag.relation())
+                    .and("classid objid objsubid", tag.classId(), tag.objectId(), tag.subId())
+                    .and("virtualtransaction pid", line.pid() + "/0", line.pid() == 0 ? null : line.pid())
+                    .and(
+                            "mode granted fastpath waitstart",
+                            tag.mode(),
+                            line.waitStart() == null,
+                            false,
+                            line.waitStart());
+        }
     }
 
     private static void database(Catalog catalog, RowList out) {

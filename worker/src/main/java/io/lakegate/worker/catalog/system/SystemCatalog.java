@@ -8,7 +8,7 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.lake.GatewayLine;
-import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.builtin.system.FixedRows;
@@ -49,11 +49,11 @@ public final class SystemCatalog {
     }
 
     private final Activity activity;
-    private final AdvisoryLocks locks;
+    private final Locks locks;
 
-    public SystemCatalog(Database database, SharedCatalog catalog, GatewayLine gateway, AdvisoryLocks locks) {
+    public SystemCatalog(Database database, SharedCatalog catalog, GatewayLine gateway, Locks locks) {
         this.locks = locks;
-        activity = new Activity(gateway);
+        activity = new Activity(gateway, locks);
         try (Connection connection = database.connect()) {
             TableFunction.Binder binder = (id, relation) -> SystemScan.bind(relation, catalog.session(id));
             TableFunction.register(connection, SystemScan.FUNCTION, binder, JavaFunctions::describe);

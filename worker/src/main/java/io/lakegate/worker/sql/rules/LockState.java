@@ -14,6 +14,6 @@ public interface LockState {
     /** Those of the transaction stay. */
     void unlockAll();
 
-    /** The sessions of this worker that hold what that one waits for. */
+    /** The sessions that hold any lock that this one waits for, or are ahead of it in the queue. */
     List<Integer> blockers(int pid);
 }
