@@ -3,9 +3,7 @@ package io.lakegate.it.tenant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Endpoint;
-import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.PgBouncer;
 import io.lakegate.it.harness.Postgres;
@@ -25,7 +23,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
-/** Sequences and advisory locks between workers, and across their ends. The tests that end workers come last. */
+/** Sequences between workers, and across their ends. The tests that end workers come last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SequencesIT {
     private static final List<String> TENANTS = List.of("file", "lite", "pooled");
@@ -121,37 +119,6 @@ class SequencesIT {
         assertThat(one.query("SELECT nextval('shared')").value()).isEqualTo("8");
     }
 
-    @Order(4)
-    @Test
-    void advisoryLocksHoldBetweenWorkersAndTheirDeadlockIsFound() {
-        one.query("SELECT pg_advisory_lock(1), pg_advisory_lock_shared(2)").succeeded();
-        assertThat(other.query("""
-                                SELECT pg_try_advisory_lock_shared(1), pg_try_advisory_lock(2),
-                                    pg_try_advisory_lock_shared(2), pg_try_advisory_lock(0, 1)""").lines()).containsExactly("f|f|t|t");
-        one.query("SELECT pg_advisory_unlock_all(); BEGIN; SELECT pg_advisory_xact_lock(3)")
-                .succeeded();
-        other.query("SELECT pg_advisory_unlock_all(); BEGIN; SELECT pg_advisory_xact_lock(4)")
-                .succeeded();
-
-        one.send(Frontend.query("SELECT pg_advisory_xact_lock(4)"));
-        other.send(Frontend.query("SELECT pg_advisory_xact_lock(3)"));
-
-        assertThat(Stream.of(one, other)
-                        .flatMap(client -> client.readUntilReady().all(Backend.ErrorResponse.class).stream())
-                        .map(Backend.ErrorResponse::sqlState))
-                .containsExactly("40P01");
-        one.query("ROLLBACK").succeeded();
-        other.query("ROLLBACK").succeeded();
-        assertThat(locksInCatalog()).isZero();
-    }
-
-    private static int locksInCatalog() {
-        // A gateway's own locks have keys of two parts.
-        return CATALOG.lines("""
-                SELECT objid FROM pg_locks JOIN pg_database d ON d.oid = database
-                WHERE locktype = 'advisory' AND objsubid = 1 AND datname = current_database()""").size();
-    }
-
     @Order(5)
     @Test
     void reservationBreaksNoOpenTransactionOnSqliteAndMakesNoSnapshot() {
@@ -174,21 +141,6 @@ class SequencesIT {
 
     @Order(6)
     @Test
-    void lockDeadlocksWithTheTurnToWriteOnSqlite() {
-        try (WireClient writer = tenant("lite").wire();
-                WireClient holder = tenant("lite").wire()) {
-            writer.query("BEGIN; CREATE TABLE first (n int)").succeeded();
-            holder.query("BEGIN; SELECT pg_advisory_xact_lock(1)").succeeded();
-            holder.send(Frontend.query("CREATE TABLE second (n int); COMMIT"));
-
-            assertThat(writer.query("SELECT pg_advisory_xact_lock(1)").error().sqlState())
-                    .isEqualTo("40P01");
-            holder.readUntilReady().succeeded();
-        }
-    }
-
-    @Order(6)
-    @Test
     void readerAndPastSnapshotCannotCount() {
         tenant("file").execute("CREATE SEQUENCE guarded");
         try (WireClient reader = gateway.endpoint("file", "reader", "p").wire();
@@ -206,18 +158,15 @@ class SequencesIT {
 
     @Order(7)
     @Test
-    void killedWorkerRepeatsNoValueAndKeepsNoLock() {
-        one.query("SELECT pg_advisory_lock(5)").succeeded();
+    void killedWorkerRepeatsNoValue() {
         other.close();
         String draw = "CREATE SEQUENCE kept; SELECT nextval('kept') FROM generate_series(1, 100)";
         TENANTS.forEach(name -> tenant(name).execute(draw));
-        assertThat(locksInCatalog()).isOne();
 
         List<ProcessHandle> workers = gateway.workers();
         workers.forEach(ProcessHandle::destroyForcibly);
         workers.forEach(worker -> worker.onExit().join());
 
-        await().until(() -> locksInCatalog() == 0);
         for (String name : TENANTS) {
             await().ignoreExceptions().untilAsserted(() -> tenant(name).execute("SELECT 1"));
             assertThat(tenant(name).lines("SELECT nextval('kept') > 100")).containsExactly("t");

@@ -361,8 +361,10 @@ public final class Locks implements AutoCloseable {
     boolean loseAll() {
         // A claim that has not been granted yet is simply posted again.
         List<LockOwner> losers = holders.values().stream()
-                .filter(owner ->
-                        !(pending.get(owner.party) instanceof Request request) || owner.claims > request.claims.size())
+                .filter(owner -> {
+                    Request request = pending.get(owner.party);
+                    return request == null || owner.claims > request.claims.size();
+                })
                 .toList();
         revokeAll(losers);
         return !losers.isEmpty();
