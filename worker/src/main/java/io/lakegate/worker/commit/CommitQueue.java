@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions that wait for a shared commit. Whichever finds none under way leads the next, for all of them. */
@@ -109,6 +110,18 @@ final class CommitQueue {
             return List.copyOf(led);
         } catch (InterruptedException e) {
             throw new IllegalStateException("interrupted while gathering a commit", e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Those who cannot go on until the leader does. */
+    List<LockOwner> owners() {
+        lock.lock();
+        try {
+            return Stream.concat(led.stream(), queue.stream())
+                    .map(member -> member.locks)
+                    .toList();
         } finally {
             lock.unlock();
         }

@@ -83,7 +83,7 @@ public final class GroupCommit {
         if (!alone && queue.join(member)) {
             boolean settled = false;
             try {
-                write(connection, queue::gather, onlyInserts ? recentKeys : new RecentKeyCache());
+                write(connection, queue::gather, queue::owners, onlyInserts ? recentKeys : new RecentKeyCache());
                 settled = true;
             } catch (SqlException | EngineException _) {
                 // Each member finds out alone whether the error is its own.
@@ -93,7 +93,7 @@ public final class GroupCommit {
         }
         if (alone || member.mustCommitAlone()) {
             member.refusal = null;
-            write(connection, _ -> List.of(member), new RecentKeyCache());
+            write(connection, _ -> List.of(member), () -> List.of(owner), new RecentKeyCache());
         }
         if (member.refusal != null) {
             throw member.refusal;
@@ -101,12 +101,12 @@ public final class GroupCommit {
     }
 
     /** If it throws, nothing was committed. Once that is no longer sure, the members get the error instead. */
-    private void write(Connection connection, Group group, RecentKeyCache keys) {
+    private void write(Connection connection, Group group, Supplier<List<LockOwner>> waiting, RecentKeyCache keys) {
         List<Member> first = group.gather(_ -> true);
         SortedSet<Long> tables = tablesWithRemovals(first);
         LockOwner files = locks.internalOwner(() -> checkInterrupts(first));
         try {
-            tables.forEach(table -> files.lock(List.of(filesOf(table))));
+            tables.forEach(table -> files.lockFor(waiting, List.of(filesOf(table))));
             transact(
                     connection,
                     () -> group.gather(late -> tables.containsAll(tablesWithRemovals(List.of(late)))),
