@@ -33,6 +33,12 @@ public final class Bench implements Callable<Integer> {
             new PipelinedInserts(),
             new ConcurrentInserts(),
             new Upsert(),
+            new BatchChanges(),
+            new ConcurrentUpserts(),
+            new Pgbench(1),
+            new Pgbench(10),
+            new DistantWriters(),
+            new CopyWithForeignKey(),
             new ReadAfterInserts(),
             // Last, because its 5,000 tables would slow every later change of a schema.
             new CatalogLookup());

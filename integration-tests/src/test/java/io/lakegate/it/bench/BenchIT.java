@@ -22,6 +22,7 @@ class BenchIT {
                         "--scale=0.001",
                         "--rounds=1",
                         "--workload=bulk-read,bulk-forms,tpch,point-query,copy,batch,autocommit,upsert,read-after-inserts",
+                        "--workload=batch-changes,autocommit-upserts,copy-foreign-key",
                         "--peer=postgres://" + peer)
                 .env("CLASSPATH", System.getProperty("java.class.path"))
                 .env("PGPASSWORD", peer.password())

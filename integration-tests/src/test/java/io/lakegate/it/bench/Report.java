@@ -42,6 +42,13 @@ final class Report {
         }
     }
 
+    /** Holds Lakegate's median against a goal. */
+    void median(Goal goal, Map<String, Spread> figures) {
+        if (figures.containsKey(Server.LAKEGATE)) {
+            figure(goal, figures.get(Server.LAKEGATE).median());
+        }
+    }
+
     /** Prints the figures, and holds Lakegate's median over another contender's against a goal. */
     void beside(Goal goal, String unit, Map<String, Spread> figures, String other) {
         heading(goal.measure());

@@ -6,6 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
 
 /** Runs the contenders' trials in turns, so that a slow spell of the machine falls on all of them. */
@@ -18,6 +20,19 @@ final class Rounds<T> {
     void add(String contender, Callable<T> trial) {
         trials.put(contender, trial);
         results.put(contender, new ArrayList<>());
+    }
+
+    /** The trial fails after a minute. Interrupting a virtual thread closes the socket that it waits on. */
+    void addBounded(String contender, Callable<T> trial) {
+        add(contender, () -> {
+            var task = new FutureTask<>(trial);
+            Thread.startVirtualThread(task);
+            try {
+                return task.get(1, TimeUnit.MINUTES);
+            } finally {
+                task.cancel(true);
+            }
+        });
     }
 
     /** A contender that fails is reported and drops out. */

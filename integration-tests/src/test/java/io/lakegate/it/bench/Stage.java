@@ -1,6 +1,7 @@
 package io.lakegate.it.bench;
 
 import io.lakegate.config.Installation;
+import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Scratch;
@@ -126,6 +127,13 @@ final class Stage implements AutoCloseable {
         server.execute("DROP TABLE IF EXISTS " + qualified);
         server.execute("CREATE TABLE %s (%s)".formatted(qualified, columns));
         return qualified;
+    }
+
+    /** A new database in the stage's PostgreSQL. */
+    Endpoint freshDatabase() {
+        String name = Scratch.name("bench");
+        postgres().execute("CREATE DATABASE " + name);
+        return postgres().endpoint().withDatabase(name);
     }
 
     String schema() {
