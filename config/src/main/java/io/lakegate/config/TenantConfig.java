@@ -47,9 +47,10 @@ public record TenantConfig(
             SpecVersion specVersion,
             Migrate migrate,
             Keys keys,
+            Keys foreignKeys,
             boolean movable) {}
 
-    /** Whether writes are checked against primary keys, unique constraints and unique indexes. */
+    /** Whether writes are checked against a kind of key. */
     public enum Keys {
         ENFORCE,
         DECLARE

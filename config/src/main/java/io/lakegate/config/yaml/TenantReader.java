@@ -155,7 +155,8 @@ final class TenantReader {
                 "data_inlining_row_limit",
                 "spec_version",
                 "migrate",
-                "keys");
+                "keys",
+                "foreign_keys");
         String alias = section.text("alias").orElse(name);
         String folded = alias.toLowerCase(Locale.ROOT);
         if (TAKEN_ALIASES.contains(folded)
@@ -166,6 +167,8 @@ final class TenantReader {
                     "the lake cannot be called \"%s\", a name that DuckDB needs; set this key to another"
                             .formatted(alias));
         }
+        TenantConfig.Keys keys =
+                section.value("keys", Values.oneOf(TenantConfig.Keys.class)).orElse(TenantConfig.Keys.ENFORCE);
         return new TenantConfig.Lake(
                 alias,
                 AttachOptions.read(section.section("attach_options")),
@@ -178,7 +181,9 @@ final class TenantReader {
                 section.value("spec_version", TenantReader::specVersion).orElse(SpecVersion.SUPPORTED),
                 section.value("migrate", Values.oneOf(TenantConfig.Migrate.class))
                         .orElse(TenantConfig.Migrate.AUTO),
-                section.value("keys", Values.oneOf(TenantConfig.Keys.class)).orElse(TenantConfig.Keys.ENFORCE),
+                keys,
+                section.value("foreign_keys", Values.oneOf(TenantConfig.Keys.class))
+                        .orElse(keys),
                 movable);
     }
 

@@ -63,6 +63,7 @@ public final class LakePlans {
                 scratch.toString(),
                 limits(tenant.workers(), scratch),
                 tenant.lake().keys() == TenantConfig.Keys.ENFORCE,
+                tenant.lake().foreignKeys() == TenantConfig.Keys.ENFORCE,
                 upkeep(tenant, location));
     }
 

@@ -2,7 +2,6 @@ package io.lakegate.it.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Catalog;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Postgres;
@@ -86,24 +85,10 @@ class ConstraintsIT {
     }
 
     @Test
-    void aForeignKeySaysThatItIsNotEnforced() {
-        try (WireClient client = SharedGateway.freshSchema().wire()) {
-            assertThat(client.query("CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t)")
-                            .all(Backend.NoticeResponse.class))
-                    .singleElement()
-                    .asString()
-                    .contains("\"t_up_fkey\" is recorded but not enforced");
-            client.query("INSERT INTO t VALUES (1, 2)").succeeded();
-        }
-    }
-
-    @Test
     void whatCouldNotBeHonouredIsRefused() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
             for (String sql : List.of(
-                    "CREATE TABLE t (a int UNIQUE DEFERRABLE INITIALLY DEFERRED)",
-                    "CREATE TABLE t (a int, EXCLUDE (a WITH =))",
-                    "CREATE TABLE t (a int CHECK (t IS NOT NULL))")) {
+                    "CREATE TABLE t (a int, EXCLUDE (a WITH =))", "CREATE TABLE t (a int CHECK (t IS NOT NULL))")) {
                 assertThat(client.query(sql).error().sqlState()).as(sql).isEqualTo("0A000");
             }
         }

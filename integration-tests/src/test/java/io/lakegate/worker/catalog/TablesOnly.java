@@ -17,6 +17,7 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Content;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Relation.Origin;
@@ -182,6 +183,21 @@ public final class TablesOnly implements Environment {
     @Override
     public String alias() {
         return "lake";
+    }
+
+    @Override
+    public boolean enforcesForeignKeys() {
+        return true;
+    }
+
+    @Override
+    public void validateForeignKey(long oid) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean hasDeferredChecks(io.lakegate.worker.sql.schema.Relation table) {
+        return false;
     }
 
     @Override

@@ -24,6 +24,7 @@ public record LakePlan(
         String scratchDirectory,
         Limits limits,
         boolean enforcesKeys,
+        boolean enforcesForeignKeys,
         UpkeepPlan upkeep) {
 
     /** In bytes: DuckDB's memory, the rows buffered outside it, and all temporary files. */
@@ -79,7 +80,7 @@ public record LakePlan(
                 .putLong(limits.rowBuffers())
                 .putLong(limits.spill())
                 .putInt(limits.threads());
-        out.putByte(enforcesKeys ? 1 : 0);
+        out.putByte(enforcesKeys ? 1 : 0).putByte(enforcesForeignKeys ? 1 : 0);
         upkeep.write(out);
     }
 
@@ -97,6 +98,7 @@ public record LakePlan(
                         .toList(),
                 in.readCString(),
                 new Limits(in.readLong(), in.readLong(), in.readLong(), in.readInt()),
+                in.readByte() != 0,
                 in.readByte() != 0,
                 UpkeepPlan.read(in));
     }

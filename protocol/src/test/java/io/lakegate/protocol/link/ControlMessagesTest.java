@@ -29,6 +29,7 @@ class ControlMessagesTest {
             "/scratch",
             new LakePlan.Limits(1L << 40, 5, 7, 3),
             true,
+            false,
             new UpkeepPlan(
                     "meta",
                     Duration.ofDays(7),
@@ -63,6 +64,7 @@ class ControlMessagesTest {
                                 "/s",
                                 PLAN.limits(),
                                 false,
+                                true,
                                 new UpkeepPlan(
                                         "main",
                                         null,

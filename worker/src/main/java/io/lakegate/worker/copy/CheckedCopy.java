@@ -17,6 +17,7 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
+import io.lakegate.worker.statement.ConstraintTriggers;
 import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
@@ -41,10 +42,14 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
 
     /** Returns how many rows went in. An error names the line of the first row that causes it. */
     long insert(CopyLoader loader) {
+        ConstraintTriggers triggers = context.triggers();
+        long failures = triggers.failures();
         try {
             return insert(between(loader, 0, loader.lastLine()));
         } catch (SqlException | EngineException e) {
-            throw located(EngineErrors.requireRowError(e), loader);
+            SqlException error = EngineErrors.requireRowError(e);
+            // PostgreSQL checks foreign keys and deferrable keys after the last line, and so names none.
+            throw triggers.failures() > failures ? error : triggers.suspendedDuring(() -> located(error, loader));
         }
     }
 

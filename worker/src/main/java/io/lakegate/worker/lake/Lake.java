@@ -290,6 +290,10 @@ public final class Lake implements AutoCloseable {
         return plan.catalogType().equals("duckdb");
     }
 
+    public boolean enforcesForeignKeys() {
+        return plan.enforcesForeignKeys();
+    }
+
     /** False if keys are only recorded. */
     public boolean enforcesKeys() {
         return plan.enforcesKeys();

@@ -60,14 +60,22 @@ public record RestoreTable(
         rules.requireSameLabels();
         Rows oldColumns = engine.aside(connection -> connection.query("DESCRIBE $1", oldRows));
 
-        if (exists(then)) {
+        boolean exists = exists(then);
+        if (exists) {
             requireSameColumns(tableName, snapshot, oldColumns, sql().query("DESCRIBE FROM $1", table));
-            sql().write("DELETE FROM $1", table);
         } else {
             create(old, oldColumns, snapshot);
             rules.restore();
         }
-        sql().write("INSERT INTO $1 BY NAME FROM $2", table, copied(oldRows));
+        List<Relation> restored = context.environment().table(List.of(then.schema(), then.name())).stream()
+                .toList();
+        context.triggers().unseen().around(restored, StatementKind.RESTORE_TABLE, _ -> false, () -> {
+            if (exists) {
+                sql().write("DELETE FROM $1", table);
+            }
+            sql().write("INSERT INTO $1 BY NAME FROM $2", table, copied(oldRows));
+            return table;
+        });
         new TableValidator(context.transaction(), context.environment())
                 .validate(new RelationName(then.schema(), then.name()));
     }

@@ -12,6 +12,7 @@ import io.lakegate.worker.result.BatchResults;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.statement.BatchWrite;
+import io.lakegate.worker.transaction.SavepointReplay;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -184,6 +185,8 @@ final class Batch {
         }
 
         private boolean runTogether(List<Entry> round) {
+            SavepointReplay.Point before = write.mayFailAfterWriting() ? transaction.mark() : null;
+            long lateFailures = write.failuresAfterWriting();
             try {
                 Optional<BatchResults> results = write.run(values(round), round.getFirst().portal.formats);
                 results.ifPresent(open::add);
@@ -192,6 +195,9 @@ final class Batch {
                 return results.isPresent();
             } catch (SqlException | EngineException e) {
                 SqlException error = EngineErrors.requireRowError(e);
+                if (before != null && write.failuresAfterWriting() > lateFailures && !transaction.takeBackTo(before)) {
+                    throw error;
+                }
                 if (transaction.revive()) {
                     unlocatedError = requireNonNullElse(unlocatedError, error);
                 }

@@ -23,6 +23,7 @@ import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.statement.CheckpointPlan;
+import io.lakegate.worker.statement.ConstraintTriggers;
 import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
@@ -67,10 +68,24 @@ final class Planner {
         savepoints = new Savepoints(transaction, settings, portals);
         block = new TransactionCommands(transaction, settings, savepoints, notices);
         StatementLocks locks = new StatementLocks(engine, transaction, parts.locks, parts.reports, notices);
+        ConstraintTriggers triggers = new ConstraintTriggers(this::queries, parts.deferredChecks);
+        transaction.beforeEachCommit(triggers::beforeCommit);
+        parts.environment.validateForeignKeysWith(triggers::validate);
         StatementContext context = new StatementContext(
-                engine, transaction, parts.environment, parts.permissions, locks, shared.lake, shared.buffers);
+                engine,
+                transaction,
+                parts.environment,
+                parts.permissions,
+                locks,
+                shared.lake,
+                shared.buffers,
+                triggers);
         queries = new EnginePlanner(context, parts.maintenance);
         lockCommands = new LockCommands(queries, block, notices);
+    }
+
+    private EnginePlanner queries() {
+        return queries;
     }
 
     /** For text that may hold one statement at most. */

@@ -10,6 +10,7 @@ import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.transaction.AddedFiles;
+import io.lakegate.worker.transaction.DeferredChecks;
 import io.lakegate.worker.transaction.EndActions;
 import io.lakegate.worker.transaction.EngineTransaction;
 import io.lakegate.worker.transaction.MaintenanceCalls;
@@ -39,6 +40,7 @@ final class SessionParts {
     final SessionLocks locks;
     final SessionSequences sequences;
     final SessionEnvironment environment;
+    final DeferredChecks deferredChecks;
     final TemporaryObjects temporaryObjects;
     final MaintenanceCalls maintenance;
 
@@ -86,7 +88,8 @@ final class SessionParts {
         sequences = new SessionSequences(engine, transaction, shared.counters, shared.uploads);
         GatewayLine gateway = shared.system.activity().gateway();
         Backend backend = new SessionBackend(engine, transaction, reports, sequences, locks, gateway);
-        environment = new SessionEnvironment(engine, transaction, backend, lake, shared.snapshots);
+        deferredChecks = new DeferredChecks(engine, endActions, shared.buffers);
+        environment = new SessionEnvironment(engine, transaction, backend, lake, shared.snapshots, deferredChecks);
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment);
         transaction.afterEachCommit(temporaryObjects::afterCommit);

@@ -48,6 +48,7 @@ public final class Settings {
     public static final String SNAPSHOT = "lakegate.snapshot";
 
     public static final String DIALECT = "lakegate.dialect";
+    public static final String REPLICATION_ROLE = "session_replication_role";
     public static final String RESULT_CACHE = "lakegate.result_cache";
 
     /** The values at some point of a transaction. */
@@ -264,7 +265,8 @@ public final class Settings {
             }
             return Setting.text(Lexer.fold(name), "user", "");
         });
-        return switch (setting.context()) {
+        // Whoever may write a table may also drop its foreign keys.
+        return switch (setting.name().equals(REPLICATION_ROLE) ? "user" : setting.context()) {
             case "user" -> setting;
             case "superuser" ->
                 throw SqlState.INSUFFICIENT_PRIVILEGE.error(

@@ -1,14 +1,12 @@
 package io.lakegate.worker.staging;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -111,14 +109,8 @@ public record KeyChecks(Connection connection, StagedRows staged) {
     }
 
     private SqlException error(UniqueKey key, long row) {
-        Relation table = staged.target().table();
         String values = text(connection, staged.rows(), row, key.text().get());
-        return SqlState.UNIQUE_VIOLATION
-                .error("duplicate key value violates unique constraint \"%s\"", key.name())
-                .withDetail("Key (%s)=(%s) already exists.".formatted(key.label(), values))
-                .with(SqlException.Field.SCHEMA, table.schema())
-                .with(SqlException.Field.TABLE, table.name())
-                .with(SqlException.Field.CONSTRAINT, key.name());
+        return UniqueKey.violation(staged.target().table(), key.name(), key.label(), values);
     }
 
     /** Computes a text for a message from one of the rows. */

@@ -23,7 +23,7 @@ import java.util.stream.LongStream;
 /** Works out which rows and keys a staged write must lock before its changes count. */
 public record NeededLocks(Connection connection, RowBuffers buffers, StagedRows staged) {
     /** Beyond this, a lock also covers the smallest gaps between its values. */
-    private static final int MOST_RANGES = 10_000;
+    public static final int MOST_RANGES = 10_000;
 
     /** Of the rows with these ids, the ones that others can see. */
     public static Lock ofRows(Relation table, LockMode mode, long... ids) {

@@ -81,7 +81,7 @@ public record TableChanges(
     }
 
     public static TableChanges none(ChangedTable table, long checkedAt) {
-        ChangedTable keyless = new ChangedTable(table.table(), table.sql(), List.of(), table.rowText());
+        ChangedTable keyless = new ChangedTable(table.table(), table.sql(), List.of(), List.of(), table.rowText());
         return new TableChanges(keyless, List.of(), Optional.empty(), Ranges.of(), false, false, checkedAt);
     }
 

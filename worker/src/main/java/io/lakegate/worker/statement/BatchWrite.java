@@ -99,6 +99,17 @@ public final class BatchWrite {
         return null;
     }
 
+    /** Whether a {@link #firstRound} has checks that come after its rows are written. */
+    public boolean mayFailAfterWriting() {
+        return requireNonNull(whole).statement.changes().stream()
+                .flatMap(plan -> plan.changes().stream())
+                .anyMatch(change -> !change.target().triggered().isEmpty());
+    }
+
+    public long failuresAfterWriting() {
+        return context.triggers().failures();
+    }
+
     /** Runs a {@link #firstRound}. Empty if these values cannot run together, and then nothing has been done. */
     public Optional<BatchResults> run(List<Parameters> round, List<Format> formats) {
         WritePlan plan = requireNonNull(whole);

@@ -5,13 +5,17 @@ import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.declared.SequenceIds;
+import io.lakegate.worker.sql.gate.Assignments;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** What the plans of all the statements that DuckDB runs have in common: their types, their locks and the redo log. */
@@ -54,7 +58,24 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
         if (kind.effect() == Effect.CHANGES_SCHEMA && engine.settings().isOn("transaction_read_only")) {
             throw context.permissions().refusal(kind);
         }
-        return context.locks().around(kind, statement.analysis(), kind.writes() ? () -> repeatably(work) : work);
+        Supplier<Outcome> once = kind.writes() ? () -> repeatably(work) : work;
+        return context.locks().around(kind, statement.analysis(), () -> withForeignKeys(once));
+    }
+
+    /** A translated write sets off the foreign keys itself. */
+    private Outcome withForeignKeys(Supplier<Outcome> work) {
+        boolean addsFiles = analysis().writes().stream().anyMatch(write -> write.mode() == Write.Mode.ADD_FILES);
+        boolean untranslated = kind.effect() == Effect.CHANGES_ROWS
+                && (!engine.settings().rewritesSql()
+                        || statement.text.translation().untouched());
+        if (!addsFiles && !untranslated) {
+            return work.get();
+        }
+        transaction.prepareToBind(kind);
+        List<Relation> tables =
+                new TableValidator(transaction, context.environment()).unseenTargets(analysis(), !untranslated);
+        Predicate<String> assigns = column -> Assignments.mayAssign(statement.text.source, column);
+        return context.triggers().unseen().around(tables, addsFiles ? StatementKind.INSERT : kind, assigns, work);
     }
 
     /** Runs a write, and enters it in the redo log to be run again, unless it has entered itself in a better way. */

@@ -7,6 +7,7 @@ import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.StatementKind;
+import java.util.function.Function;
 
 /** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
 public final class QueryPlan extends RowPlan {
@@ -60,6 +61,14 @@ public final class QueryPlan extends RowPlan {
     public Row row(Parameters parameters) {
         try (Result result = start(parameters)) {
             return new Rows(result).getFirst();
+        }
+    }
+
+    /** For the check of a constraint. Locks protect what it reads, so SERIALIZABLE need not know of it. */
+    <T> T readUnrecorded(Function<Result, T> reader) {
+        PreparedSql binding = statement.current(transaction.prepareToRunBeside(kind));
+        try (Result result = binding.start(Parameters.NONE, DescribeMode.RUNS_LATER)) {
+            return reader.apply(result);
         }
     }
 

@@ -207,6 +207,7 @@ final class StagedWrite implements AutoCloseable {
         }
         long count = all.getLast().rows().size();
         all.forEach(staged -> transaction.writeBuffer().add(staged, !transaction.hasStarted()));
+        context.triggers().afterWrite(all);
         return count;
     }
 

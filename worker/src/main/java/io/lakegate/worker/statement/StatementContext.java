@@ -15,4 +15,5 @@ public record StatementContext(
         Permissions permissions,
         StatementLocks locks,
         Lake lake,
-        RowBuffers buffers) {}
+        RowBuffers buffers,
+        ConstraintTriggers triggers) {}

@@ -183,7 +183,7 @@ public final class SessionConnection implements AutoCloseable {
     }
 
     /** The same for work whose Java functions must see the session. */
-    <T> T asideWithFunctions(Function<Connection, T> work) {
+    public <T> T asideWithFunctions(Function<Connection, T> work) {
         return aside(other -> {
             functions.attach(other, requireNonNull(environment));
             try {

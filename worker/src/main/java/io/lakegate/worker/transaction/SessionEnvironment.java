@@ -14,6 +14,7 @@ import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.change.KeyQuery;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Source;
@@ -21,16 +22,20 @@ import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.DeferredRebinding;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the translator's questions from the catalog, and otherwise through a {@link QueryProbe}. */
@@ -52,11 +57,20 @@ public final class SessionEnvironment implements Environment {
     private final Lake lake;
     private final Snapshots snapshots;
     private final QueryProbe probe;
+    private final DeferredChecks deferredChecks;
     private Basis basis = Basis.NONE;
     private boolean refreshedDelta;
+    private @Nullable Relation offeredKeys;
+    private @Nullable LongConsumer foreignKeyValidator;
 
     public SessionEnvironment(
-            SessionConnection engine, Transaction transaction, Backend backend, Lake lake, Snapshots snapshots) {
+            SessionConnection engine,
+            Transaction transaction,
+            Backend backend,
+            Lake lake,
+            Snapshots snapshots,
+            DeferredChecks deferredChecks) {
+        this.deferredChecks = deferredChecks;
         this.engine = engine;
         this.transaction = transaction;
         this.backend = backend;
@@ -148,6 +162,41 @@ public final class SessionEnvironment implements Environment {
     @Override
     public boolean enforcesKeys() {
         return lake.enforcesKeys();
+    }
+
+    @Override
+    public boolean enforcesForeignKeys() {
+        return lake.enforcesForeignKeys();
+    }
+
+    @Override
+    public ConstraintList constraints() {
+        return consulted().constraints();
+    }
+
+    /** Until it is called with null, statements can read these as {@link KeyQuery#RELATION}. */
+    public void offerKeys(@Nullable Relation keys) {
+        offeredKeys = keys;
+    }
+
+    @Override
+    public Optional<Relation> buffered(List<String> name) {
+        return name.equals(KeyQuery.RELATION) ? Optional.ofNullable(offeredKeys) : Optional.empty();
+    }
+
+    /** A validation runs statements, and what plans those is built on this. */
+    public void validateForeignKeysWith(LongConsumer validator) {
+        foreignKeyValidator = validator;
+    }
+
+    @Override
+    public void validateForeignKey(long oid) {
+        Objects.requireNonNull(foreignKeyValidator).accept(oid);
+    }
+
+    @Override
+    public boolean hasDeferredChecks(io.lakegate.worker.sql.schema.Relation table) {
+        return deferredChecks.waitsOn(table);
     }
 
     @Override

@@ -38,8 +38,7 @@ public record TableValidator(Transaction transaction, Environment environment) {
                     if (!translated) {
                         meant(write.relation())
                                 .filter(table -> !deletes
-                                        || !TableRules.of(table, environment.enforcesKeys())
-                                                .allow(FastPath.DIRECT_DELETE))
+                                        || !TableRules.of(table, environment).allow(FastPath.DIRECT_DELETE))
                                 .forEach(table -> validate(table, false));
                     }
                 }
@@ -47,6 +46,17 @@ public record TableValidator(Transaction transaction, Environment environment) {
                 case CREATE, REPLACE, ALTER, DROP -> {}
             }
         }
+    }
+
+    /** The tables in which a statement changes rows that the worker does not see. */
+    public List<Relation> unseenTargets(Analysis analysis, boolean translated) {
+        return analysis.writes().stream()
+                .flatMap(write -> switch (write.mode()) {
+                    case ADD_FILES -> candidates(write.relation());
+                    case APPEND, CHANGE -> translated ? Stream.<Relation>empty() : meant(write.relation());
+                    case CREATE, REPLACE, ALTER, DROP -> Stream.<Relation>empty();
+                })
+                .toList();
     }
 
     /** After rows have been inserted by a statement of our own. */

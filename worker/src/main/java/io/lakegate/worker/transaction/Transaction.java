@@ -1,5 +1,6 @@
 package io.lakegate.worker.transaction;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.message.TransactionStatus;
@@ -48,6 +49,7 @@ public final class Transaction {
     private final TransactionSnapshot snapshot;
     private final RowBuffers buffers;
     private final AtomicLong id = new AtomicLong();
+    private Runnable beforeCommit = () -> {};
     private Runnable afterCommit = () -> {};
 
     /** @param endPortals runs before each end, and is told whether that is a commit */
@@ -77,6 +79,11 @@ public final class Transaction {
         writeBuffer = new WriteBuffer(engine, this, endActions, groupCommit, buffers);
         pendingRows = new PendingRows(engine, writeBuffer, snapshots);
         replay = new SavepointReplay(engineTransaction, endActions, writeBuffer, locks.owner());
+    }
+
+    /** If the check throws, the transaction is rolled back. It may run statements. */
+    public void beforeEachCommit(Runnable check) {
+        beforeCommit = check;
     }
 
     /** The action runs after every commit of the session, and must not throw. */
@@ -350,6 +357,20 @@ public final class Transaction {
         replay.revertSession(point);
     }
 
+    /** Takes back a write that has failed after it changed rows. If that cannot be done, it must end in an error. */
+    public boolean takeBackTo(SavepointReplay.Point point) {
+        // Outside a block, the log knows only whether DuckDB has written at all.
+        if (!redoLog().isRecording() && point.writes() > 0) {
+            return false;
+        }
+        try {
+            replay.rewind(point, hasStarted());
+            return true;
+        } catch (SqlException cannotBeRepeated) {
+            return false;
+        }
+    }
+
     /** See {@link SavepointReplay#revive}. */
     public boolean revive() {
         return replay.revive();
@@ -382,6 +403,7 @@ public final class Transaction {
     /** If it throws, the transaction has ended all the same. */
     public void commit() {
         try {
+            beforeCommit.run();
             state.on(Event.LEAVE_BLOCK);
             endPortals.accept(true);
             if (hasWritten()) {

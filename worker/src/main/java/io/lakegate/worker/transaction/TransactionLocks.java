@@ -12,9 +12,11 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
+import io.lakegate.worker.sql.change.ForeignKeyStatements;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.staging.NeededLocks;
 import io.lakegate.worker.upkeep.OpenTransactions;
 import java.util.List;
 
@@ -97,6 +99,17 @@ public final class TransactionLocks {
             snapshot.catchUpIfUnused();
         }
         return looksAgain;
+    }
+
+    /** Locks rows FOR KEY SHARE. The ids are those of {@link ForeignKeyStatements#id}. */
+    public Grant keepRows(Relation table, Ranges ids) {
+        Ranges rows = ids.contains(ForeignKeyStatements.ALL_ROWS)
+                ? Ranges.ALL
+                : ids.intersect(Ranges.between(0, Long.MAX_VALUE));
+        return isShared(table)
+                ? owner.lock(List.of(new Lock(
+                        Space.ROWS, table.oid(), LockMode.FOR_KEY_SHARE, rows.coarsened(NeededLocks.MOST_RANGES))))
+                : Grant.HELD_ALREADY;
     }
 
     /** Whether DuckDB may remove the table's rows at once. */

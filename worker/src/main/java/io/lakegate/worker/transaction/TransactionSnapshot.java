@@ -70,6 +70,16 @@ public final class TransactionSnapshot {
         return requireNonNull(moving);
     }
 
+    /** The commits after that snapshot, up to this one. */
+    public ConcurrentCommits since(long earlier) {
+        return moving().since(earlier);
+    }
+
+    /** The commits after this snapshot. */
+    public ConcurrentCommits later() {
+        return moving().later();
+    }
+
     /** Whether an attempt to move it has failed, which DuckDB's transaction may not have survived. */
     boolean isBroken() {
         return broken;

@@ -87,7 +87,9 @@ public final class WriteBuffer {
         return firstViolation(staged, staged.change().uncheckedKeys());
     }
 
-    private Optional<KeyChecks.Violation> firstViolation(StagedRows staged, List<UniqueKey> keys) {
+    private Optional<KeyChecks.Violation> firstViolation(StagedRows staged, List<UniqueKey> doubtful) {
+        List<UniqueKey> keys =
+                doubtful.stream().filter(key -> !key.deferrable()).toList();
         if (staged.rows().size() == 0 || keys.isEmpty()) {
             return Optional.empty();
         }

@@ -24,4 +24,20 @@ public sealed interface TableRule {
     record Check(Constraint constraint) implements TableRule {}
 
     record Unique(Constraint constraint) implements TableRule {}
+
+    /** A rule that is applied once the statement has written all of its rows, as PostgreSQL's triggers are. */
+    sealed interface Triggered extends TableRule {}
+
+    /** Says when a {@link Unique} is checked. Until then, the table may have a key twice. */
+    record Deferrable(Constraint key) implements Triggered {}
+
+    sealed interface ForeignKeyEnd extends Triggered {
+        ForeignKey key();
+    }
+
+    /** The table is the key's child. */
+    record References(ForeignKey key) implements ForeignKeyEnd {}
+
+    /** The table is the key's parent. */
+    record Referenced(ForeignKey key) implements ForeignKeyEnd {}
 }

@@ -11,7 +11,9 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -26,8 +28,36 @@ import java.util.stream.Stream;
  * @param all those that can refuse a row are in the order in which PostgreSQL tries them
  */
 public record TableRules(List<TableRule> all) {
+    public static TableRules of(Relation table, Environment environment) {
+        boolean related = environment.enforcesForeignKeys()
+                && table.constraints().stream().anyMatch(each -> each.kind().isKey() || each.reference() != null);
+        List<TableRule.ForeignKeyEnd> ends = related ? foreignKeys(table, environment.constraints()) : List.of();
+        List<Long> disabled = table.declared().traits().disabledTriggers();
+        return of(
+                table,
+                environment.enforcesKeys(),
+                ends.stream()
+                        .filter(rule ->
+                                !disabled.contains(rule.key().constraint().oid()))
+                        .toList());
+    }
+
+    /** Those at either end of which the table is, disabled or not. PostgreSQL's triggers for a parent fire first. */
+    public static List<TableRule.ForeignKeyEnd> foreignKeys(Relation table, ConstraintList all) {
+        List<TableRule.ForeignKeyEnd> rules = new ArrayList<>();
+        for (Constraint key : table.constraints()) {
+            all.referrers(key).forEach(entry -> rules.add(new TableRule.Referenced(ForeignKey.of(all, entry))));
+        }
+        for (Constraint own : all.of(table)) {
+            if (own.reference() != null) {
+                rules.add(new TableRule.References(ForeignKey.of(all, new ConstraintList.Entry(table, own))));
+            }
+        }
+        return rules;
+    }
+
     /** @param enforcesKeys false if the lake's keys are only recorded */
-    public static TableRules of(Relation table, boolean enforcesKeys) {
+    static TableRules of(Relation table, boolean enforcesKeys, List<TableRule.ForeignKeyEnd> ends) {
         List<TableRule> rules = new ArrayList<>();
         List<TableRule> notNulls = new ArrayList<>();
         for (Attribute column : table.columns()) {
@@ -62,12 +92,17 @@ public record TableRules(List<TableRule> all) {
                         rules.add(new TableRule.Unique(constraint));
                     }
                 }
-                // These are only recorded.
+                // An index is only recorded, and the foreign keys are given.
                 case INDEX, FOREIGN_KEY -> {}
             }
         }
         checks.sort(Comparator.comparing(check -> check.constraint().name()));
         rules.addAll(checks);
+        rules.addAll(ends);
+        table.constraints().stream()
+                .filter(key ->
+                        enforcesKeys && key.kind().isKey() && key.status().deferrable())
+                .forEach(key -> rules.add(new TableRule.Deferrable(key)));
         return new TableRules(rules);
     }
 
@@ -112,6 +147,16 @@ public record TableRules(List<TableRule> all) {
                         || checksRows
                         || path == CONSTANT_ROWS
                         || (path == DIRECT_UPDATE && key.columns().stream().noneMatch(given));
+            case TableRule.Deferrable(Constraint key) ->
+                addsNoValue || (path == DIRECT_UPDATE && key.columns().stream().noneMatch(given));
+            case TableRule.References(ForeignKey key) ->
+                addsNoValue || (path == DIRECT_UPDATE && key.columns().stream().noneMatch(given));
+            case TableRule.Referenced(ForeignKey key) ->
+                switch (path) {
+                    case DIRECT_INSERT, DEFERRED_INSERT, CONSTANT_ROWS, STREAMED_COPY, DIRECT_COPY -> true;
+                    case DIRECT_UPDATE -> key.referenced().stream().noneMatch(given);
+                    case DIRECT_DELETE -> false;
+                };
         };
     }
 

@@ -1,6 +1,9 @@
 package io.lakegate.worker.sql.change;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Relation;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -11,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A key that is enforced. Its SQL reads a row named {@link ChangedTable#ROW}.
  *
  * @param applies whether the row takes part, which one with a NULL part or outside a partial index does not
+ * @param deferrable whether it is checked after the write, and not before
  * @param column null unless the key is that one column, which is of integers
  * @param label its parts as a message shows them
  * @param text gives SQL for the row's values in a message
@@ -20,6 +24,7 @@ public record UniqueKey(
         List<Sql> parts,
         Sql applies,
         boolean nullsEqual,
+        boolean deferrable,
         @Nullable String column,
         String label,
         Supplier<Sql> text) {
@@ -32,6 +37,16 @@ public record UniqueKey(
         Sql point =
                 isInteger() ? Sql.of("coalesce($1, 0)", parts.getFirst()) : Sql.of("hash($1) >> 1", Sql.list(parts));
         return Sql.of("CASE WHEN $1 THEN CAST($2 AS BIGINT) END", applies, point);
+    }
+
+    /** The error for a row whose key another has. */
+    public static SqlException violation(Relation table, String name, String label, String values) {
+        return SqlState.UNIQUE_VIOLATION
+                .error("duplicate key value violates unique constraint \"%s\"", name)
+                .withDetail("Key (%s)=(%s) already exists.".formatted(label, values))
+                .with(SqlException.Field.SCHEMA, table.schema())
+                .with(SqlException.Field.TABLE, table.name())
+                .with(SqlException.Field.CONSTRAINT, name);
     }
 
     /** The parts under the names that {@link #names} gives. */

@@ -52,6 +52,13 @@ final class Alterations {
         if (!alter.object().equals("table")) {
             DdlContext.requireKind(relation, alter.object());
         }
+        Action first = alter.actions().getFirst();
+        if (!(first instanceof Action.Rename
+                || first instanceof Action.RenameColumn
+                || first instanceof Action.SetSchema
+                || first instanceof Action.OfConstraint(ConstraintSyntax.Change.Rename _))) {
+            ddl.requireNoDeferredChecks(relation, "ALTER TABLE");
+        }
         QualifiedName target = ddl.qualify(relation);
         List<Action.SetType> types = alter.actions().stream()
                 .filter(Action.SetType.class::isInstance)

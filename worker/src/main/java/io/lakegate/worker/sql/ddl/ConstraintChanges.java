@@ -29,6 +29,7 @@ record ConstraintChanges(DdlContext ddl, Relation table, Constraints constraints
                 constraints.keep();
             }
             case Change.Validate validate -> validate(existing(validate.name(), "of relation"));
+            case Change.EnableTriggers set -> new ForeignKeys(ddl).enableTriggers(table, set.enabled());
             case Change.Retime retime -> retime(existing(retime.name(), "of relation"), retime.marks());
         }
     }
@@ -105,10 +106,10 @@ record ConstraintChanges(DdlContext ddl, Relation table, Constraints constraints
     private void validate(Constraint constraint) {
         String described = describe(constraint.name(), "of relation");
         requireFit(constraint.index() == null, described + " is not a foreign key or check constraint");
-        if (constraint.reference() != null) {
-            constraints.noticeUnenforced(constraint, "It is marked as valid, but no row was checked against it.");
-        }
-        if (!constraint.status().validated()) {
+        if (constraint.reference() != null && !ddl.environment().enforcesForeignKeys()) {
+            new ForeignKeys(ddl).validate(table, constraint);
+            constraints.noticeUnenforced(constraint, "Its rows have been checked, but it stays NOT VALID.");
+        } else if (!constraint.status().validated()) {
             Constraint valid = constraint.with(constraint.status().asValidated());
             constraints.validate(valid);
             constraints.replace(valid);

@@ -119,12 +119,17 @@ final class Constraints {
         if (name != null) {
             requireFree(defined, name);
         }
-        Constraint added = defined.identified(
-                defined.oid() != 0 ? defined.oid() : newOid(),
-                name != null ? name : ConstraintNames.choose(table.name(), defined, each -> isTaken(defined, each)));
+        boolean unchecked =
+                defined.kind() == Kind.FOREIGN_KEY && !ddl.environment().enforcesForeignKeys();
+        Constraint added = defined.with(unchecked ? defined.status().asNotValid() : defined.status())
+                .identified(
+                        defined.oid() != 0 ? defined.oid() : newOid(),
+                        name != null
+                                ? name
+                                : ConstraintNames.choose(table.name(), defined, each -> isTaken(defined, each)));
         list.add(added);
-        if (added.kind() == Kind.FOREIGN_KEY) {
-            noticeUnenforced(added, "Rows are not checked against it, and its ON DELETE and ON UPDATE do nothing.");
+        if (unchecked) {
+            noticeUnenforced(added, "This lake has the setting \"foreign_keys: declare\".");
         } else if (added.kind().isKey() && !ddl.catalog().enforcesKeys()) {
             noticeUnenforced(added, "This lake has the setting \"keys: declare\".");
         }
@@ -190,6 +195,9 @@ final class Constraints {
 
     /** Adds the statements that fail if the table's rows break it. */
     void validate(Constraint constraint) {
+        if (constraint.reference() != null && constraint.status().validated()) {
+            new ForeignKeys(ddl).validate(table, constraint);
+        }
         boolean enforced = constraint.kind() == Kind.CHECK
                 || (constraint.kind().isKey() && ddl.catalog().enforcesKeys());
         if (enforced
@@ -214,7 +222,12 @@ final class Constraints {
             replace(changed);
             validate(changed);
         }
-        new ForeignKeys(ddl).requireComparable(table, affected);
+        ForeignKeys foreign = new ForeignKeys(ddl);
+        foreign.requireComparable(table, affected);
+        affected.stream()
+                .flatMap(key -> all.referrers(key).stream())
+                .filter(entry -> entry.constraint().status().validated())
+                .forEach(entry -> foreign.validate(entry.table(), entry.constraint()));
         if (!affected.isEmpty()) {
             keep();
         }

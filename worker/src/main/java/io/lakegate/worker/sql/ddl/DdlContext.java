@@ -233,6 +233,14 @@ public record DdlContext(
         return existing(name, "relation", false).orElseThrow();
     }
 
+    /** A deferred check must find the table as the write left it. */
+    void requireNoDeferredChecks(Relation table, String command) {
+        if (environment().hasDeferredChecks(table)) {
+            throw SqlState.OBJECT_IN_USE.error(
+                    "cannot %s \"%s\" because it has pending trigger events", command, table.name());
+        }
+    }
+
     static Relation requireKind(Relation relation, String object) {
         if (!relation.kind().noun().equals(object)) {
             throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not a %s", relation.name(), object);

@@ -144,6 +144,7 @@ public record Definitions(DdlContext ddl) {
                 .flatMap(name -> ddl.existing(name, drop.object(), drop.ifExists()).stream())
                 .map(relation -> DdlContext.requireKind(relation, drop.object()))
                 .toList();
+        relations.forEach(relation -> ddl.requireNoDeferredChecks(relation, "DROP TABLE"));
         Drops.drop(ddl, relations, drop.cascade());
     }
 
@@ -153,6 +154,7 @@ public record Definitions(DdlContext ddl) {
                 .distinct()
                 .toList();
         for (Relation table : new ForeignKeys(ddl).truncated(named, truncate.cascade())) {
+            ddl.requireNoDeferredChecks(table, "TRUNCATE");
             ddl.add("TRUNCATE $1", ddl.qualify(table));
             if (truncate.restart()) {
                 new OwnedSequences(ddl).restart(table);

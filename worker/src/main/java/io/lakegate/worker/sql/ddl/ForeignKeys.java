@@ -1,7 +1,10 @@
 package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.ForeignKey;
+import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.ConstraintList.Entry;
@@ -17,7 +20,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Foreign keys. No row is checked against one, but what it refers to must exist, and cannot simply be dropped. */
+/** Defines foreign keys. What one refers to must exist, and cannot simply be dropped or emptied. */
 record ForeignKeys(DdlContext ddl, ConstraintList all) {
     private static final Set<String> MOMENTS = Set.of("date", "timestamp", "timestamptz");
 
@@ -41,6 +44,13 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
             String kind = table.origin() == Relation.Origin.TEMPORARY ? "temporary" : "permanent";
             throw SqlState.INVALID_TABLE_DEFINITION.error(
                     "constraints on %1$s tables may reference only %1$s tables", kind);
+        }
+        if (parent.declared().traits().onCommit() == OnCommit.DELETE_ROWS
+                && table.declared().traits().onCommit() == OnCommit.PRESERVE_ROWS) {
+            throw SqlState.FEATURE_NOT_SUPPORTED
+                    .error("unsupported ON COMMIT and foreign key combination")
+                    .withDetail("Table \"%s\" references \"%s\", but they do not have the same ON COMMIT setting."
+                            .formatted(table.name(), parent.name()));
         }
         ConstraintSyntax.Rules rules = parsed.rules();
         parsed.columns().forEach(name -> column(table, name));
@@ -66,6 +76,30 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
         return Constraint.of(Constraint.Kind.FOREIGN_KEY, parts, columns, status)
                 .with(new Constraint.Reference(
                         key.oid(), positions, rules.matchFull(), rules.onUpdate(), rules.onDelete(), rules.cleared()));
+    }
+
+    /** Checks the rows in a later stage, which finds the key in the catalog. */
+    void validate(Relation table, Constraint foreignKey) {
+        ddl.then(next -> {
+            ConstraintList now = next.catalog().constraints();
+            Relation parent = ForeignKey.of(now, now.entry(foreignKey.oid()).orElseThrow())
+                    .parent();
+            TableRewrites.requireNoWriters(next, table);
+            TableRewrites.requireNoWriters(next, parent);
+            next.environment().validateForeignKey(foreignKey.oid());
+        });
+    }
+
+    /** As in PostgreSQL, a foreign key that is added later has its triggers enabled. */
+    void enableTriggers(Relation table, boolean enabled) {
+        List<Long> disabled = TableRules.foreignKeys(table, all).stream()
+                .filter(_ -> !enabled)
+                .map(rule -> rule.key().constraint().oid())
+                .distinct()
+                .toList();
+        if (!disabled.equals(table.declared().traits().disabledTriggers())) {
+            ddl.keep(table, ddl.declarations(table).withDisabledTriggers(disabled));
+        }
     }
 
     private static Attribute column(Relation table, String name) {

@@ -114,9 +114,22 @@ public record Constraint(
             String onUpdate,
             String onDelete,
             List<String> cleared) {
+        /** What happens to the children when their parent is deleted, or else when its key changes. */
+        public Action action(boolean deleted) {
+            return Action.valueOf((deleted ? onDelete : onUpdate).replace(' ', '_'));
+        }
+
         Reference with(long newKey, List<String> newCleared) {
             return new Reference(newKey, positions, matchFull, onUpdate, onDelete, newCleared);
         }
+    }
+
+    public enum Action {
+        NO_ACTION,
+        RESTRICT,
+        CASCADE,
+        SET_NULL,
+        SET_DEFAULT
     }
 
     /** @param validated false after NOT VALID. New rows are checked all the same */
@@ -130,6 +143,10 @@ public record Constraint(
 
         public Status asValidated() {
             return new Status(true, deferrable, deferred, noInherit, comment);
+        }
+
+        public Status asNotValid() {
+            return new Status(false, deferrable, deferred, noInherit, comment);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.declared;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -9,6 +10,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -50,9 +52,20 @@ public record Declarations(
     /**
      * @param materialized whether the table holds the rows of {@link #query}
      * @param populated false for a materialized view WITH NO DATA
+     * @param disabledTriggers the OIDs of the foreign keys, its own or to it, that writes to this table do not set off
      */
-    public record Traits(boolean materialized, boolean populated, boolean unlogged, OnCommit onCommit) {
-        public static final Traits PLAIN = new Traits(false, true, false, OnCommit.PRESERVE_ROWS);
+    public record Traits(
+            boolean materialized,
+            boolean populated,
+            boolean unlogged,
+            OnCommit onCommit,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Long> disabledTriggers) {
+        public static final Traits PLAIN = new Traits(false, true, false, OnCommit.PRESERVE_ROWS, List.of());
+
+        public Traits {
+            // A record that has none leaves the key out.
+            disabledTriggers = Objects.requireNonNullElse(disabledTriggers, List.of());
+        }
     }
 
     /**
@@ -258,15 +271,22 @@ public record Declarations(
     }
 
     public Declarations materialized(boolean populated) {
-        return with(new Traits(true, populated, traits.unlogged(), traits.onCommit()));
+        return with(new Traits(true, populated, traits.unlogged(), traits.onCommit(), traits.disabledTriggers()));
     }
 
     public Declarations withUnlogged(boolean unlogged) {
-        return with(new Traits(traits.materialized(), traits.populated(), unlogged, traits.onCommit()));
+        return with(new Traits(
+                traits.materialized(), traits.populated(), unlogged, traits.onCommit(), traits.disabledTriggers()));
     }
 
     public Declarations withOnCommit(OnCommit onCommit) {
-        return with(new Traits(traits.materialized(), traits.populated(), traits.unlogged(), onCommit));
+        return with(new Traits(
+                traits.materialized(), traits.populated(), traits.unlogged(), onCommit, traits.disabledTriggers()));
+    }
+
+    public Declarations withDisabledTriggers(List<Long> foreignKeys) {
+        return with(new Traits(
+                traits.materialized(), traits.populated(), traits.unlogged(), traits.onCommit(), foreignKeys));
     }
 
     private Declarations with(Traits changed) {

@@ -36,6 +36,9 @@ final class RecordFormat {
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .build();
 
+    /** A release that did not enforce foreign keys called them validated too, and neither writes nor keeps this key. */
+    private static final String ROWS_CHECKED = "rowsChecked";
+
     private static final Declarations DAMAGED = Declarations.empty("is damaged");
 
     private RecordFormat() {}
@@ -76,7 +79,10 @@ final class RecordFormat {
             if (!Stream.of("name", "kind", "parts", "columns", "status").allMatch(entry::hasNonNull)) {
                 return DAMAGED;
             }
-            constraints.add(PARTS.treeToValue(entry, Constraint.class));
+            Constraint constraint = PARTS.treeToValue(entry, Constraint.class);
+            boolean unchecked =
+                    constraint.reference() != null && !entry.path(ROWS_CHECKED).asBoolean(false);
+            constraints.add(unchecked ? constraint.with(constraint.status().asNotValid()) : constraint);
         }
         return new Declarations(
                 columns,
@@ -143,7 +149,13 @@ final class RecordFormat {
         put(root, "query", declared.query());
         put(root, "comment", declared.comment());
         declared.uses().forEach(used -> root.withArray("uses").add(PARTS.<JsonNode>valueToTree(used)));
-        declared.constraints().forEach(entry -> root.withArray("constraints").add(PARTS.<JsonNode>valueToTree(entry)));
+        for (Constraint constraint : declared.constraints()) {
+            ObjectNode entry = PARTS.valueToTree(constraint);
+            if (constraint.reference() != null && constraint.status().validated()) {
+                entry.put(ROWS_CHECKED, true);
+            }
+            root.withArray("constraints").add(entry);
+        }
         put(root, "traits", declared.traits().equals(Traits.PLAIN) ? null : declared.traits());
         put(root, "sequence", declared.sequence());
         put(root, "userType", declared.userType());

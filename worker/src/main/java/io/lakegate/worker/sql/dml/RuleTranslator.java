@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 /** Applies a table's rules in DuckDB's SQL: to a value on its way into a column, and to the rows of a staged write. */
 public record RuleTranslator(Context context, Relation table, TableRules rules) {
     public RuleTranslator(Context context, Relation table) {
-        this(context, table, TableRules.of(table, context.typing().environment().enforcesKeys()));
+        this(context, table, TableRules.of(table, context.typing().environment()));
     }
 
     /** For rows that reach the table by another way than a translated statement. */
@@ -171,7 +171,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         String column = key.parts().size() == 1 && values.getFirst().type().isInteger()
                 ? key.parts().getFirst().column()
                 : null;
-        return new UniqueKey(key.name(), parts, test, key.nullsNotDistinct(), column, label, () -> text(values, false));
+        boolean deferrable = key.status().deferrable();
+        return new UniqueKey(
+                key.name(), parts, test, key.nullsNotDistinct(), deferrable, column, label, () -> text(values, false));
     }
 
     /** The form in which a part of a key is compared. */
@@ -211,6 +213,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         List<Sql> computed = new ArrayList<>();
         List<RowCheck> own = new ArrayList<>();
         List<Constraint> keys = new ArrayList<>();
+        List<TableRule.Triggered> triggered = new ArrayList<>();
         for (TableRule rule : rules.all()) {
             switch (rule) {
                 // Each value has been through stored() or defaultValue().
@@ -224,6 +227,8 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                 case TableRule.NotNull notNull -> own.add(check(notNull));
                 case TableRule.Check check -> own.add(check(check));
                 case TableRule.Unique(Constraint key) -> keys.add(key);
+                case TableRule.Referenced _ when actions.equals(Set.of(Action.INSERT)) -> {}
+                case TableRule.Triggered later -> triggered.add(later);
             }
         }
         List<RowCheck> checks = new ArrayList<>(first);
@@ -234,7 +239,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         RangeVariable row = row();
         List<UniqueKey> enforced = keys.stream().map(key -> key(key, row)).toList();
         List<Value> values = row.columns().stream().map(Output::value).toList();
-        ChangedTable target = new ChangedTable(table, sql(), enforced, () -> text(values, true));
+        ChangedTable target = new ChangedTable(table, sql(), enforced, triggered, () -> text(values, true));
         Sql whole = computed.isEmpty()
                 ? rows
                 : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", Sql.list(computed), rows, ChangedTable.ROW);

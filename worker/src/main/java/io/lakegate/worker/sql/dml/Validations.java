@@ -64,6 +64,8 @@ public record Validations(RuleTranslator translator) {
             case TableRule.NotNull notNull ->
                 notNull.inEngine() && !addedFiles ? Stream.empty() : Stream.of(any(translator.check(notNull)));
             case TableRule.Check check -> Stream.of(any(translator.check(check)));
+            // A foreign key needs the rows that were there before, and a deferrable key is also a Unique.
+            case TableRule.Triggered _ -> Stream.empty();
             case TableRule.Unique(Constraint key) ->
                 Stream.of(duplicates(key, "duplicate key value violates unique constraint \"%s\""));
         };

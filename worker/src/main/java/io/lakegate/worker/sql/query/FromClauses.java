@@ -204,6 +204,8 @@ public final class FromClauses {
         String first = table.name().getFirst();
         Scope.CommonTable common =
                 table.name().size() == 1 ? outer.commonTable(first).orElse(null) : null;
+        Environment.Relation buffered =
+                typing.environment().buffered(table.name()).orElse(null);
         Expression.Opaque at = table.version();
         Sql version = at == null ? Sql.empty() : Sql.of(" $1", new Expressions(context, new Scope(null)).spliced(at));
         Sql source;
@@ -214,6 +216,11 @@ public final class FromClauses {
             range = common.knowledge() == Knowledge.NONE
                     ? unknown(name, common.columns(), aliases)
                     : RangeVariable.of(name, renamed(name, common.columns(), aliases), common.knowledge());
+        } else if (buffered != null) {
+            source = buffered.sql();
+            range = RangeVariable.of(name, renamed(name, buffered.columns(), aliases));
+            // The rows are gone once the statement has run, so a savepoint could not have it run again.
+            context.changes().share();
         } else if (at != null) {
             relations.readUnresolved(table.name());
             source = Sql.name(table.name());

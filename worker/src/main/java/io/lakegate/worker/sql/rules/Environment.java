@@ -5,6 +5,7 @@ import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
@@ -80,6 +81,24 @@ public interface Environment {
     String alias();
 
     boolean enforcesKeys();
+
+    boolean enforcesForeignKeys();
+
+    /** Those of the {@link #catalog}, for a translation that stays good for as long as the schemas do. */
+    default ConstraintList constraints() {
+        return catalog().constraints();
+    }
+
+    /** The buffered rows that one of the worker's own statements reads by this name. No client's statement finds any. */
+    default Optional<Relation> buffered(List<String> name) {
+        return Optional.empty();
+    }
+
+    /** Fails if a row breaks the foreign key. It is for a later stage of a definition. */
+    void validateForeignKey(long oid);
+
+    /** Whether a write to the table has left a deferred constraint to be checked. */
+    boolean hasDeferredChecks(io.lakegate.worker.sql.schema.Relation table);
 
     ValueStyle style();
 

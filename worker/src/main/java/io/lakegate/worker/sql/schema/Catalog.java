@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.schema;
 
 import io.lakegate.config.Role;
+import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,6 +74,20 @@ public record Catalog(
         return name.size() == 1
                 ? searched(true)
                 : namespace(name.get(name.size() - 2)).stream().toList();
+    }
+
+    /** The constraints of this name in the first schema that has any. Each table of a schema may have one. */
+    public List<Constraint> constraintsNamed(List<String> name) {
+        return places(name).stream()
+                .map(place -> constraints().all().stream()
+                        .filter(entry -> entry.table().namespace() == place.oid())
+                        .map(ConstraintList.Entry::constraint)
+                        .filter(each ->
+                                each.kind().isConstraint() && each.name().equals(name.getLast()))
+                        .toList())
+                .filter(found -> !found.isEmpty())
+                .findFirst()
+                .orElse(List.of());
     }
 
     /** The enum type or domain that a name means. */

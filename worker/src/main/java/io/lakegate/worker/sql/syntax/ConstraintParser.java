@@ -130,10 +130,6 @@ record ConstraintParser(TokenCursor in) {
         refuseIf(isCheck && marks.deferrable(), kind, "DEFERRABLE");
         refuseIf(isKey && marks.notValid(), kind, "NOT VALID");
         refuseIf(!isCheck && marks.noInherit(), kind, "NO INHERIT");
-        if (isKey && deferred) {
-            throw in.unsupported("a %s constraint that is INITIALLY DEFERRED".formatted(kind))
-                    .withHint("Keys are checked at the end of each statement. Leave out INITIALLY DEFERRED.");
-        }
         return marks;
     }
 

@@ -59,6 +59,9 @@ public sealed interface ConstraintSyntax {
 
         record Retime(String name, Marks marks) implements Change {}
 
+        /** ENABLE or DISABLE TRIGGER ALL. The only triggers are those of foreign keys. */
+        record EnableTriggers(boolean enabled) implements Change {}
+
         /** A foreign key may refer to a key that the same statement adds. */
         default Definition.Action.Pass pass() {
             return switch (this) {

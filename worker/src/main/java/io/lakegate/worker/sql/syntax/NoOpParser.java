@@ -235,6 +235,10 @@ record NoOpParser(TokenCursor in) {
         if (in.at("enable", "row") || in.at("force", "row")) {
             throw rowSecurity();
         }
+        boolean enables = in.accept("enable", "trigger", "all");
+        if (enables || in.accept("disable", "trigger", "all")) {
+            return Optional.of(new Action.OfConstraint(new ConstraintSyntax.Change.EnableTriggers(enables)));
+        }
         if (in.accept("set", "access", "method")) {
             accessMethod();
             return Optional.of(new Action.NoOp(null, List.of()));

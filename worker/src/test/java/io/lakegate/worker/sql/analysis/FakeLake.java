@@ -20,6 +20,7 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Content;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Relation.Origin;
@@ -198,6 +199,21 @@ final class FakeLake implements Environment {
     @Override
     public String alias() {
         return "lake";
+    }
+
+    @Override
+    public boolean enforcesForeignKeys() {
+        return true;
+    }
+
+    @Override
+    public void validateForeignKey(long oid) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean hasDeferredChecks(io.lakegate.worker.sql.schema.Relation table) {
+        return false;
     }
 
     @Override

@@ -43,7 +43,8 @@ class TableRulesTest {
 
     @Test
     void aKeyThatIsOnlyRecordedIsNoRule() {
-        assertThat(TableRules.of(table(PLAIN, Constraint.Kind.UNIQUE), false).all())
+        assertThat(TableRules.of(table(PLAIN, Constraint.Kind.UNIQUE), false, List.of())
+                        .all())
                 .isEmpty();
     }
 
@@ -84,7 +85,7 @@ class TableRulesTest {
     }
 
     private static TableRules rules(Attribute column, Constraint.Kind... kinds) {
-        return TableRules.of(table(column, kinds), true);
+        return TableRules.of(table(column, kinds), true, List.of());
     }
 
     private static Relation table(Attribute column, Constraint.Kind... kinds) {
