@@ -131,8 +131,8 @@ public final class ReadWriteSet {
     /** Whether it has written this relation or schema, or something in this schema, or this relation's schema. */
     boolean isAffectedBy(RelationName other) {
         return written()
-                .anyMatch(own -> own.name().isEmpty() || other.name().isEmpty()
-                        ? own.schema().isEmpty() || own.schema().equalsIgnoreCase(other.schema())
+                .anyMatch(own -> (own.name().isEmpty() || other.name().isEmpty())
+                        ? (own.schema().isEmpty() || own.schema().equalsIgnoreCase(other.schema()))
                         : own.mayBe(other));
     }
 

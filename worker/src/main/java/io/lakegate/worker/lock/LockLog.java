@@ -13,7 +13,7 @@ interface LockLog {
 
     /**
      * @param bulletins those of other workers since the last exchange, in order
-     * @param gone workers whose bulletins have been removed
+     * @param gone workers whose bulletins have been removed. It has 0 if one may have come and gone unheard
      * @param lapsed other workers that have no lease at this moment
      */
     record News(List<Posted> bulletins, Set<Long> gone, Set<Long> lapsed, Standing standing) {}

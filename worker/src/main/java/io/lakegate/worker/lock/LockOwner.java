@@ -221,6 +221,16 @@ public final class LockOwner {
         return manager.unheld(this, List.of(lock), true).isEmpty();
     }
 
+    /** Stands for this moment in {@link #wereHeldSince}. */
+    public long now() {
+        return manager.releaseCount();
+    }
+
+    /** For locks that it has just been granted: whether a writer may have had one of them since that moment. */
+    public boolean wereHeldSince(long moment, List<Lock> locks) {
+        return manager.wereReleased(locks, moment);
+    }
+
     /** The values that would be refused now. */
     public Ranges heldByOthers(Space space, long object, LockMode mode) {
         List<Lock> all = List.of(new Lock(space, object, mode, Ranges.ALL));

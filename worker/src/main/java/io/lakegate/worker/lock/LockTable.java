@@ -34,6 +34,8 @@ final class LockTable {
 
     private static final Target UNUSED = new Target();
 
+    final Releases releases = new Releases();
+
     private final Map<Key, Target> targets = new HashMap<>();
     private final NavigableSet<Wait> waits = new TreeSet<>(Wait.ORDER);
     private final Set<Key> loosened = new HashSet<>();
@@ -55,6 +57,9 @@ final class LockTable {
     }
 
     void remove(Entry entry) {
+        if (entry instanceof Claim claim) {
+            releases.add(claim.lock());
+        }
         for (Lock lock : entry.locks()) {
             Target target = target(lock);
             switch (entry) {

@@ -101,6 +101,14 @@ public final class Locks implements AutoCloseable {
                 .toList();
     }
 
+    synchronized long releaseCount() {
+        return table.releases.count();
+    }
+
+    synchronized boolean wereReleased(List<Lock> locks, long since) {
+        return table.releases.concern(locks, since);
+    }
+
     synchronized Request request(LockOwner owner, List<Lock> locks, long deadlockMillis) {
         Request request = new Request(owner, newWait(owner, locks, deadlockMillis), true, Disclosure.neededFor(locks));
         pending.put(owner.party, request);

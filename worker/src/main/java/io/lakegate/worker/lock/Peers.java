@@ -26,6 +26,11 @@ final class Peers {
     }
 
     void hear(LockLog.News news, long now) {
+        if (!news.gone().isEmpty()
+                || news.bulletins().stream()
+                        .anyMatch(posted -> posted.bulletin().isWhole())) {
+            table.releases.lostTrack();
+        }
         for (LockLog.Posted posted : news.bulletins()) {
             Peer peer = peers.computeIfAbsent(posted.worker(), _ -> new Peer());
             Bulletin bulletin = posted.bulletin();

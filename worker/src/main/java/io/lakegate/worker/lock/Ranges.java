@@ -2,6 +2,8 @@ package io.lakegate.worker.lock;
 
 import java.util.Arrays;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable set of longs, as sorted closed ranges with a gap between each two. */
@@ -47,6 +49,12 @@ public final class Ranges {
 
     public long last(int range) {
         return bounds[2 * range + 1];
+    }
+
+    public LongStream values() {
+        return IntStream.range(0, count())
+                .boxed()
+                .flatMapToLong(range -> LongStream.rangeClosed(first(range), last(range)));
     }
 
     public boolean contains(long value) {

@@ -41,7 +41,7 @@ final class ServerLockLog implements LockLog {
             DELETE FROM $1 WHERE position >= $2 AND position < (SELECT max(position) FROM $1) AND $3; """;
 
     private static final String READ = """
-            SELECT position, worker, CASE WHEN worker <> $2 THEN bulletin END FROM $1 WHERE position > $3 AND worker <> 0
+            SELECT position, worker, CASE WHEN worker <> $2 THEN bulletin END FROM $1 WHERE position > $3
             UNION ALL SELECT 0, id, CASE WHEN NOT $4 THEN 'gone'
                 WHEN pg_catalog.pg_try_advisory_xact_lock_shared(id) THEN 'lapsed' END
             FROM (VALUES $5) AS known (id, latest) ORDER BY 1""";
@@ -105,7 +105,10 @@ final class ServerLockLog implements LockLog {
         Set<Long> lapsed = new HashSet<>();
         for (Row row : run(Sql.concat(bulletin == null ? Sql.empty() : post(bulletin), query))) {
             long worker = row.number(1);
-            if (row.number(0) > 0) {
+            if (worker == 0) {
+                read = row.number(0);
+                gone.add(worker);
+            } else if (row.number(0) > 0) {
                 read = row.number(0);
                 latest.put(worker, read);
                 if (worker != self) {

@@ -67,7 +67,8 @@ final class SessionParts {
                 new Conflicts(shared.commitLock, shared.checkpoint.deletes()::afterCommit, readWriteSet),
                 new UncommittedTables(shared.snapshots),
                 new AddedFiles(engine, lake.commits()));
-        TransactionSnapshot snapshot = new TransactionSnapshot(engine, state, effects, lake, shared.commitLock);
+        TransactionSnapshot snapshot =
+                new TransactionSnapshot(engine, state, effects, lake, shared.commitLock, lockOwner);
         TransactionLocks transactionLocks =
                 new TransactionLocks(engine, state, snapshot, lockOwner, shared.checkpoint.openTransactions());
         EngineTransaction engineTransaction = new EngineTransaction(

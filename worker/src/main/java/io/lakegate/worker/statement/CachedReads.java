@@ -69,7 +69,7 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock c
     private boolean mayCache(QueryPlan query, Bind bind) {
         Analysis analysis = query.analysis();
         return query.kind == StatementKind.SELECT
-                && analysis.rowLock().isEmpty()
+                && analysis.rowLocks().isEmpty()
                 && query.engine.settings().isOn(Settings.RESULT_CACHE)
                 && analysis.has(Analysis.Trait.SCANS)
                 && isShort(query.statement.text.source, bind)

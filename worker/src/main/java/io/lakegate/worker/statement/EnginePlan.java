@@ -59,7 +59,7 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
             throw context.permissions().refusal(kind);
         }
         Supplier<Outcome> once = kind.writes() ? () -> repeatably(work) : work;
-        return context.locks().around(kind, statement.analysis(), () -> withForeignKeys(once));
+        return context.locks().around(kind, this::analysis, () -> withForeignKeys(once));
     }
 
     /** A translated write sets off the foreign keys itself. */

@@ -8,6 +8,8 @@ import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.StatementKind;
 import java.util.function.Function;
+import io.lakegate.worker.transaction.RowLocking;
+import java.util.List;
 
 /** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
 public final class QueryPlan extends RowPlan {
@@ -54,7 +56,38 @@ public final class QueryPlan extends RowPlan {
 
     @Override
     public ResultRows stream(Parameters parameters, Encoding encoding) {
-        return rowsOf(start(parameters), running, encoding);
+        return analysis().rowLocks().isEmpty()
+                ? rowsOf(start(parameters), running, encoding)
+                : lockedRows(parameters, encoding);
+    }
+
+    /** The client gets no row before all are locked. */
+    private ResultRows lockedRows(Parameters parameters, Encoding encoding) {
+        transaction.prepareToStage(false);
+        while (transaction.lockTables(analysis(), false) && statement.isOutdated()) {
+            statement.close();
+            statement.translate();
+        }
+        RowLocking locks = transaction.rowLocking();
+        while (true) {
+            transaction.chosenRows().begin(this::analysis);
+            int held = transaction.locks().owner().mark();
+            ResultRows rows = rowsOf(start(parameters), running, encoding).spoolThen(() -> {});
+            boolean areLocked = false;
+            try {
+                if (transaction.locks().owner().mark() != held) {
+                    locks.keepLocks();
+                }
+                areLocked = locks.lock(List.of());
+                if (areLocked) {
+                    return rows;
+                }
+            } finally {
+                if (!areLocked) {
+                    rows.close();
+                }
+            }
+        }
     }
 
     /** Runs a query of one row whose columns are texts, booleans or integers. */

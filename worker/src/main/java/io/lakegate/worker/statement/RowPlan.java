@@ -65,8 +65,8 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
 
     /** Runs it, without parameters, inside a statement of our own, and returns that one's count. */
     public long runWithin(UnaryOperator<Sql> outer) {
-        if (statement.changes().isPresent()) {
-            throw SqlException.unsupported("COPY of a write's rows to Parquet or JSON");
+        if (statement.changes().isPresent() || !analysis().rowLocks().isEmpty()) {
+            throw SqlException.unsupported("COPY of written or locked rows to Parquet or JSON");
         }
         Connection connection = transaction.prepareToRunBeside(kind);
         transaction.pendingRows().flushFor(analysis());

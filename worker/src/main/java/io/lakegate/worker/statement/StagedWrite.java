@@ -48,9 +48,6 @@ final class StagedWrite implements AutoCloseable {
         void read(Result rows, MappedSql sql);
     }
 
-    /** After these, a statement that keeps finding its rows changed locks them all. */
-    private static final int MOST_ATTEMPTS = 8;
-
     private final StatementContext context;
     private final SessionConnection engine;
     private final Transaction transaction;
@@ -94,7 +91,7 @@ final class StagedWrite implements AutoCloseable {
         RowBuffer chosen = null;
         try {
             for (int attempt = 1; attempt == 1 || !statement.isOutdated(); attempt++) {
-                prepareTables(attempt > MOST_ATTEMPTS);
+                prepareTables(locks);
                 if (!stage(parameters, buffered, chosen)) {
                     lockAllRows(plan.changes().getLast());
                     break;
@@ -102,7 +99,7 @@ final class StagedWrite implements AutoCloseable {
                 List<StagedRows> all = plan.changes().stream()
                         .map(change -> new StagedRows(change, requireNonNull(buffered.get(change.subplan()))))
                         .toList();
-                if (makeRoomFor(all)) {
+                if (makeRoomFor(all, locks)) {
                     if (locks.lock(all)) {
                         return OptionalLong.of(finish(all, parameters, buffered, reader));
                     }
@@ -129,11 +126,12 @@ final class StagedWrite implements AutoCloseable {
     }
 
     /** Gives DuckDB what it must have before any row is read, since that changes the ids of the write set's rows. */
-    private void prepareTables(boolean isStarving) {
+    private void prepareTables(RowLocking locks) {
+        int held = transaction.locks().owner().mark();
         for (RowChange change : plan.changes()) {
             Relation table = change.target().table();
             if (!change.onlyInserts()
-                    && (isStarving
+                    && (locks.isStarving()
                             || !Locator.hasIds(table)
                             || transaction.locks().hasAllRows(table))) {
                 lockAllRows(change);
@@ -144,6 +142,10 @@ final class StagedWrite implements AutoCloseable {
                     .pendingRows()
                     .flushUnreachable(statement.text.rendered().sql().text(), statement.analysis());
         }
+        if (transaction.locks().owner().mark() != held) {
+            locks.keepLocks();
+        }
+        transaction.chosenRows().begin(statement::analysis);
     }
 
     private void lockAllRows(RowChange change) {
@@ -182,7 +184,7 @@ final class StagedWrite implements AutoCloseable {
     }
 
     /** Locks all the rows of each table whose changes a write set cannot hold. False if they must then be read again. */
-    private boolean makeRoomFor(List<StagedRows> all) {
+    private boolean makeRoomFor(List<StagedRows> all, RowLocking locks) {
         boolean areCurrent = true;
         for (StagedRows staged : all) {
             Relation table = staged.target().table();
@@ -192,6 +194,7 @@ final class StagedWrite implements AutoCloseable {
                 long snapshot = transaction.snapshot().id();
                 areCurrent &= !transaction.writeBuffer().hasRowsOf(table);
                 lockAllRows(staged.change());
+                locks.keepLocks();
                 areCurrent &= snapshot == transaction.snapshot().id();
             }
         }

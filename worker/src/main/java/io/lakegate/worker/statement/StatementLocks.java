@@ -2,14 +2,18 @@ package io.lakegate.worker.statement;
 
 import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.message.Severity;
+import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RowLock;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.Transaction;
+import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the locks that a statement asks for, or tells the client that a lake has none of that kind. */
 public record StatementLocks(
@@ -21,16 +25,31 @@ public record StatementLocks(
     public static final String NO_WAITING = "Transactions never wait for each other here. If two change the same table,"
             + " the second to commit may fail with SQLSTATE 40001. Advisory locks do wait.";
 
-    Outcome around(StatementKind kind, Analysis analysis, Supplier<Outcome> statement) {
-        StatementKind locking = analysis.rowLock().orElse(null);
-        if (locking != null && kind.effect() != StatementKind.Effect.CHANGES_SCHEMA && !kind.isExplain()) {
-            transaction.requireLakeWritable(locking);
-            String clause = locking.command().substring("SELECT ".length());
-            notices.tell(clause + " locks no rows, so none are waited for or skipped", NO_WAITING);
+    Outcome around(StatementKind kind, Supplier<Analysis> analysis, Supplier<Outcome> statement) {
+        List<RowLock> rowLocks = analysis.get().rowLocks();
+        if (!rowLocks.isEmpty() && kind != StatementKind.EXPLAIN) {
+            transaction.requireLakeWritable(rowLocks.getFirst().kind());
         }
-        return analysis.has(Analysis.Trait.ADVISORY_LOCKS)
+        transaction.chosenRows().begin(analysis);
+        Outcome outcome = analysis.get().has(Analysis.Trait.ADVISORY_LOCKS)
                 ? withAdvisoryLocks(kind.effect() == StatementKind.Effect.READS, statement)
                 : statement.get();
+        try {
+            // These are of a statement that cannot run again, such as CREATE TABLE AS.
+            if (!transaction.chosenRows().isEmpty() && !transaction.rowLocking().lock(List.of())) {
+                throw CommitChecks.tryAgain("Another transaction has changed or taken a row that was to be locked.");
+            }
+            return outcome;
+        } catch (RuntimeException e) {
+            throw closing(outcome, e);
+        }
+    }
+
+    private static RuntimeException closing(@Nullable Outcome outcome, RuntimeException failure) {
+        if (outcome instanceof Outcome.Rows rows) {
+            rows.source().close();
+        }
+        return failure;
     }
 
     /**
@@ -58,10 +77,7 @@ public record StatementLocks(
             return outcome;
         } catch (RuntimeException e) {
             advisory.statementEnded();
-            if (outcome instanceof Outcome.Rows rows) {
-                rows.source().close();
-            }
-            throw e;
+            throw closing(outcome, e);
         }
     }
 }

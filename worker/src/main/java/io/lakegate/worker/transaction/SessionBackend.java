@@ -7,6 +7,7 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Backend;
+import io.lakegate.worker.sql.rules.RowChoice;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,11 @@ public record SessionBackend(
                 throw SqlState.ACTIVE_SQL_TRANSACTION.error(mode + " must be set before any query");
             }
         });
+    }
+
+    @Override
+    public RowChoice rows() {
+        return transaction.chosenRows();
     }
 
     @Override

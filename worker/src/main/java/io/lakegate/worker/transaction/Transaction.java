@@ -48,6 +48,7 @@ public final class Transaction {
     private final PendingRows pendingRows;
     private final TransactionSnapshot snapshot;
     private final RowBuffers buffers;
+    private final ChosenRows chosenRows;
     private final AtomicLong id = new AtomicLong();
     private Runnable beforeCommit = () -> {};
     private Runnable afterCommit = () -> {};
@@ -74,6 +75,7 @@ public final class Transaction {
         state = engineTransaction.state();
         effects = engineTransaction.effects();
         this.buffers = buffers;
+        chosenRows = new ChosenRows(locks.owner());
         snapshot = engineTransaction.snapshot();
         deferredViews = new DeferredViews(engine, this, endActions, engineTransaction.commitLock(), lake);
         writeBuffer = new WriteBuffer(engine, this, endActions, groupCommit, buffers);
@@ -133,9 +135,13 @@ public final class Transaction {
         return snapshot;
     }
 
+    public ChosenRows chosenRows() {
+        return chosenRows;
+    }
+
     /** For one statement. */
     public RowLocking rowLocking() {
-        return new RowLocking(engine, state, snapshot, locks.owner(), buffers);
+        return new RowLocking(engine, state, snapshot, locks.owner(), buffers, chosenRows);
     }
 
     public TransactionStatus status() {

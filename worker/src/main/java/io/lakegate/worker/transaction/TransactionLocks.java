@@ -11,6 +11,7 @@ import io.lakegate.worker.lock.Space;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.RowLock;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.ForeignKeyStatements;
 import io.lakegate.worker.sql.declared.Constraint;
@@ -69,6 +70,9 @@ public final class TransactionLocks {
      */
     boolean lockTables(Analysis analysis, boolean unseen) {
         boolean moved = false;
+        for (RowLock rows : analysis.rowLocks()) {
+            moved |= lockTable(rows.table(), LockMode.ROW_SHARE);
+        }
         for (Write write : analysis.writes()) {
             for (Relation table : write.mode() == Write.Mode.CREATE ? List.<Relation>of() : meant(write.relation())) {
                 boolean hasKeys = table.constraints().stream()

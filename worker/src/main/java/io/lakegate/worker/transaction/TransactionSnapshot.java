@@ -9,6 +9,9 @@ import io.lakegate.worker.commit.MovingSnapshot;
 import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.Lock;
+import io.lakegate.worker.lock.LockOwner;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,7 @@ public final class TransactionSnapshot {
     private final TransactionEffects effects;
     private final Lake lake;
     private final CommitLock commitLock;
+    private final LockOwner locks;
 
     private @Nullable MovingSnapshot moving;
     private boolean due;
@@ -28,17 +32,26 @@ public final class TransactionSnapshot {
 
     private boolean broken;
 
+    /** It shows the commits of all who had released their locks by this moment. */
+    private long takenAt;
+
     public TransactionSnapshot(
             SessionConnection engine,
             TransactionState state,
             TransactionEffects effects,
             Lake lake,
-            CommitLock commitLock) {
+            CommitLock commitLock,
+            LockOwner locks) {
+        this.locks = locks;
         this.engine = engine;
         this.state = state;
         this.effects = effects;
         this.lake = lake;
         this.commitLock = commitLock;
+    }
+
+    String alias() {
+        return lake.alias();
     }
 
     boolean isReadCommitted() {
@@ -53,6 +66,7 @@ public final class TransactionSnapshot {
 
     /** After DuckDB's BEGIN. */
     void began() {
+        takenAt = locks.now();
         moving = new MovingSnapshot(lake, commitLock, engine.connection());
         due = false;
         broken = false;
@@ -88,6 +102,11 @@ public final class TransactionSnapshot {
     public long id() {
         engine.claim();
         return moving().id();
+    }
+
+    /** For locks that have just been granted: whether it may lack the commit of one who had them before. */
+    boolean mayPredateHolderOf(List<Lock> granted) {
+        return locks.wereHeldSince(takenAt, granted);
     }
 
     void statementBegins() {
@@ -127,9 +146,11 @@ public final class TransactionSnapshot {
         }
         engine.claim();
         var before = moving().position();
+        long now = locks.now();
         broken = true;
         boolean isNewest = effects.conflicts().catchUp(moving());
         broken = false;
+        takenAt = isNewest ? now : takenAt;
         var after = moving().position();
         if (!after.equals(before)) {
             engine.catalog().snapshotMoved();
@@ -145,6 +166,7 @@ public final class TransactionSnapshot {
         engine.claim();
         engine.catalog().snapshotMoved();
         engine.schemasChanged();
+        takenAt = -1;
         return moving().returnTo(position);
     }
 

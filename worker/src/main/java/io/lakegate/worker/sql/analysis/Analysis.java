@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * @param reads each relation with the columns that are read of it. A view comes with the relations under it
  * @param volatility that of its least stable function, operator or cast
  * @param engineCalls the functions that are left for DuckDB to find, in lower case. Any of them may be a macro
- * @param rowLock its first locking clause, such as {@link StatementKind#SELECT_FOR_UPDATE}
+ * @param rowLocks those of its locking clauses. Its SQL names each by its index
  * @param complete false if DuckDB resolves a part of it. Then names may lack their schemas and columns, and views and
  *     macros may read and call more than is listed
  */
@@ -25,7 +25,7 @@ public record Analysis(
         List<Write> writes,
         Volatility volatility,
         Set<String> engineCalls,
-        Optional<StatementKind> rowLock,
+        List<RowLock> rowLocks,
         Set<Trait> traits,
         boolean complete) {
 
@@ -88,6 +88,7 @@ public record Analysis(
 
     /** For the queries of a staged write, whose rows are written later. */
     public Analysis withoutWrites() {
-        return new Analysis(StatementKind.SELECT, reads, List.of(), volatility, engineCalls, rowLock, traits, complete);
+        return new Analysis(
+                StatementKind.SELECT, reads, List.of(), volatility, engineCalls, rowLocks, traits, complete);
     }
 }

@@ -5,6 +5,7 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.types.Volatility;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -13,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -27,7 +27,7 @@ public final class Findings {
     private final Set<String> engineCalls = new HashSet<>();
     private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
     private Volatility volatility = Volatility.IMMUTABLE;
-    private Optional<StatementKind> rowLock = Optional.empty();
+    private final List<RowLock> rowLocks = new ArrayList<>();
     private boolean complete = true;
     private int rulesUnderWay;
 
@@ -105,8 +105,14 @@ public final class Findings {
         traits.add(trait);
     }
 
-    public void lockRows(StatementKind clause) {
-        rowLock = rowLock.or(() -> Optional.of(clause));
+    /** Returns its index. */
+    public int lockRows(RowLock lock) {
+        rowLocks.add(lock);
+        return rowLocks.size() - 1;
+    }
+
+    public boolean locksRows() {
+        return !rowLocks.isEmpty();
     }
 
     /** Says that DuckDB resolves a part of the statement. */
@@ -137,7 +143,7 @@ public final class Findings {
                 List.copyOf(writes),
                 volatility,
                 Set.copyOf(engineCalls),
-                rowLock,
+                List.copyOf(rowLocks),
                 Set.copyOf(traits),
                 complete);
     }

@@ -117,6 +117,10 @@ record Creations(DdlContext ddl) {
                     .error("a view's PIVOT must list its values")
                     .withHint("Write ON key IN (value, ...).");
         }
+        if (create.object().endsWith("view") && ddl.typing().findings().locksRows()) {
+            throw SqlException.unsupported("a locking clause in a view")
+                    .withHint("Put it in the query that reads the view.");
+        }
         Head head = create.head();
         QualifiedName target = nameFor(create, stored);
         if (!mayCreate(head, target, create.object())) {

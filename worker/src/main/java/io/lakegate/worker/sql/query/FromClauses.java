@@ -43,6 +43,7 @@ public final class FromClauses {
     private final RelationReads relations;
     private final Scope outer;
     private final Scope scope;
+    private final RowLocks locks;
     private int unnamed;
     private int rowKeys;
 
@@ -51,6 +52,11 @@ public final class FromClauses {
 
     /** The items' names go into {@code scope}. Only lateral items see it; the others see {@code outer}. */
     public FromClauses(Context context, Scope outer, Scope scope) {
+        this(context, outer, scope, RowLocks.none(context));
+    }
+
+    FromClauses(Context context, Scope outer, Scope scope, RowLocks locks) {
+        this.locks = locks;
         this.context = context;
         this.outer = outer;
         this.scope = scope;
@@ -153,10 +159,12 @@ public final class FromClauses {
     private Item item(From parsed, Scope lateral) {
         typing.findings().note(Analysis.Trait.SCANS);
         return switch (parsed) {
-            case From.Table table -> context.at(table.at(), () -> table(table, true));
+            case From.Table table -> context.at(table.at(), () -> locks.isEmpty() ? table(table, true) : locked(table));
             case From.Derived derived -> {
-                QueryRows rows = Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer);
-                yield derived(Queries.joinable(rows, derived.query()), derived.alias(), derived.lateral());
+                RowLocks inner = locks.inside(derived.alias().name(), context, derived.query());
+                QueryRows rows =
+                        new Queries(context, derived.lateral() ? lateral : outer).query(derived.query(), inner);
+                yield derived(Queries.joinable(rows, derived.query()), derived.alias(), derived.lateral(), inner);
             }
             case From.Functions functions -> {
                 if (!functions.calls().stream()
@@ -164,19 +172,27 @@ public final class FromClauses {
                                 && Calls.builtInName(call).isPresent())) {
                     context.changes().noteRead();
                 }
-                yield new TableFunctions(context, lateral).item(functions);
+                Item item = new TableFunctions(context, lateral).item(functions);
+                item.ranges().forEach(range -> locks.passOver(range.name(), "a function"));
+                yield item;
             }
             case From.Join join -> context.at(join.at(), () -> join(join, lateral));
             case From.Named named -> {
                 Item join = item(named.join(), lateral);
                 List<Output> columns = join.columns();
                 context.reads().useAll(columns);
+                locks.passOver(named.alias().name(), "a join");
+                RowLocks inner = locks.splitOff(join.ranges());
                 QueryRows rows = new QueryRows(
                         columns,
-                        values -> Sql.of("SELECT $1 FROM $2", QueryRows.selectList(columns, values), join.sql()));
+                        values -> Sql.of(
+                                "SELECT $1$2 FROM $3", QueryRows.selectList(columns, values), inner.ids(), join.sql()));
                 boolean known = join.ranges().stream().noneMatch(range -> range.knowledge() == Knowledge.NONE);
                 yield derived(
-                        known ? rows : QueryRows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
+                        known ? rows : QueryRows.unknown(Sql.of("SELECT * FROM $1", join.sql())),
+                        named.alias(),
+                        false,
+                        inner);
             }
             case From.File file -> {
                 RangeVariable range = described(
@@ -190,10 +206,24 @@ public final class FromClauses {
         return alias.name().isEmpty() ? "unnamed_subquery" + (unnamed++ == 0 ? "" : unnamed) : alias.name();
     }
 
-    private Item derived(QueryRows rows, From.Alias alias, boolean lateral) {
+    private Item locked(From.Table table) {
+        Item item = table(table, true);
+        if (table.name().size() == 1
+                && outer.commonTable(table.name().getFirst()).isPresent()) {
+            locks.passOver(table.rangeName(), "a WITH query");
+            return item;
+        }
+        return typing.environment()
+                .table(context.reads().resolve(table.name()))
+                .map(relation -> locks.relation(table, relation, item))
+                .orElse(item);
+    }
+
+    private Item derived(QueryRows rows, From.Alias alias, boolean lateral, RowLocks inner) {
         QueryRows settled = rows.settled(typing);
         RangeVariable range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
-        Sql sql = Sql.of("$1($2)$3", Sql.of(lateral ? "LATERAL " : ""), settled.sql(typing), range.alias());
+        Sql sql = Sql.of(
+                "$1($2)$3", Sql.of(lateral ? "LATERAL " : ""), settled.sql(typing), locks.takeOver(inner, range));
         return closable(Item.of(sql, range), lateral);
     }
 
@@ -368,6 +398,7 @@ public final class FromClauses {
         if (!mayLack) {
             return sql;
         }
+        locks.requireNoneIn(side.ranges());
         NullableSide nullable = new NullableSide(sql, side.ranges());
         scope.mayLack(nullable);
         return nullable.sql();

@@ -41,7 +41,7 @@ public final class Queries {
     }
 
     public static QueryRows translate(Context context, Query query, @Nullable Scope outer) {
-        return new Queries(context, outer).query(query);
+        return new Queries(context, outer).query(query, new RowLocks(context, query.locking(), List.of()));
     }
 
     /** The query's rows, for where a join may read them. */
@@ -57,12 +57,19 @@ public final class Queries {
         return scope;
     }
 
-    private QueryRows query(Query query) {
-        RowLocks.requireLockable(context, query);
+    QueryRows query(Query query, RowLocks locks) {
+        if (!(query.body() instanceof Query.Select || query.body() instanceof Query.Nested)) {
+            locks.requireNone(query.body());
+        }
         Sql with = with(query.with());
         boolean bare = query.endsWithBody();
         QueryRows rows = switch (query.body()) {
-            case Query.Select select -> new Selects(context, scope).select(select, query);
+            case Query.Select select -> new Selects(context, scope, locks).select(select, query);
+            case Query.Nested(Query inner)
+            when !locks.isEmpty() ->
+                new Queries(context, scope)
+                        .query(locks.merged(query, inner), locks)
+                        .around(sql -> Sql.of("FROM ($1)", sql));
             case Query.Pivot pivot -> reshaped(query, pivot.source(), pivot.at(), pivots -> pivots.pivot(pivot));
             case Query.Unpivot unpivot ->
                 reshaped(query, unpivot.source(), unpivot.at(), pivots -> pivots.unpivot(unpivot));

@@ -41,6 +41,7 @@ public final class Scope {
     private final DependentColumns dependents = new DependentColumns();
     private Supplier<Optional<Sql>> rowKey = Optional::empty;
     private boolean aggregatesInSubquery;
+    private boolean hasAggregates;
 
     public Scope(@Nullable Scope outer) {
         this.outer = outer;
@@ -202,10 +203,15 @@ public final class Scope {
 
     /** An aggregate of outer columns alone belongs to the outer query. */
     void aggregate(Value call) {
+        hasAggregates = true;
         if (!aggregatesInSubquery && isInSubquery()) {
             Sql sql = call.sql();
             aggregatesInSubquery = Correlations.reads(sql, ranges) || !Correlations.reads(sql, visibleRanges());
         }
+    }
+
+    boolean hasAggregates() {
+        return hasAggregates;
     }
 
     boolean aggregatesInSubquery() {

@@ -12,7 +12,6 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Direction;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
-import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,6 +31,7 @@ final class Selects {
     private final Scope outer;
     private final Scope scope;
     private final FromClauses fromClauses;
+    private final RowLocks locks;
 
     /** A key of ORDER BY or DISTINCT ON: a value, which may be the output with this index. */
     private record Key(Value value, int output, Direction direction) implements Fragment {
@@ -46,11 +46,16 @@ final class Selects {
     }
 
     Selects(Context context, Scope outer) {
+        this(context, outer, RowLocks.none(context));
+    }
+
+    Selects(Context context, Scope outer, RowLocks locks) {
+        this.locks = locks;
         this.context = context;
         this.outer = outer;
         typing = context.typing();
         scope = new Scope(outer);
-        fromClauses = new FromClauses(context, outer, scope);
+        fromClauses = new FromClauses(context, outer, scope, locks);
     }
 
     /** ORDER BY and LIMIT over a query that is no plain SELECT. */
@@ -90,7 +95,7 @@ final class Selects {
         if (!list.isOpen()) {
             scope.withRowKey(rowKey::column);
         }
-        Sql where = expressions.condition("WHERE", select.where());
+        Sql where = locks.where(expressions, select.where());
         List<Sql> groupKeys = new Groupings(context, expressions, list, select).keys();
         List<Output> outputs = list.outputs();
         outputs.forEach(output -> scope.dependents().mention(output.value(), false));
@@ -100,7 +105,8 @@ final class Selects {
                 .flatMap(sort -> each(sort.key(), list, expressions).map(key -> new Query.Sort(key, sort.direction())))
                 .toList();
         List<Key> order = sortKeys(sorts, outputs, expressions);
-        if (!select.distinct() && wouldDrawTwice(order, outputs)) {
+        locks.requireLockable(select, scope);
+        if (!select.distinct() && locks.isEmpty() && wouldDrawTwice(order, outputs)) {
             return sortedAfterwards(select, query, order);
         }
         List<Key> distinctKeys = distinctKeys(select, list, outputs, expressions);
@@ -139,12 +145,12 @@ final class Selects {
             Sql distinct = distinctOn.isEmpty()
                     ? Sql.of(select.distinct() && !early ? "DISTINCT " : "")
                     : Sql.of("DISTINCT ON ($1) ", Sql.list(distinctOn, render));
-            Sql head = Sql.of("SELECT $1$2", distinct, QueryRows.selectList(outputs, values));
+            Sql head = Sql.of("SELECT $1$2$3", distinct, QueryRows.selectList(outputs, values), locks.ids());
             Sql tail = Sql.concat(
                     middle, Sql.clause("ORDER BY", order.stream().map(render).toList()));
             Sql picked = Sql.concat(
                     lastRank == null ? Sql.concat(head, tail) : withTies(head, tail, order, values, lastRank), limit);
-            return keysVary ? Barriers.againstFilters(picked) : picked;
+            return keysVary ? Barriers.againstFilters(picked) : locks.choosing(picked);
         });
         boolean plainDistinct = select.distinct() && select.distinctOn().isEmpty();
         order.forEach(key -> requireComparable(key.value()));
@@ -199,7 +205,7 @@ final class Selects {
                 .map(key -> new Query.Sort(number(key.output() + 1, 0), key.direction()))
                 .toList();
         QueryRows unsorted = new Selects(context, outer).select(select, Query.of(select));
-        Query sorting = new Query(Query.With.NONE, select, positions, query.limit(), Span.NONE);
+        Query sorting = new Query(Query.With.NONE, select, positions, query.limit(), List.of());
         return new Selects(context, outer).over(unsorted, sorting);
     }
 

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** The catalog has no collations of columns, so those of a view are found by translating its query again. */
@@ -29,8 +28,7 @@ final class ViewCollations {
             return columns;
         }
         Source source = Lexer.statement(view.viewSql().orElseThrow());
-        UnaryOperator<List<String>> meaning = ViewDependencies.among(Relation.namesOf(environment.dependencies(view)));
-        Context inner = new Context(source, context.typing(), ViewDependencies.tracing(meaning));
+        Context inner = ViewDependencies.contextOf(view, source, context.typing());
         List<SqlType.Field> collated = new ArrayList<>(columns);
         List<SqlType.Field> fields = fields(inner, source);
         for (int i = 0; fields.size() == columns.size() && i < fields.size(); i++) {

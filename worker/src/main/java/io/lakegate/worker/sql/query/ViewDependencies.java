@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Keywords;
@@ -199,5 +201,13 @@ public final class ViewDependencies {
                     .ifPresent(found -> text.retarget(use.mention(), found.schema(), found.name()));
         }
         return text;
+    }
+
+    /** For the stored query of a view, in which each name means what it did when that was created. */
+    static Context contextOf(Relation view, Source query, Typing typing) {
+        return new Context(
+                query,
+                typing,
+                tracing(among(Relation.namesOf(typing.environment().dependencies(view)))));
     }
 }

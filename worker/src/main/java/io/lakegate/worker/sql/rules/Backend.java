@@ -22,6 +22,8 @@ public interface Backend {
 
     LockState locks();
 
+    RowChoice rows();
+
     /** Throws if the statement has been cancelled. */
     void checkInterrupt();
 }

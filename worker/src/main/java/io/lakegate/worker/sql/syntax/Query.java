@@ -3,10 +3,10 @@ package io.lakegate.worker.sql.syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A query. The locking clause is FOR UPDATE and its like. */
-public record Query(With with, Body body, List<Sort> order, Limit limit, Span locking) implements Statement {
+/** A query, with the clauses that follow its body. */
+public record Query(With with, Body body, List<Sort> order, Limit limit, List<Locking> locking) implements Statement {
     public static Query of(Body body) {
-        return new Query(With.NONE, body, List.of(), Limit.NONE, Span.NONE);
+        return new Query(With.NONE, body, List.of(), Limit.NONE, List.of());
     }
 
     /** Whether nothing follows its body. */

@@ -99,11 +99,11 @@ final class QueryParser {
             body = combined(body, this::intersection);
         }
         List<Query.Sort> order = orderBy();
-        Span locking = locking();
+        List<Locking> locking = locking();
         Query.Limit limit = limit();
-        Span lockingAfter = locking();
+        locking.addAll(locking());
         expressions.ascend(1);
-        return new Query(with, body, order, limit, locking.isEmpty() ? lockingAfter : locking);
+        return new Query(with, body, order, limit, locking);
     }
 
     private Body intersection() {
@@ -294,19 +294,35 @@ final class QueryParser {
         }
     }
 
-    private Span locking() {
-        int start = in.index();
+    private List<Locking> locking() {
+        List<Locking> clauses = new ArrayList<>();
         while (!in.accept("for", "read", "only") && in.accept("for")) {
-            if (!in.accept("update") && !in.accept("no", "key", "update") && !in.accept("key", "share")) {
-                in.expect("share");
-            }
-            if (in.accept("of")) {
-                in.separated(",", in::name);
-            }
-            if (!in.accept("nowait")) {
-                in.accept("skip", "locked");
-            }
+            Locking.Strength strength = strength();
+            List<Expression.Name> tables = in.accept("of") ? in.separated(",", this::lockedTable) : List.of();
+            Locking.Waiting waiting = in.accept("nowait")
+                    ? Locking.Waiting.NOWAIT
+                    : in.accept("skip", "locked") ? Locking.Waiting.SKIP_LOCKED : Locking.Waiting.WAIT;
+            clauses.add(new Locking(strength, tables, waiting));
         }
-        return new Span(start, in.index());
+        return clauses;
+    }
+
+    private Locking.Strength strength() {
+        if (in.accept("no", "key", "update")) {
+            return Locking.Strength.NO_KEY_UPDATE;
+        }
+        if (in.accept("key", "share")) {
+            return Locking.Strength.KEY_SHARE;
+        }
+        if (in.accept("update")) {
+            return Locking.Strength.UPDATE;
+        }
+        in.expect("share");
+        return Locking.Strength.SHARE;
+    }
+
+    private Expression.Name lockedTable() {
+        int at = in.peek().start();
+        return new Expression.Name(in.qualifiedName(), at);
     }
 }

@@ -171,9 +171,10 @@ class AnalysisTest {
     @Test
     void locksAreThoseThatItAsksFor() {
         assertThat(analyze("SELECT * FROM (SELECT id FROM people FOR NO KEY UPDATE) p")
-                        .rowLock())
-                .contains(StatementKind.SELECT_FOR_NO_KEY_UPDATE);
-        assertThat(analyze("SELECT substring(name FOR 1) FROM people").rowLock())
+                        .rowLocks())
+                .extracting(RowLock::kind)
+                .containsExactly(StatementKind.SELECT_FOR_NO_KEY_UPDATE);
+        assertThat(analyze("SELECT substring(name FOR 1) FROM people").rowLocks())
                 .isEmpty();
         assertThat(analyze("SELECT pg_try_advisory_lock(1)").traits()).contains(Trait.ADVISORY_LOCKS);
     }

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.builtin.system;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RowChoice;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.util.List;
 
@@ -25,6 +26,8 @@ final class LockFunctions {
             }
             rules.eachTime("pg_advisory_unlock" + mode, a -> a.backend().locks().unlock(named(a, shared)));
         }
+        rules.define(RowChoice.IS_FREE);
+        rules.define(RowChoice.CHOOSE);
         JavaCall blockers = rules.define(JavaCall.eachTime(
                 "pg_blocking_pids", a -> a.backend().locks().blockers(a.int4(0)).toString()));
         // A volatile function's result is text, and DuckDB reads a list as Java prints it.
