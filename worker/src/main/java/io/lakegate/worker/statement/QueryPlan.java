@@ -7,9 +7,9 @@ import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.StatementKind;
-import java.util.function.Function;
 import io.lakegate.worker.transaction.RowLocking;
 import java.util.List;
+import java.util.function.Function;
 
 /** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
 public final class QueryPlan extends RowPlan {
