@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.system.SystemCatalog;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -141,6 +142,21 @@ public final class TablesOnly implements Environment {
 
     @Override
     public void requireUnchanged(long table) {}
+
+    @Override
+    public boolean lock(io.lakegate.worker.sql.schema.Relation relation, LockMode mode) {
+        return false;
+    }
+
+    @Override
+    public boolean lockName(String record, LockMode mode) {
+        return false;
+    }
+
+    @Override
+    public boolean hasRecordSchema() {
+        return true;
+    }
 
     @Override
     public boolean isAutocommit() {

@@ -48,6 +48,8 @@ final class LakeModel {
 
     private record Combined(List<Namespace> delta, Schemas schemas) {}
 
+    final boolean hasRecordSchema;
+
     private final Lake lake;
     private final LakeRows rows;
     private final Map<String, Entry> records = new HashMap<>();
@@ -70,6 +72,8 @@ final class LakeModel {
         this.rows = rows;
         Map<Long, Entry> heads = new HashMap<>();
         rows.objects().forEach((id, parts) -> head(parts).ifPresent(head -> heads.put(id, head)));
+        hasRecordSchema = heads.values().stream()
+                .anyMatch(head -> head.kind() == Kind.SCHEMA && head.name().equals(Declarations.SCHEMA));
         for (Entry head : heads.values()) {
             Entry schema = heads.get(head.parent());
             if (head.kind() == Kind.VIEW && schema != null && schema.name().equals(Declarations.SCHEMA)) {

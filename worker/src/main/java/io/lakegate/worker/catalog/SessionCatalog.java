@@ -157,6 +157,11 @@ public final class SessionCatalog {
                 : refreshed.widenedTypes(Oids.lakeId(table.oid()));
     }
 
+    /** As of the last {@link #refresh}, and only if that schema has been committed. */
+    public boolean hasRecordSchema() {
+        return refreshed != null && refreshed.hasRecordSchema;
+    }
+
     /** Makes the connection refuse SQL that reaches a stored definition with a fault, and returns those. */
     public UnsafeDefinitions watch(boolean inTransaction) {
         UnsafeDefinitions unsafe = present(inTransaction).unsafe();

@@ -75,7 +75,7 @@ final class Peers {
 
     List<Long> lapsedBefore(long time) {
         return peers.entrySet().stream()
-                .filter(peer -> peer.getValue().lapsedSince instanceof Long since && since - time < 0)
+                .filter(peer -> peer.getValue().lapsedSince != null && peer.getValue().lapsedSince - time < 0)
                 .map(Map.Entry::getKey)
                 .toList();
     }

@@ -136,6 +136,10 @@ final class BoundStatement implements AutoCloseable {
     }
 
     private String evaluate(Sql constant) {
+        context.transaction()
+                .pendingRows()
+                .flushFor(TokenAnalysis.of(
+                        Sql.of("SELECT $1", constant).text(), context.lake().alias()));
         Rows rows = EngineErrors.translating(() -> engine.connection().query("SELECT CAST($1 AS VARCHAR)", constant));
         return rows.text().orElseThrow();
     }

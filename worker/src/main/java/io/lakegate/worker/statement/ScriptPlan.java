@@ -35,16 +35,21 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
         statement.describeUnbound();
     }
 
+    /** A definition takes its locks as it is translated, unless DuckDB is left to resolve its names. */
     Script translateToRun() {
-        transaction.prepareToBind(kind);
+        transaction.prepareToRunBeside(kind);
         Analysis written =
                 TokenAnalysis.of(statement.text.source, context.lake().alias());
-        if (kind.writes()) {
-            transaction.lockTables(written, false);
-        }
-        transaction.prepareToRunBeside(kind);
+        do {
+            statement.translate();
+        } while (kind.writes()
+                && (kind.isExplain()
+                        || !engine.settings().rewritesSql()
+                        || statement.text.translation().untouched())
+                && !context.permissions().isReadOnly()
+                && transaction.definitionLocks().lockNamed(written));
+        // Only now, because this locks rows, for which a writer that holds the table's lock may be waiting.
         transaction.pendingRows().flushFor(written);
-        statement.translate();
         return statement.text.translation().script();
     }
 
@@ -52,7 +57,7 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
         StatementText.Rendered rendered = statement.text.render(step);
         Analysis analysis =
                 TokenAnalysis.of(rendered.sql().text(), context.lake().alias());
-        if (kind.writes()) {
+        if (kind.writes() && analysis.kind().effect() != StatementKind.Effect.CHANGES_SCHEMA) {
             transaction.lockToWrite(analysis);
         }
         transaction.pendingRows().flushFor(analysis);

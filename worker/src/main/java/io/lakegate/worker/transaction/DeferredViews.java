@@ -1,50 +1,32 @@
 package io.lakegate.worker.transaction;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.commit.CommitLock;
-import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.DeferredRebinding;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Lets a block rename a table while another transaction changes a view that reads it.
+ * Lets a block rename a table while another transaction renames one that the same view reads.
  *
- * <p>A view follows a rename by being made again, and two transactions that do so conflict. dbt's threads do just that
- * when a view joins two of their models. So the views wait for the commit. If another transaction has changed one of
- * them by then, they follow in a second commit, and no other commit comes between the two.
+ * <p>A view follows a rename by being made again, under the lock on its name. dbt's threads would so wait for each other,
+ * or deadlock, when a view joins two of their models. So the views wait for the commit.
  */
 final class DeferredViews {
-    private static final Logger LOG = LoggerFactory.getLogger(DeferredViews.class);
-
     private final SessionConnection engine;
     private final Transaction transaction;
     private final EndActions endActions;
-    private final CommitLock commitLock;
-    private final Lake lake;
+    private final String alias;
     private @Nullable DeferredRebinding waiting;
 
-    DeferredViews(
-            SessionConnection engine,
-            Transaction transaction,
-            EndActions endActions,
-            CommitLock commitLock,
-            Lake lake) {
+    DeferredViews(SessionConnection engine, Transaction transaction, EndActions endActions, String alias) {
         this.engine = engine;
         this.transaction = transaction;
         this.endActions = endActions;
-        this.commitLock = commitLock;
-        this.lake = lake;
+        this.alias = alias;
     }
 
-    /** Outside a block a conflict is retried. */
+    /** Outside a block the commit is about to come anyway. */
     boolean accept(DeferredRebinding work) {
         boolean accepts = waiting == null && transaction.redoLog().isRecording();
         if (accepts) {
@@ -65,47 +47,11 @@ final class DeferredViews {
         DeferredRebinding work = waiting;
         waiting = null;
         if (work != null) {
-            run(work, engine.claim());
-        }
-    }
-
-    private void run(DeferredRebinding work, Connection connection) {
-        work.work().accept(sql -> {
-            connection.execute(sql);
-            transaction.effects().readWriteSet().add(TokenAnalysis.of(sql.text(), lake.alias()));
-        });
-    }
-
-    void around(Runnable commit) {
-        DeferredRebinding work = waiting;
-        if (work == null) {
-            commit.run();
-            return;
-        }
-        waiting = null;
-
-        Connection connection = engine.claim();
-        long snapshot = engine.transactionSnapshot();
-        commitLock.runExclusively(connection, () -> {
-            ConcurrentCommits others = new ConcurrentCommits(lake.metadata(), snapshot, Long.MAX_VALUE);
-            if (work.views().stream().noneMatch(others::changed)) {
-                run(work, connection);
-                commit.run();
-            } else {
-                commit.run();
-                runAfterwards(work);
-            }
-        });
-    }
-
-    /** The client's commit has happened, so no error may say otherwise. */
-    private void runAfterwards(DeferredRebinding work) {
-        try {
-            run(work, transaction.prepareToRun(StatementKind.ALTER_VIEW));
-            transaction.commit();
-        } catch (EngineException | SqlException e) {
-            transaction.rollback();
-            LOG.warn("Cannot point the views at a renamed table. They read it by its old name", e);
+            Connection connection = engine.claim();
+            work.work().accept(sql -> {
+                connection.execute(sql);
+                transaction.effects().readWriteSet().add(TokenAnalysis.of(sql.text(), alias));
+            });
         }
     }
 }

@@ -13,6 +13,7 @@ import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.KeyQuery;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -302,6 +303,21 @@ public final class SessionEnvironment implements Environment {
     public void requireUnchanged(long table) {
         String name = current().relation(table).orElseThrow().name();
         transaction.effects().conflicts().guard(Oids.lakeId(table), name);
+    }
+
+    @Override
+    public boolean lock(io.lakegate.worker.sql.schema.Relation relation, LockMode mode) {
+        return transaction.definitionLocks().lock(relation, mode);
+    }
+
+    @Override
+    public boolean lockName(String record, LockMode mode) {
+        return transaction.definitionLocks().lockName(record, mode);
+    }
+
+    @Override
+    public boolean hasRecordSchema() {
+        return engine.catalog().hasRecordSchema();
     }
 
     @Override

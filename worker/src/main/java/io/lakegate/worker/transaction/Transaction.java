@@ -77,7 +77,7 @@ public final class Transaction {
         this.buffers = buffers;
         chosenRows = new ChosenRows(locks.owner());
         snapshot = engineTransaction.snapshot();
-        deferredViews = new DeferredViews(engine, this, endActions, engineTransaction.commitLock(), lake);
+        deferredViews = new DeferredViews(engine, this, endActions, lake.alias());
         writeBuffer = new WriteBuffer(engine, this, endActions, groupCommit, buffers);
         pendingRows = new PendingRows(engine, writeBuffer, snapshots);
         replay = new SavepointReplay(engineTransaction, endActions, writeBuffer, locks.owner());
@@ -129,6 +129,10 @@ public final class Transaction {
 
     public TransactionLocks locks() {
         return locks;
+    }
+
+    public DefinitionLocks definitionLocks() {
+        return new DefinitionLocks(engine, state, snapshot, locks, permissions);
     }
 
     public TransactionSnapshot snapshot() {
@@ -207,6 +211,13 @@ public final class Transaction {
             snapshot.moveIfDue();
         }
         return startFor(kind);
+    }
+
+    /** Shows the newest names to a statement that reads no rows, and so does not fix the transaction's snapshot. */
+    public void prepareToLock() {
+        locks.keepSnapshots();
+        engine.claim();
+        snapshot.catchUpIfUnused();
     }
 
     private Connection startFor(StatementKind kind) {
@@ -433,18 +444,18 @@ public final class Transaction {
         long read = snapshot.id();
         boolean checksReads = snapshot.hasSerializableReads()
                 && (writeBuffer.hasRows() || effects.readWriteSet().hasWrites());
+        deferredViews.settle();
         writeBuffer.flushToCommit();
         Connection connection = engine.connection();
-        deferredViews.around(() -> {
-            effects.conflicts().commit(connection, snapshot.moving(), connection::checkInterrupt, () -> {
-                if (checksReads) {
-                    snapshot.requireReadsUnchanged(read);
-                }
-                locks.owner().requireHeld();
-                engineTransaction.commitWrites();
-            });
-            committed();
+
+        effects.conflicts().commit(connection, snapshot.moving(), connection::checkInterrupt, () -> {
+            if (checksReads) {
+                snapshot.requireReadsUnchanged(read);
+            }
+            locks.owner().requireHeld();
+            engineTransaction.commitWrites();
         });
+        committed();
     }
 
     private void commitWithoutEngine() {

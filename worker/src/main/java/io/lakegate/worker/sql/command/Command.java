@@ -62,7 +62,7 @@ public sealed interface Command {
 
     record RollbackTo(String name) implements Command {}
 
-    record Lock(List<List<String>> tables, String mode) implements Command {}
+    record Lock(List<List<String>> tables, String mode, boolean waits) implements Command {}
 
     /** No names means all. */
     record SetConstraints(List<List<String>> names, boolean deferred) implements Command {}

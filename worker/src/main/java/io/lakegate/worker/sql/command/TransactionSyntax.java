@@ -69,8 +69,7 @@ final class TransactionSyntax {
             mode = Commands.acceptPhrase(in, LOCK_MODES).orElseThrow(in::syntaxError);
             in.expect("mode");
         }
-        in.accept("nowait");
-        return new Command.Lock(tables, mode.toUpperCase(Locale.ROOT));
+        return new Command.Lock(tables, mode.toUpperCase(Locale.ROOT).replace(' ', '_'), !in.accept("nowait"));
     }
 
     /** After SET CONSTRAINTS. */

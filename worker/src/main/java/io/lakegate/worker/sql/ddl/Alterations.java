@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.ddl;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.ddl.ColumnDefinitions.Default;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -41,6 +42,20 @@ final class Alterations {
         script = ddl.script();
         target = ddl.qualify(relation);
         declared = ddl.declarations(relation);
+    }
+
+    /** PostgreSQL's lock, except that VALIDATE CONSTRAINT keeps writers out, as every change of a record must. */
+    static LockMode lockFor(Definition.Alter alter) {
+        return alter.actions().stream()
+                .map(action -> switch (action) {
+                    case Action.NoOp _ -> LockMode.SHARE_UPDATE_EXCLUSIVE;
+                    case Action.OfConstraint(ConstraintSyntax.Change.Validate _),
+                            Action.OfConstraint(ConstraintSyntax.Change.Add(ConstraintSyntax.Foreign _)) ->
+                        LockMode.SHARE_ROW_EXCLUSIVE;
+                    default -> LockMode.ACCESS_EXCLUSIVE;
+                })
+                .max(Comparator.naturalOrder())
+                .orElse(LockMode.ACCESS_EXCLUSIVE);
     }
 
     /** Each action is a stage, and they come in PostgreSQL's order rather than as written. */

@@ -72,6 +72,7 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     }
 
     Type type(TypeName parsed) {
+        TypeNames.own(context, parsed).ifPresent(new StageLocks(context.typing().environment())::dependency);
         Optional<SqlType> type = TypeNames.resolve(context, parsed);
         BaseType base = type.map(SqlType::base).orElse(null);
         if (base == BaseType.RECORD || base == BaseType.UNKNOWN) {
@@ -90,6 +91,8 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
         if (parsed == null) {
             return Optional.empty();
         }
+        SequenceNames.usedBy(context.typing().environment().catalog(), parsed.text())
+                .forEach(new StageLocks(context.typing().environment())::dependency);
         Expression expression = parsed.value();
         SqlType.Field field = new SqlType.Field(column, type);
         Value assigned = context.at(expression.at(), () -> context.typing().assign(value(expression), field));

@@ -127,6 +127,9 @@ final class Constraints {
                         name != null
                                 ? name
                                 : ConstraintNames.choose(table.name(), defined, each -> isTaken(defined, each)));
+        if (added.index() != null) {
+            ddl.locks().newName(ddl.qualify(table).named(added.name()));
+        }
         list.add(added);
         if (unchecked) {
             noticeUnenforced(added, "This lake has the setting \"foreign_keys: declare\".");
@@ -182,6 +185,9 @@ final class Constraints {
 
     void rename(Constraint constraint, String name) {
         requireFree(constraint, name);
+        if (constraint.index() != null) {
+            ddl.locks().newName(ddl.qualify(table).named(name));
+        }
         replace(constraint.identified(constraint.oid(), name));
     }
 

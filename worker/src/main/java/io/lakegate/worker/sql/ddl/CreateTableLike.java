@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.builtin.system.TypeText;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -39,7 +40,9 @@ record CreateTableLike(DdlContext ddl, QualifiedName target, List<Consumer<DdlCo
 
     private List<String> elements(Definition.Like like) {
         Name name = like.table();
-        Relation model = ddl.catalog().relation(name.parts()).orElseGet(() -> ddl.existing(name));
+        Relation model =
+                ddl.catalog().relation(name.parts()).orElseGet(() -> ddl.existing(name, LockMode.ACCESS_SHARE));
+        ddl.locks().dependency(model);
         if (!model.kind().isStored() && !model.kind().hasQuery()) {
             throw SqlState.WRONG_OBJECT_TYPE.error("relation \"%s\" is invalid in LIKE clause", model.name());
         }

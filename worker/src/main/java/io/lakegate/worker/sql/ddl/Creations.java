@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.ddl;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -71,7 +72,8 @@ record Creations(DdlContext ddl) {
             ddl.script().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
             return false;
         }
-        occupant.ifPresent(relation -> DdlContext.requireKind(relation, object));
+        occupant.ifPresent(
+                relation -> ddl.locks().relation(DdlContext.requireKind(relation, object), LockMode.ACCESS_EXCLUSIVE));
         OnCommit onCommit = head.options().onCommit();
         if (onCommit != null && !target.isTemporary()) {
             throw SqlState.INVALID_TABLE_DEFINITION.error("ON COMMIT can only be used on temporary tables");
@@ -141,6 +143,7 @@ record Creations(DdlContext ddl) {
             declared = declared.with(name, Declarations.Column.of(values.get(i).type(), null, comment));
         }
         if (!create.object().equals("table")) {
+            stored.relations().forEach(ddl.locks()::dependency);
             String text = stored.pinned().text();
             boolean renames = !names.isEmpty() && !names.equals(stored.names());
             declared = declared.withQuery(

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.ddl;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementHead;
@@ -15,6 +16,7 @@ import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
@@ -37,8 +39,20 @@ import org.jspecify.annotations.Nullable;
 public record DdlContext(
         Context context, Catalog catalog, String alias, ScriptBuilder script, Function<Sql, String> evaluator) {
     /** For a new stage, which sees the catalog as it is now. */
-    public static DdlContext of(Context context, String alias, Function<Sql, String> evaluator) {
-        return new DdlContext(context, context.typing().environment().catalog(), alias, new ScriptBuilder(), evaluator);
+    static DdlContext of(Context context, String alias, Function<Sql, String> evaluator) {
+        Environment environment = context.typing().environment();
+        ScriptBuilder script = new ScriptBuilder(new StageLocks(environment));
+        return new DdlContext(context, environment.catalog(), alias, script, evaluator);
+    }
+
+    /** Translates a stage, which may take several attempts. See {@link StageLocks}. */
+    public static <T> T stage(
+            Context context, String alias, Function<Sql, String> evaluator, Function<DdlContext, T> translation) {
+        return StageLocks.settled(() -> translation.apply(of(context, alias, evaluator)));
+    }
+
+    StageLocks locks() {
+        return new StageLocks(environment());
     }
 
     Typing typing() {
@@ -80,9 +94,10 @@ public record DdlContext(
 
     /** Translates a stage against the catalog as it is now. */
     Script translated(Source source, Consumer<DdlContext> stage) {
-        DdlContext next = of(new Context(source, context.typing()), alias, evaluator);
-        stage.accept(next);
-        return next.script().whole();
+        return stage(new Context(source, context.typing()), alias, evaluator, next -> {
+            stage.accept(next);
+            return next.script().whole();
+        });
     }
 
     /** Whether the query, which is DuckDB's, has a row. Only a later stage may ask, as the first may be cached. */
@@ -170,21 +185,29 @@ public record DdlContext(
         }
     }
 
-    /** The relation that is in a new one's way. */
+    /** The relation that is in a new one's way. If there is none, the name is locked. */
     Optional<Relation> occupant(QualifiedName target) {
         if (target.isTemporary() && Lexer.fold(target.name()).startsWith(Declarations.TEMPORARY_PREFIX)) {
             throw SqlState.RESERVED_NAME.error("the name \"%s\" is reserved for Lakegate", target.name());
         }
-        return catalog.namespace(target.schema()).flatMap(namespace -> {
+        Optional<Relation> found = catalog.namespace(target.schema()).flatMap(namespace -> {
             requireNoTwin(target.name(), namespace.relations().keySet());
             return Optional.ofNullable(namespace.relations().get(target.name()))
                     .or(() -> catalog.constraints().index(target.schema(), target.name()));
         });
+        if (found.isEmpty()) {
+            locks().newName(target);
+        }
+        return found;
     }
 
-    /** Whether a relation or an index of this schema has the name. */
+    /** Whether a relation or an index of this schema has the name. If not, the name is locked. */
     boolean isTaken(String schema, String name) {
-        return catalog.relation(List.of(schema, name)).isPresent();
+        boolean taken = catalog.relation(List.of(schema, name)).isPresent();
+        if (!taken) {
+            locks().newName(new QualifiedName(alias, schema, name));
+        }
+        return taken;
     }
 
     /** DuckDB would take the one for the other, and might replace it. */
@@ -203,8 +226,9 @@ public record DdlContext(
      * A relation that may be changed. Empty, with a notice, if it is missing and the statement allows for that.
      *
      * @param noun what the message calls it if it is missing
+     * @param lock that of the relation, or of an index's table
      */
-    Optional<Relation> existing(Name name, String noun, boolean ifExists) {
+    Optional<Relation> existing(Name name, String noun, boolean ifExists, LockMode lock) {
         String schema = schemaOf(name).orElse(null);
         if (schema != null && !isTemporary(schema) && catalog.namespace(schema).isEmpty()) {
             script.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema));
@@ -217,6 +241,12 @@ public record DdlContext(
         } else if (!found.get().origin().isWritable()) {
             throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied: \"%s\" is read-only", name.last());
         }
+        found.ifPresent(relation -> locks().relation(
+                        catalog.constraints()
+                                .entry(relation.oid())
+                                .map(ConstraintList.Entry::table)
+                                .orElse(relation),
+                        lock));
         found.ifPresent(relation -> context.typing().findings().write(new Write(RelationName.of(relation), mode())));
         return found;
     }
@@ -229,8 +259,8 @@ public record DdlContext(
         };
     }
 
-    Relation existing(Name name) {
-        return existing(name, "relation", false).orElseThrow();
+    Relation existing(Name name, LockMode lock) {
+        return existing(name, "relation", false, lock).orElseThrow();
     }
 
     /** A deferred check must find the table as the write left it. */
@@ -287,8 +317,11 @@ public record DdlContext(
         script.add(Sql.of(template, fillings));
     }
 
-    /** Writes the relation's record. */
+    /** Writes the relation's record, which no writer of its rows may have read and not yet committed. */
     void keep(Relation relation, Declarations declared) {
+        if (relation.kind().isStored()) {
+            locks().relation(relation, LockMode.SHARE);
+        }
         script.keep(qualify(relation).record(), declared);
     }
 
@@ -298,6 +331,7 @@ public record DdlContext(
 
     /** Drops the relation and its record, whatever depends on it. */
     void drop(Relation relation) {
+        locks().relation(relation, LockMode.ACCESS_EXCLUSIVE);
         add("DROP $1 $2", engineKind(relation), qualify(relation));
         keep(relation, Declarations.NONE);
     }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -35,7 +36,7 @@ public record Definitions(DdlContext ddl) {
             case Definition.Drop drop -> dropRelations(drop);
             case Definition.OfType type -> new TypeDefinitions(ddl).apply(type);
             case Definition.Alter alter ->
-                ddl.existing(alter.name(), "relation", alter.ifExists())
+                ddl.existing(alter.name(), "relation", alter.ifExists(), Alterations.lockFor(alter))
                         .ifPresent(relation -> Alterations.inStages(ddl, relation, alter));
             case Definition.OfIndex index -> new Indexes(ddl).translate(index.statement());
             case Definition.CreateSequence create -> new SequenceDefinitions(ddl).create(create);
@@ -58,7 +59,8 @@ public record Definitions(DdlContext ddl) {
         Name name = subject.name();
         Catalog catalog = ddl.catalog();
         if (subject.object().equals("relation")) {
-            Relation relation = catalog.relation(name.parts()).orElseGet(() -> ddl.existing(name));
+            Relation relation =
+                    catalog.relation(name.parts()).orElseGet(() -> ddl.existing(name, LockMode.ACCESS_SHARE));
             subject.columns().forEach(relation::requireColumn);
         } else if (subject.object().equals("schema")
                 && catalog.namespace(name.last()).isEmpty()) {
@@ -100,6 +102,7 @@ public record Definitions(DdlContext ddl) {
             }
             return;
         }
+        ddl.locks().schema(name, LockMode.EXCLUSIVE);
         DdlContext.requireNoTwin(
                 name, catalog.namespaces().stream().map(Namespace::name).toList());
         Sql schema = Sql.name(List.of(ddl.alias(), name));
@@ -112,6 +115,7 @@ public record Definitions(DdlContext ddl) {
                 .distinct()
                 .flatMap(name -> namespace(name, drop.ifExists()).stream())
                 .toList();
+        schemas.forEach(schema -> ddl.locks().schema(schema.name(), LockMode.ACCESS_EXCLUSIVE));
         Drops drops = new Drops(ddl);
         for (Namespace schema : schemas) {
             DdlContext.standalone(schema).forEach(relation -> drops.dependent(relation, "schema " + schema.name()));
@@ -141,7 +145,7 @@ public record Definitions(DdlContext ddl) {
 
     private void dropRelations(Definition.Drop drop) {
         List<Relation> relations = drop.names().stream()
-                .flatMap(name -> ddl.existing(name, drop.object(), drop.ifExists()).stream())
+                .flatMap(name -> ddl.existing(name, drop.object(), drop.ifExists(), LockMode.ACCESS_EXCLUSIVE).stream())
                 .map(relation -> DdlContext.requireKind(relation, drop.object()))
                 .toList();
         relations.forEach(relation -> ddl.requireNoDeferredChecks(relation, "DROP TABLE"));
@@ -150,11 +154,12 @@ public record Definitions(DdlContext ddl) {
 
     private void truncate(Definition.Truncate truncate) {
         List<Relation> named = truncate.names().stream()
-                .map(name -> DdlContext.requireKind(ddl.existing(name), "table"))
+                .map(name -> DdlContext.requireKind(ddl.existing(name, LockMode.ACCESS_EXCLUSIVE), "table"))
                 .distinct()
                 .toList();
         for (Relation table : new ForeignKeys(ddl).truncated(named, truncate.cascade())) {
             ddl.requireNoDeferredChecks(table, "TRUNCATE");
+            ddl.locks().relation(table, LockMode.ACCESS_EXCLUSIVE);
             ddl.add("TRUNCATE $1", ddl.qualify(table));
             if (truncate.restart()) {
                 new OwnedSequences(ddl).restart(table);
@@ -162,6 +167,7 @@ public record Definitions(DdlContext ddl) {
         }
     }
 
+    /** Unlike PostgreSQL's, it keeps writers out, because DuckLake takes a comment for a change of the table. */
     private void comment(Definition.Comment comment) {
         String text = comment.text();
         Name name = comment.name();
@@ -172,7 +178,7 @@ public record Definitions(DdlContext ddl) {
                 if (name.parts().size() == 1) {
                     throw SqlState.SYNTAX_ERROR.error("column name must be qualified");
                 }
-                Relation relation = ddl.existing(name.parent());
+                Relation relation = ddl.existing(name.parent(), LockMode.SHARE_ROW_EXCLUSIVE);
                 Attribute column = relation.requireColumn(name.last());
                 if (relation.kind().isStored()) {
                     ddl.commentOnColumn(ddl.qualify(relation), column.name(), text);
@@ -181,7 +187,8 @@ public record Definitions(DdlContext ddl) {
                 }
             }
             default -> {
-                Relation relation = DdlContext.requireKind(ddl.existing(comment.name()), comment.object());
+                Relation relation = DdlContext.requireKind(
+                        ddl.existing(comment.name(), LockMode.SHARE_ROW_EXCLUSIVE), comment.object());
                 ddl.comment(relation, ddl.qualify(relation), text);
             }
         }

@@ -129,6 +129,7 @@ final class DependentViews {
 
     private void follow(
             Relation view, Relation relation, QualifiedName to, Function<ViewDependencies.Use, List<String>> aliases) {
+        ddl.locks().record(ddl.qualify(view).record());
         StoredQuery query = traced(view, relation).orElse(null);
         if (query == null) {
             String why = " cannot follow this change, because only DuckDB can read its query: create it again";

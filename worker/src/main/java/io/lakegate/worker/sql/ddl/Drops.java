@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -81,6 +82,7 @@ final class Drops {
     /** @param on what it depends on, as messages call that */
     void dependent(Relation relation, String on) {
         if (doomed.putIfAbsent(relation.oid(), relation) == null) {
+            ddl.locks().relation(relation, LockMode.ACCESS_EXCLUSIVE);
             note(ddl.describe(relation), on);
             readersOf(relation);
         }

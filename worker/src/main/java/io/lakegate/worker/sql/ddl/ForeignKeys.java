@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.change.ForeignKey;
 import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.declared.Constraint;
@@ -36,7 +37,7 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
 
     /** @param own the table's constraints, with those that the statement has added so far */
     Constraint define(ConstraintSyntax.Foreign parsed, Relation table, List<Constraint> own, Constraint.Status status) {
-        Relation parent = ddl.existing(parsed.table());
+        Relation parent = ddl.existing(parsed.table(), LockMode.SHARE_ROW_EXCLUSIVE);
         if (parent.kind() != Relation.Kind.TABLE) {
             throw SqlState.WRONG_OBJECT_TYPE.error("referenced relation \"%s\" is not a table", parent.name());
         }

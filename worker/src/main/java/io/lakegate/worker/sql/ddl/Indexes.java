@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.schema.ConstraintList.Entry;
 import io.lakegate.worker.sql.schema.Relation;
@@ -22,16 +23,19 @@ record Indexes(DdlContext ddl) {
             case IndexStatement.Create create -> create(create);
             case IndexStatement.Drop drop ->
                 drop.names().stream()
-                        .flatMap(name -> existing(name, "index", drop.ifExists()).stream())
+                        .flatMap(name -> existing(name, "index", drop.ifExists(), LockMode.ACCESS_EXCLUSIVE).stream())
                         .map(entry -> entry.constraint().oid())
                         .distinct()
                         .forEach(oid -> ddl.then(next -> new Indexes(next).drop(oid, drop.cascade())));
             case IndexStatement.Rename rename ->
-                existing(rename.name(), "relation", rename.ifExists()).ifPresent(entry -> rename(entry, rename.to()));
+                existing(rename.name(), "relation", rename.ifExists(), LockMode.SHARE)
+                        .ifPresent(entry -> rename(entry, rename.to()));
             case IndexStatement.Options options ->
-                existing(options.name(), "relation", options.ifExists()).ifPresent(entry -> options(entry, options));
+                existing(options.name(), "relation", options.ifExists(), LockMode.SHARE)
+                        .ifPresent(entry -> options(entry, options));
             case IndexStatement.Comment comment -> {
-                Entry entry = existing(comment.name(), "relation", false).orElseThrow();
+                Entry entry = existing(comment.name(), "relation", false, LockMode.SHARE)
+                        .orElseThrow();
                 replace(entry.table(), entry.constraint().withIndexComment(comment.text()));
             }
             case IndexStatement.ConstraintComment comment -> comment(comment);
@@ -48,7 +52,7 @@ record Indexes(DdlContext ddl) {
     }
 
     private void create(IndexStatement.Create create) {
-        Relation table = ddl.existing(create.table());
+        Relation table = ddl.existing(create.table(), LockMode.SHARE);
         if (!table.kind().isStored()) {
             throw SqlState.WRONG_OBJECT_TYPE.error("cannot create index on relation \"%s\"", table.name());
         }
@@ -89,7 +93,7 @@ record Indexes(DdlContext ddl) {
     }
 
     private void comment(IndexStatement.ConstraintComment comment) {
-        Relation table = ddl.existing(comment.table());
+        Relation table = ddl.existing(comment.table(), LockMode.SHARE_ROW_EXCLUSIVE);
         Constraint constraint = new ConstraintChanges(ddl, table).existing(comment.name(), "for table");
         replace(table, constraint.withComment(comment.text()));
     }
@@ -98,9 +102,9 @@ record Indexes(DdlContext ddl) {
         Constraints.change(ddl, table, constraints -> constraints.replace(changed));
     }
 
-    private Optional<Entry> existing(Name name, String noun, boolean ifExists) {
+    private Optional<Entry> existing(Name name, String noun, boolean ifExists, LockMode lock) {
         try {
-            return ddl.existing(name, noun, ifExists).map(this::entry);
+            return ddl.existing(name, noun, ifExists, lock).map(this::entry);
         } catch (SqlException e) {
             throw noun.equals("index") && e.state() == SqlState.UNDEFINED_TABLE
                     ? new SqlException(SqlState.UNDEFINED_OBJECT, e.getMessage(), e)

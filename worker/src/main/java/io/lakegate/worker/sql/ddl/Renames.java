@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -87,6 +88,8 @@ public final class Renames {
 
     /** DuckLake cannot rename a schema, so all that is in it moves to a new one. */
     static void renameSchema(DdlContext ddl, Namespace schema, String name) {
+        ddl.locks().schema(schema.name(), LockMode.ACCESS_EXCLUSIVE);
+        DdlContext.standalone(schema).forEach(relation -> ddl.locks().relation(relation, LockMode.ACCESS_EXCLUSIVE));
         Sql to = Sql.name(name);
         ddl.thenDefine("CREATE SCHEMA $1", to);
         if (schema.comment() != null) {

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.syntax.Definition;
@@ -14,7 +15,12 @@ public final class ScriptBuilder {
     private final List<Sql> statements = new ArrayList<>();
     private final List<SqlException> notices = new ArrayList<>();
     private final List<Supplier<Script>> stages = new ArrayList<>();
+    private final StageLocks locks;
     private boolean counts = true;
+
+    ScriptBuilder(StageLocks locks) {
+        this.locks = locks;
+    }
 
     void add(Sql statement) {
         statements.add(statement);
@@ -55,11 +61,13 @@ public final class ScriptBuilder {
 
     /** With nothing to keep, it still drops the record of an earlier object of this name, which DuckDB may have left. */
     void keep(QualifiedName record, Declarations declarations) {
+        locks.record(record);
         if (declarations.isEmpty()) {
             add(Sql.of("DROP VIEW IF EXISTS $1", record));
             return;
         }
-        if (!record.isTemporary()) {
+        if (!record.isTemporary() && !locks.environment().hasRecordSchema()) {
+            locks.schema(record.schema(), LockMode.EXCLUSIVE);
             add(Sql.of("CREATE SCHEMA IF NOT EXISTS $1.$2", Sql.name(record.alias()), Sql.name(record.schema())));
         }
         add(Sql.of("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), declarations.toSql()));

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Sequence;
@@ -79,7 +80,7 @@ record SequenceDefinitions(DdlContext ddl) {
     }
 
     void alter(Definition.AlterSequence alter) {
-        ddl.existing(alter.name(), "relation", alter.ifExists())
+        ddl.existing(alter.name(), "relation", alter.ifExists(), LockMode.SHARE_ROW_EXCLUSIVE)
                 .ifPresent(relation -> alter(relation, alter.options(), null));
     }
 
@@ -132,7 +133,7 @@ record SequenceDefinitions(DdlContext ddl) {
                     .error("invalid OWNED BY option")
                     .withHint("Specify OWNED BY table.column or OWNED BY NONE.");
         }
-        Relation table = ddl.existing(name.parent());
+        Relation table = ddl.existing(name.parent(), LockMode.ACCESS_SHARE);
         if (table.kind() != Relation.Kind.TABLE) {
             throw SqlState.WRONG_OBJECT_TYPE.error("sequence cannot be owned by relation \"%s\"", table.name());
         }

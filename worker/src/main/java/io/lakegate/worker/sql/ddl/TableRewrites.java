@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -148,9 +149,13 @@ final class TableRewrites {
                 .collect(Collectors.toSet());
     }
 
-    /** Rows that another transaction commits after this one's snapshot would be left behind, or go unchecked. */
+    /**
+     * Rows that another transaction commits after this one's snapshot would be left behind, or go unchecked. The lock
+     * does not hold for a plain DuckDB, and does not move the snapshot of a transaction that keeps its own.
+     */
     private static void requireUnchanged(DdlContext ddl, Relation table) {
         if (!Oids.isOfSession(table.oid())) {
+            ddl.locks().relation(table, LockMode.SHARE);
             ddl.environment().requireUnchanged(table.oid());
         }
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.UserType;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -32,7 +33,16 @@ record TypeDefinitions(DdlContext ddl) {
                 put(qualify(name), SqlType.TEXT, Declarations.NONE.withUserType(type));
             }
             case TypeStatement.CreateDomain create -> new DomainDefinitions(ddl).create(qualify(name), create.value());
-            default -> alter(existing(name, definition.object(), false).orElseThrow(), definition.statement());
+            case TypeStatement.AddLabel _, TypeStatement.Comment _, TypeStatement.NoEffect _ ->
+                alter(
+                        existing(name, definition.object(), false, LockMode.SHARE_UPDATE_EXCLUSIVE)
+                                .orElseThrow(),
+                        definition.statement());
+            default ->
+                alter(
+                        existing(name, definition.object(), false, LockMode.ACCESS_EXCLUSIVE)
+                                .orElseThrow(),
+                        definition.statement());
         }
     }
 
@@ -57,7 +67,7 @@ record TypeDefinitions(DdlContext ddl) {
         ddl.script().keep(target.record(), declared);
     }
 
-    private Optional<Relation> existing(Name name, String object, boolean ifExists) {
+    private Optional<Relation> existing(Name name, String object, boolean ifExists, LockMode lock) {
         Optional<Relation> found = ddl.catalog().type(name.parts());
         if (found.isEmpty() && Conversions.isBuiltIn(name.last())) {
             throw SqlState.INSUFFICIENT_PRIVILEGE.error("must be owner of type " + name.last());
@@ -68,12 +78,13 @@ record TypeDefinitions(DdlContext ddl) {
         } else if (object.equals("domain") && !found.get().userType().domain()) {
             throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not a domain", name.spelling());
         }
+        found.ifPresent(type -> ddl.locks().relation(type, lock));
         return found;
     }
 
     void drop(Definition.Drop drop) {
         List<Relation> types = drop.names().stream()
-                .flatMap(name -> existing(name, drop.object(), drop.ifExists()).stream())
+                .flatMap(name -> existing(name, drop.object(), drop.ifExists(), LockMode.ACCESS_EXCLUSIVE).stream())
                 .toList();
         Drops.drop(ddl, types, drop.cascade());
     }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -21,9 +22,12 @@ import java.util.stream.Stream;
 record TypeUses(DdlContext ddl, Relation type) {
     record Use(Relation relation, Attribute column) {}
 
+    /** Their relations are locked against writers. */
     List<Use> all() {
-        return own().flatMap(relation -> columns(relation).stream().map(column -> new Use(relation, column)))
+        List<Use> uses = own().flatMap(relation -> columns(relation).stream().map(column -> new Use(relation, column)))
                 .toList();
+        uses.forEach(use -> ddl.locks().relation(use.relation(), LockMode.SHARE));
+        return uses;
     }
 
     List<Relation> relations() {

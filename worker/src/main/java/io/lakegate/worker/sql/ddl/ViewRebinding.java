@@ -17,6 +17,7 @@ import io.lakegate.worker.sql.syntax.DefinitionParser;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.types.Signature;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -40,9 +41,8 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         }
         ViewRebinding following = new ViewRebinding(new Declarations.Name(from.schema(), from.name()), to);
         Source source = ddl.context().source();
-        List<Long> ids = views.stream().map(view -> Oids.lakeId(view.oid())).toList();
+
         DeferredRebinding deferred = new DeferredRebinding(
-                ids,
                 statement -> following.mayWait(statement, ddl),
                 engine -> ddl.translated(source, following::follow).run(engine));
         return from.schema().equals(to.schema()) && ddl.environment().defer(deferred);
@@ -98,12 +98,12 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         return true;
     }
 
+    /** All transactions lock the views in the same order. */
     private void follow(DdlContext ddl) {
-        for (Relation view : ddl.catalog().relations()) {
-            if (view.kind().hasQuery() && view.declared().uses().contains(from)) {
-                follow(ddl, view);
-            }
-        }
+        ddl.catalog().relations().stream()
+                .filter(view -> view.kind().hasQuery() && view.declared().uses().contains(from))
+                .sorted(Comparator.comparing(Relation::schema).thenComparing(Relation::name))
+                .forEachOrdered(view -> follow(ddl, view));
     }
 
     private void follow(DdlContext ddl, Relation view) {

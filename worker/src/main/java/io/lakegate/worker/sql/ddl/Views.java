@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.builtin.system.TypeText;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -96,7 +97,8 @@ record Views(DdlContext ddl) {
 
     /** Readers never wait for a writer, so CONCURRENTLY only brings its conditions. */
     void refresh(Definition.Refresh refresh) {
-        Relation view = ddl.existing(refresh.name());
+        Relation view =
+                ddl.existing(refresh.name(), refresh.concurrently() ? LockMode.EXCLUSIVE : LockMode.ACCESS_EXCLUSIVE);
         if (view.kind() != Relation.Kind.MATERIALIZED_VIEW) {
             throw SqlState.FEATURE_NOT_SUPPORTED.error("\"%s\" is not a materialized view", view.name());
         }
@@ -111,7 +113,7 @@ record Views(DdlContext ddl) {
             ddl.add("INSERT INTO $1 SELECT * FROM ($2)", target, query.sqlFor(view));
             ddl.then(target, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
-        // Two refreshes meet at the record, even if neither has a row to delete.
+
         ddl.script().keep(target.record(), view.declared().materialized(refresh.withData()));
     }
 

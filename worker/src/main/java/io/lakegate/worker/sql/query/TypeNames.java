@@ -31,7 +31,7 @@ public final class TypeNames {
     }
 
     /** The enum type or domain of that name. */
-    static Optional<Relation> own(Context context, TypeName parsed) {
+    public static Optional<Relation> own(Context context, TypeName parsed) {
         if (!parsed.simple() || !parsed.modifiers().isEmpty() || Conversions.isBuiltIn(parsed.name())) {
             return Optional.empty();
         }

@@ -2,15 +2,13 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
  * Pointing views at a renamed relation, which may wait until the transaction needs them or commits.
  *
- * @param views DuckLake's ids of the views that read the relation when it was renamed
  * @param unaffected tells the statements that may run first
  * @param work finds the views anew, and gives its statements to the consumer
  */
-public record DeferredRebinding(List<Long> views, Predicate<Source> unaffected, Consumer<Consumer<Sql>> work) {}
+public record DeferredRebinding(Predicate<Source> unaffected, Consumer<Consumer<Sql>> work) {}

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -55,6 +56,18 @@ public interface Environment {
 
     /** Makes the commit fail if another transaction has changed this table of the lake since this one's snapshot. */
     void requireUnchanged(long table);
+
+    /**
+     * Locks a relation until the transaction ends, and with any mode but ACCESS SHARE its name too. Returns true if the
+     * {@link #catalog} is then no longer the same.
+     */
+    boolean lock(io.lakegate.worker.sql.schema.Relation relation, LockMode mode);
+
+    /** The same for the name of a relation or a schema, which is given as the name of its record. */
+    boolean lockName(String record, LockMode mode);
+
+    /** Whether the lake has the schema of the records yet. */
+    boolean hasRecordSchema();
 
     /** Runs DDL now, in a later stage of a definition. False if DuckDB's catalog refuses it, which does no harm. */
     boolean attempt(Sql statement);

@@ -100,8 +100,12 @@ public final class Translator {
     public Optional<Translation> define(Function<Sql, String> evaluator) {
         environment.settleBefore(source);
         return Parsing.reading(() -> DefinitionParser.parse(source)).map(definition -> {
-            Definitions definitions = new Definitions(DdlContext.of(context, environment.alias(), evaluator));
-            return asWritten(definitions.translate(definition).whole(), false);
+            Script script = DdlContext.stage(
+                    context,
+                    environment.alias(),
+                    evaluator,
+                    ddl -> new Definitions(ddl).translate(definition).whole());
+            return asWritten(script, false);
         });
     }
 
@@ -111,10 +115,13 @@ public final class Translator {
             return Optional.empty();
         }
         typing.findings().leaveToEngine();
-        DdlContext ddl = DdlContext.of(context, environment.alias(), evaluator);
-        return new DuckDbDefinitions(ddl).translate()
-                ? Optional.of(asWritten(ddl.script().whole(), false))
-                : Optional.empty();
+        return DdlContext.stage(
+                context,
+                environment.alias(),
+                evaluator,
+                ddl -> new DuckDbDefinitions(ddl).translate()
+                        ? Optional.of(asWritten(ddl.script().whole(), false))
+                        : Optional.empty());
     }
 
     public Translation untouched() {

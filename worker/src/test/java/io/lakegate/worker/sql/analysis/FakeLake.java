@@ -159,6 +159,21 @@ final class FakeLake implements Environment {
     public void requireUnchanged(long table) {}
 
     @Override
+    public boolean lock(io.lakegate.worker.sql.schema.Relation relation, LockMode mode) {
+        return false;
+    }
+
+    @Override
+    public boolean lockName(String record, LockMode mode) {
+        return false;
+    }
+
+    @Override
+    public boolean hasRecordSchema() {
+        return true;
+    }
+
+    @Override
     public boolean isAutocommit() {
         return true;
     }
