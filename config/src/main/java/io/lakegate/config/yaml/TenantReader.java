@@ -169,6 +169,11 @@ final class TenantReader {
         }
         TenantConfig.Keys keys =
                 section.value("keys", Values.oneOf(TenantConfig.Keys.class)).orElse(TenantConfig.Keys.ENFORCE);
+        TenantConfig.Keys foreignKeys = section.value("foreign_keys", Values.oneOf(TenantConfig.Keys.class))
+                .orElse(keys);
+        if (foreignKeys == TenantConfig.Keys.ENFORCE && keys == TenantConfig.Keys.DECLARE) {
+            throw section.error("foreign_keys", "foreign keys can be enforced only if lake.keys is enforce too");
+        }
         return new TenantConfig.Lake(
                 alias,
                 AttachOptions.read(section.section("attach_options")),
@@ -182,8 +187,7 @@ final class TenantReader {
                 section.value("migrate", Values.oneOf(TenantConfig.Migrate.class))
                         .orElse(TenantConfig.Migrate.AUTO),
                 keys,
-                section.value("foreign_keys", Values.oneOf(TenantConfig.Keys.class))
-                        .orElse(keys),
+                foreignKeys,
                 movable);
     }
 

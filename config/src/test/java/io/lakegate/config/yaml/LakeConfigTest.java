@@ -219,6 +219,7 @@ class LakeConfigTest {
             files: [{path: in}, {path: out, writeable: true}]                | t.files[1].writeable: unknown key; the nearest known key is "writable"
             lake: {attach_options: {write_deletion_vectors: true}}           | loses the deletes
             lake: {attach_options: {automatic_migration: true}}              | use lake.migrate
+            lake: {keys: declare, foreign_keys: enforce}                     | only if lake.keys is enforce
             """)
     void wrongKeyIsNamedWithoutItsSecret(String keys, String message) {
         assertThatThrownBy(() -> tenant(keys))

@@ -206,6 +206,17 @@ class ForeignKeysIT {
     }
 
     @Test
+    void aParentIsNotReplacedUnderItsChildren() {
+        lake.execute(TABLES);
+        try (WireClient client = lake.wire()) {
+            assertThat(state(client.query("CREATE OR REPLACE TABLE p AS SELECT 7 AS id")))
+                    .isEqualTo("2BP01");
+            assertThat(state(client.query("CREATE OR REPLACE TABLE tree (id int)")))
+                    .isEmpty();
+        }
+    }
+
+    @Test
     void aLakeThatOnlyDeclaresThemChecksNothingAndSaysSo() {
         try (WireClient client = GATEWAY.endpoint("loose", "u", "p").wire()) {
             assertThat(client.query("CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t ON DELETE CASCADE)")

@@ -150,6 +150,13 @@ public final class SessionCatalog {
         return catalogOf(shared.schemasOf(models.at(snapshot)));
     }
 
+    /** The lake as it is by now, whatever the transaction sees. */
+    public Catalog newest() {
+        return lake.catalogServer()
+                .map(server -> at(server.newestSnapshot()))
+                .orElseGet(() -> catalogOf(shared.schemasOf(models.newest())));
+    }
+
     /** For a relation of the last {@link #refresh}: the types whose columns may have files of a coarser type. */
     public Set<BaseType> widenedTypes(Relation table) {
         return refreshed == null || table.origin() != Relation.Origin.LAKE || Oids.isOfSession(table.oid())

@@ -9,7 +9,9 @@ import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.sequence.Counters;
+import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.Mentions;
@@ -22,6 +24,7 @@ import io.lakegate.worker.transaction.TableValidator;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a table the rows that it had at a snapshot. That is a new commit, so it can be undone the same way. */
@@ -67,8 +70,7 @@ public record RestoreTable(
             create(old, oldColumns, snapshot);
             rules.restore();
         }
-        List<Relation> restored = context.environment().table(List.of(then.schema(), then.name())).stream()
-                .toList();
+        List<Relation> restored = locked(then, exists);
         context.triggers().unseen().around(restored, StatementKind.RESTORE_TABLE, _ -> false, () -> {
             if (exists) {
                 sql().write("DELETE FROM $1", table);
@@ -78,6 +80,21 @@ public record RestoreTable(
         });
         new TableValidator(context.transaction(), context.environment())
                 .validate(new RelationName(then.schema(), then.name()));
+    }
+
+    /** The table, once no foreign key of its can be missed. If it is new, the writers of its parents know none yet. */
+    private List<Relation> locked(Snapshots.Relation name, boolean existed) {
+        Supplier<List<Relation>> table = () -> context.environment().table(List.of(name.schema(), name.name())).stream()
+                .toList();
+        for (Relation found : table.get()) {
+            List<Relation> tables = existed
+                    ? List.of(found)
+                    : TableRules.foreignKeys(found, context.environment().constraints()).stream()
+                            .map(end -> end.key().parent())
+                            .toList();
+            tables.forEach(each -> context.transaction().locks().lockTable(each, LockMode.SHARE_ROW_EXCLUSIVE));
+        }
+        return table.get();
     }
 
     /**

@@ -68,7 +68,7 @@ final class Planner {
         savepoints = new Savepoints(transaction, settings, portals);
         block = new TransactionCommands(transaction, settings, savepoints, notices);
         StatementLocks locks = new StatementLocks(engine, transaction, parts.locks, parts.reports, notices);
-        ConstraintTriggers triggers = new ConstraintTriggers(this::queries, parts.deferredChecks);
+        ConstraintTriggers triggers = new ConstraintTriggers(this::queries, parts.deferredChecks, shared.parents);
         transaction.beforeEachCommit(triggers::beforeCommit);
         parts.environment.validateForeignKeysWith(triggers::validate);
         StatementContext context = new StatementContext(

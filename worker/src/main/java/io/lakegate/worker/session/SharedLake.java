@@ -8,6 +8,7 @@ import io.lakegate.worker.catalog.system.SystemCatalog;
 import io.lakegate.worker.commit.Authors;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.GroupCommit;
+import io.lakegate.worker.commit.ParentCache;
 import io.lakegate.worker.commit.SchemaBarrier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.JavaFunctions;
@@ -40,6 +41,7 @@ public final class SharedLake {
     public final CommitLock commitLock;
     final Uploads uploads;
     final GroupCommit commits;
+    final ParentCache parents;
     final RowBuffers buffers;
 
     public final SchemaBarrier barrier;
@@ -70,6 +72,7 @@ public final class SharedLake {
             DeletionTimes.register(connection, lake.metadata(), JavaFunctions::describe);
         }
         catalog = new SharedCatalog(lake, sandbox);
+        parents = new ParentCache(lake, catalog, commitLock);
         authors = new Authors(lake.metadata());
         buffers =
                 new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe);

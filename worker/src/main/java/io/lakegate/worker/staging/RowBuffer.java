@@ -14,8 +14,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.LongStream;
@@ -129,6 +132,29 @@ public final class RowBuffer implements AutoCloseable {
             }
         });
         return values.build().toArray();
+    }
+
+    /** The same for a column of integers, texts or UUIDs, in the form that DuckDB casts them to. */
+    public Set<String> texts(String name) {
+        int column = indexOf(name);
+        DuckType.Id type = types.get(column).id();
+        Set<String> values = new HashSet<>();
+        if (type != DuckType.Id.VARCHAR && type != DuckType.Id.UUID) {
+            LongStream.of(integers(column)).forEach(value -> values.add(Long.toString(value)));
+            return values;
+        }
+        forEachInMemory(chunk -> {
+            Vector vector = chunk.column(column);
+            for (int row = 0; row < chunk.size(); row++) {
+                if (!vector.isNull(row)) {
+                    values.add(
+                            type == DuckType.Id.VARCHAR
+                                    ? vector.getString(row)
+                                    : new UUID(vector.getHigh(row) ^ Long.MIN_VALUE, vector.getLow(row)).toString());
+                }
+            }
+        });
+        return values;
     }
 
     private void copy(Chunk rows) {

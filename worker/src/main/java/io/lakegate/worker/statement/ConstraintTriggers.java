@@ -2,6 +2,7 @@ package io.lakegate.worker.statement;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.commit.ParentCache;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.settings.Settings;
@@ -18,6 +19,8 @@ import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.staging.KeySet;
 import io.lakegate.worker.staging.StagedRows;
 import io.lakegate.worker.transaction.DeferredChecks;
+import io.lakegate.worker.transaction.KnownParents;
+import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.List;
@@ -37,14 +40,16 @@ public final class ConstraintTriggers {
 
     private final Supplier<EnginePlanner> planner;
     private final DeferredChecks deferred;
+    private final ParentCache parents;
     private final Queue<Work> queue = new ArrayDeque<>();
     private boolean firing;
     private long failures;
     private boolean suspended;
 
     /** @param planner one whose context has this object */
-    public ConstraintTriggers(Supplier<EnginePlanner> planner, DeferredChecks deferred) {
+    public ConstraintTriggers(Supplier<EnginePlanner> planner, DeferredChecks deferred, ParentCache parents) {
         this.planner = planner;
+        this.parents = parents;
         this.deferred = deferred;
     }
 
@@ -73,26 +78,41 @@ public final class ConstraintTriggers {
 
     /** For the writes that the translator does not stage. */
     public UnseenWrites unseen() {
-        return new UnseenWrites(planner.get(), this, deferred);
+        return new UnseenWrites(planner.get(), this);
     }
 
-    /** After all of a statement's changes have been handed to the transaction. */
-    void afterWrite(List<StagedRows> all) {
-        if (suspended
-                || all.stream().allMatch(staged -> staged.target().triggered().isEmpty())) {
-            return;
+    /** Hands all of a statement's changes to the transaction, and then does what they set off. */
+    void write(List<StagedRows> all) {
+        Transaction transaction = context().transaction();
+        boolean isSettled = suspended || all.stream().allMatch(this::needsNoQuery);
+        if (!isSettled) {
+            // Otherwise the keys would be checked only at the commit, and a taken key is the error that comes first.
+            transaction.prepareToStage(transaction.hasStarted());
         }
-        fire(() -> {
-            for (StagedRows staged : all) {
-                if (staged.rows().size() > 0) {
-                    // PostgreSQL goes by the keys' age, which is not kept. This order passes whatever that one does.
-                    staged.target().triggered().stream()
-                            .sorted(Comparator.comparing(rule -> !changesChildren(rule, staged.change())))
-                            .forEach(rule -> schedule(
-                                    rule, staged.change(), staged.rows().query()));
-                }
-            }
-        });
+        all.forEach(staged -> transaction.writeBuffer().add(staged, !transaction.hasStarted()));
+        if (!isSettled) {
+            fire(() -> all.stream().filter(staged -> staged.rows().size() > 0).forEach(this::schedule));
+        }
+    }
+
+    /** An insert that is all of its transaction has nothing to defer a check for, and its commit checks its keys. */
+    private boolean needsNoQuery(StagedRows staged) {
+        return staged.target().triggered().stream()
+                .allMatch(rule -> !context().transaction().hasStarted()
+                        && (!(rule instanceof TableRule.References(ForeignKey key))
+                                || areOff()
+                                || holdsParents(key, staged)));
+    }
+
+    private boolean holdsParents(ForeignKey key, StagedRows children) {
+        return new KnownParents(context().engine(), context().transaction(), parents).hold(key, children);
+    }
+
+    private void schedule(StagedRows staged) {
+        // PostgreSQL goes by the keys' age, which is not kept. This order passes whatever that one does.
+        staged.target().triggered().stream()
+                .sorted(Comparator.comparing(rule -> !changesChildren(rule, staged.change())))
+                .forEach(rule -> schedule(rule, staged));
     }
 
     private static boolean changesChildren(TableRule.Triggered rule, RowChange change) {
@@ -103,7 +123,9 @@ public final class ConstraintTriggers {
                 };
     }
 
-    private void schedule(TableRule.Triggered rule, RowChange change, Sql rows) {
+    private void schedule(TableRule.Triggered rule, StagedRows staged) {
+        RowChange change = staged.change();
+        Sql rows = staged.rows().query();
         switch (rule) {
             case TableRule.Deferrable(Constraint key) -> {
                 DeferrableKey unique = new DeferrableKey(change.target().table(), key);
@@ -111,6 +133,8 @@ public final class ConstraintTriggers {
                         .ifPresent(keys -> keysTaken(unique, keys));
             }
             case TableRule.ForeignKeyEnd _ when areOff() -> {}
+            case TableRule.References(ForeignKey key)
+            when !deferred.isDeferred(key.constraint()) && holdsParents(key, staged) -> {}
             case TableRule.References(ForeignKey key) ->
                 KeyQuery.added(change, rows, key.columns(), key.leastParts())
                         .ifPresent(keys -> childrenWritten(key, keys));

@@ -72,6 +72,7 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
             return work.get();
         }
         transaction.prepareToBind(kind);
+        transaction.lockTables(analysis(), untranslated);
         List<Relation> tables =
                 new TableValidator(transaction, context.environment()).unseenTargets(analysis(), !untranslated);
         Predicate<String> assigns = column -> Assignments.mayAssign(statement.text.source, column);

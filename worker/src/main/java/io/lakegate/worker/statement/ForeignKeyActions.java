@@ -46,11 +46,13 @@ record ForeignKeyActions(
 
     void requireParents() {
         TransactionSnapshot snapshot = transaction.snapshot();
-        while (true) {
+        for (boolean isFirst = true; ; isFirst = false) {
             long readAt = snapshot.id();
             Ranges parents = Ranges.of(nested.numbers(statements.parents()));
             boolean lacksOne = parents.contains(ForeignKeyStatements.NO_PARENT);
-            boolean isHeld = transaction.locks().keepRows(key.parent(), parents) == Grant.HELD_ALREADY;
+            // An older lock may cover a row only because it is coarse, and then nobody has seen whether that is still
+            // there.
+            boolean isHeld = transaction.locks().keepRows(key.parent(), parents) == Grant.HELD_ALREADY && !isFirst;
             if (isHeld && !lacksOne) {
                 return;
             }

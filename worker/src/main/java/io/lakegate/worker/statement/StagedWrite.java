@@ -209,8 +209,7 @@ final class StagedWrite implements AutoCloseable {
             execute(query, parameters, result -> reader.read(result, query.sql()));
         }
         long count = all.getLast().rows().size();
-        all.forEach(staged -> transaction.writeBuffer().add(staged, !transaction.hasStarted()));
-        context.triggers().afterWrite(all);
+        context.triggers().write(all);
         return count;
     }
 
@@ -221,7 +220,7 @@ final class StagedWrite implements AutoCloseable {
             if (rows != null) {
                 StagedRows staged = new StagedRows(plan.changes().getFirst(), rows);
                 transaction.rowLocking().lock(List.of(staged));
-                transaction.writeBuffer().add(staged, !transaction.hasStarted());
+                context.triggers().write(List.of(staged));
             }
             return rows != null;
         }

@@ -15,21 +15,21 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import io.lakegate.worker.staging.KeySet;
-import io.lakegate.worker.transaction.DeferredChecks;
 import io.lakegate.worker.transaction.Transaction;
 import io.lakegate.worker.transaction.TransactionSnapshot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Foreign keys for a write whose rows only DuckDB sees. All of the keys that children have are checked after it, and it
- * fails if an action was due. The orphans that a NOT VALID key had before are not the write's doing.
+ * fails if an action was due. The orphans that there were before are not the write's doing. The caller has locked the tables.
  */
-public record UnseenWrites(EnginePlanner planner, ConstraintTriggers triggers, DeferredChecks deferred) {
+public record UnseenWrites(EnginePlanner planner, ConstraintTriggers triggers) {
     /** @param assigns whether the write may update the column of this name */
     public <T> T around(List<Relation> tables, StatementKind kind, Predicate<String> assigns, Supplier<T> write) {
         boolean adds = kind != StatementKind.DELETE && kind != StatementKind.TRUNCATE_TABLE;
@@ -42,7 +42,7 @@ public record UnseenWrites(EnginePlanner planner, ConstraintTriggers triggers, D
             return write.get();
         }
         Transaction transaction = planner.context().transaction();
-        tables.forEach(table -> transaction.locks().lockTable(table, LockMode.SHARE_ROW_EXCLUSIVE));
+
         Map<Long, KeySet> oldOrphans = new HashMap<>();
         try {
             for (TableRule.ForeignKeyEnd rule : rules) {
@@ -58,20 +58,21 @@ public record UnseenWrites(EnginePlanner planner, ConstraintTriggers triggers, D
                             && key.referenced().stream().noneMatch(assigns);
                     transaction.lockAllRows(key.parent(), keepsKeys ? LockMode.FOR_NO_KEY_UPDATE : LockMode.FOR_UPDATE);
                 }
-                if (!key.constraint().status().validated() || deferred.isDeferred(key.constraint())) {
-                    oldOrphans.computeIfAbsent(key.constraint().oid(), _ -> orphans(key));
-                }
+                oldOrphans.computeIfAbsent(key.constraint().oid(), _ -> orphans(key));
             }
             T outcome = write.get();
-            triggers.fire(() -> rules.forEach(rule ->
-                    schedule(rule, kind, oldOrphans.get(rule.key().constraint().oid()))));
+            triggers.fire(() -> rules.forEach(rule -> schedule(
+                    rule,
+                    kind,
+                    Objects.requireNonNull(
+                            oldOrphans.get(rule.key().constraint().oid())))));
             return outcome;
         } finally {
             oldOrphans.values().forEach(KeySet::close);
         }
     }
 
-    private void schedule(TableRule.ForeignKeyEnd rule, StatementKind kind, @Nullable KeySet oldOrphans) {
+    private void schedule(TableRule.ForeignKeyEnd rule, StatementKind kind, KeySet oldOrphans) {
         ForeignKey key = rule.key();
         TransactionSnapshot snapshot = planner.context().transaction().snapshot();
         // The keys that are gone are known only from their children, so none of those may be hidden.
@@ -81,9 +82,7 @@ public record UnseenWrites(EnginePlanner planner, ConstraintTriggers triggers, D
             throw Conflicts.concurrentUpdate(key.child().name());
         }
         ForeignKeyStatements statements = new ForeignKeyStatements(key);
-        try (KeySet keys = oldOrphans == null
-                ? childKeys(key, statements.childKeys(), null)
-                : childKeys(key, statements.allButOldOrphans(), oldOrphans.relation())) {
+        try (KeySet keys = childKeys(key, statements.allButOldOrphans(), oldOrphans.relation())) {
             KeyQuery all = new KeyQuery(keys.rows().query(), KeyQuery.types(key.child(), key.columns()));
             boolean deleted = kind != StatementKind.UPDATE;
             if (rule instanceof TableRule.References) {

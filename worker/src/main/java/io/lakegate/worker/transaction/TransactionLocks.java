@@ -14,12 +14,16 @@ import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.RowLock;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.ForeignKeyStatements;
+import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.staging.NeededLocks;
 import io.lakegate.worker.upkeep.OpenTransactions;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What a transaction holds of whole tables, against other transactions and against upkeep, until it ends. */
 public final class TransactionLocks {
@@ -99,10 +103,26 @@ public final class TransactionLocks {
                 : Grant.HELD_ALREADY;
         // An insert that needs no snapshot has its table compared when it commits.
         boolean looksAgain = grant == Grant.GRANTED_AFTER_WAIT || (grant == Grant.GRANTED && state.hasStarted());
-        if (looksAgain) {
-            snapshot.catchUpIfUnused();
+        if (looksAgain && !snapshot.catchUpIfUnused() && mode.conflictsWith(LockMode.SHARE)) {
+            requireSameForeignKeys(table);
         }
         return looksAgain;
+    }
+
+    /** A writer that stays on an old snapshot would not know of a foreign key that has been added or enabled since. */
+    private void requireSameForeignKeys(Relation table) {
+        Set<Long> newest = foreignKeys(engine.catalog().newest(), table.oid());
+        if (!newest.isEmpty()
+                && !foreignKeys(engine.catalog().at(snapshot.id()), table.oid()).containsAll(newest)) {
+            throw Conflicts.concurrentUpdate(table.name());
+        }
+    }
+
+    private static Set<Long> foreignKeys(Catalog catalog, long table) {
+        return catalog.relation(table).stream()
+                .flatMap(found -> TableRules.enabledForeignKeys(found, catalog.constraints()).stream())
+                .map(end -> end.key().constraint().oid())
+                .collect(Collectors.toSet());
     }
 
     /** Locks rows FOR KEY SHARE. The ids are those of {@link ForeignKeyStatements#id}. */

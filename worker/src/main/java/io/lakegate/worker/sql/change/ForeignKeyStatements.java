@@ -150,7 +150,7 @@ public record ForeignKeyStatements(ForeignKey key) {
                 PLACE);
     }
 
-    public Sql childKeys() {
+    private Sql childKeys() {
         List<Sql> parts = each(this::child);
         return Sql.of(
                 "SELECT $1, pg_catalog.count(*) AS $2 FROM $3 AS c WHERE $4 GROUP BY $5",

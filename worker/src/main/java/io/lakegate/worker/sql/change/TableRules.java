@@ -31,15 +31,17 @@ public record TableRules(List<TableRule> all) {
     public static TableRules of(Relation table, Environment environment) {
         boolean related = environment.enforcesForeignKeys()
                 && table.constraints().stream().anyMatch(each -> each.kind().isKey() || each.reference() != null);
-        List<TableRule.ForeignKeyEnd> ends = related ? foreignKeys(table, environment.constraints()) : List.of();
-        List<Long> disabled = table.declared().traits().disabledTriggers();
         return of(
                 table,
                 environment.enforcesKeys(),
-                ends.stream()
-                        .filter(rule ->
-                                !disabled.contains(rule.key().constraint().oid()))
-                        .toList());
+                related ? enabledForeignKeys(table, environment.constraints()) : List.of());
+    }
+
+    public static List<TableRule.ForeignKeyEnd> enabledForeignKeys(Relation table, ConstraintList all) {
+        List<Long> disabled = table.declared().traits().disabledTriggers();
+        return foreignKeys(table, all).stream()
+                .filter(rule -> !disabled.contains(rule.key().constraint().oid()))
+                .toList();
     }
 
     /** Those at either end of which the table is, disabled or not. PostgreSQL's triggers for a parent fire first. */
@@ -142,15 +144,9 @@ public record TableRules(List<TableRule> all) {
                         || (translatesValues && inEngine)
                         || (path == DIRECT_UPDATE && !given.test(column.name()));
             case TableRule.Generated _, TableRule.Domain _, TableRule.Check _ -> addsNoValue || checksRows;
-            case TableRule.Unique(Constraint key) ->
-                addsNoValue
-                        || checksRows
-                        || path == CONSTANT_ROWS
-                        || (path == DIRECT_UPDATE && key.columns().stream().noneMatch(given));
-            case TableRule.Deferrable(Constraint key) ->
-                addsNoValue || (path == DIRECT_UPDATE && key.columns().stream().noneMatch(given));
-            case TableRule.References(ForeignKey key) ->
-                addsNoValue || (path == DIRECT_UPDATE && key.columns().stream().noneMatch(given));
+            case TableRule.Unique(Constraint key) -> honoursKey(path, key, given);
+            case TableRule.Deferrable(Constraint key) -> honoursKey(path, key, given);
+            case TableRule.References(ForeignKey key) -> honoursKey(path, key.constraint(), given);
             case TableRule.Referenced(ForeignKey key) ->
                 switch (path) {
                     case DIRECT_INSERT, DEFERRED_INSERT, CONSTANT_ROWS, STREAMED_COPY, DIRECT_COPY -> true;
@@ -158,6 +154,13 @@ public record TableRules(List<TableRule> all) {
                     case DIRECT_DELETE -> false;
                 };
         };
+    }
+
+    private static boolean honoursKey(FastPath path, Constraint key, Predicate<String> given) {
+        return path == DIRECT_DELETE
+                || path == DEFERRED_INSERT
+                || path == CONSTANT_ROWS
+                || (path == DIRECT_UPDATE && key.columns().stream().noneMatch(given));
     }
 
     public <T extends TableRule> Stream<T> ofKind(Class<T> kind) {

@@ -74,6 +74,9 @@ record Creations(DdlContext ddl) {
         }
         occupant.ifPresent(
                 relation -> ddl.locks().relation(DdlContext.requireKind(relation, object), LockMode.ACCESS_EXCLUSIVE));
+        if (occupant.isPresent() && ddl.environment().enforcesForeignKeys()) {
+            new ForeignKeys(ddl).release(List.of(occupant.get()), false);
+        }
         OnCommit onCommit = head.options().onCommit();
         if (onCommit != null && !target.isTemporary()) {
             throw SqlState.INVALID_TABLE_DEFINITION.error("ON COMMIT can only be used on temporary tables");
