@@ -14,6 +14,7 @@ import io.lakegate.it.harness.Scratch;
 import io.lakegate.it.harness.WireClient;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -95,8 +96,7 @@ class LocksBetweenGatewaysIT {
     @Test
     void viewsShowWhoWaitsForWhomAndADeadlockHasOneVictim() {
         one.query("BEGIN; SELECT pg_advisory_xact_lock(4)").succeeded();
-        other.query("SET deadlock_timeout = '1h'; BEGIN; SELECT pg_advisory_xact_lock(5)")
-                .succeeded();
+        other.query("BEGIN; SELECT pg_advisory_xact_lock(5)").succeeded();
         startWaiting(other, 4, one);
         int holder = one.key().processId();
         int waiter = other.key().processId();
@@ -108,14 +108,16 @@ class LocksBetweenGatewaysIT {
                 .contains(waiter + "|f|t");
         assertThat(lake(pooled).lines("SELECT pid, wait_event FROM pg_stat_activity WHERE wait_event_type = 'Lock'"))
                 .containsExactly(waiter + "|advisory");
-        Backend.ErrorResponse error = one.query("SET LOCAL deadlock_timeout = 10; SELECT pg_advisory_xact_lock(5)")
-                .error();
+        List<Backend.ErrorResponse> errors = Stream.of(
+                        one.query("SELECT pg_advisory_xact_lock(5)"), other.readUntilReady())
+                .flatMap(reply -> reply.all(Backend.ErrorResponse.class).stream())
+                .toList();
 
-        assertThat(error.sqlState()).isEqualTo("40P01");
-        assertThat(error.fields().get('D'))
-                .startsWith("Process %d waits for ExclusiveLock on advisory lock [".formatted(holder))
-                .contains(",0,5,1]; blocked by process %d.\nProcess %1$d waits".formatted(waiter));
-        other.readUntilReady().succeeded();
+        assertThat(errors).extracting(Backend.ErrorResponse::sqlState).containsExactly("40P01");
+        assertThat(errors.getFirst().fields().get('D'))
+                .contains("Process %d waits for ExclusiveLock on advisory lock [".formatted(holder))
+                .contains(",0,5,1]; blocked by process %d.".formatted(waiter))
+                .contains(",0,4,1]; blocked by process %d.".formatted(holder));
     }
 
     @Order(3)
@@ -138,6 +140,7 @@ class LocksBetweenGatewaysIT {
     @Test
     void killedWorkersLocksAreFreed() {
         other.query("SELECT pg_advisory_lock(7)").succeeded();
+        one.query("SET lock_timeout = '30s'; BEGIN").succeeded();
         startWaiting(one, 7, other);
 
         pooled.workers().forEach(ProcessHandle::destroyForcibly);
