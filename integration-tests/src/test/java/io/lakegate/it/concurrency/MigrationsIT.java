@@ -49,6 +49,13 @@ class MigrationsIT {
     private static final List<BiFunction<WireClient, Integer, Reply>> INSERTS = List.of(
             (client, id) -> client.extended("INSERT INTO t (id, n) VALUES ($1, 0)", "" + id),
             (client, id) -> client.query("BEGIN; INSERT INTO t (id, n) VALUES (%d, 0); COMMIT".formatted(id)),
+            (client, id) -> client.exchange(
+                    Frontend.parse("", "INSERT INTO t (id, n) VALUES ($1, 0) ON CONFLICT DO NOTHING"),
+                    Frontend.bind("", "", "" + id),
+                    Frontend.execute(""),
+                    Frontend.bind("", "", "0"),
+                    Frontend.execute(""),
+                    Frontend.sync()),
             (client, id) -> client.copyIn("COPY t (id, n) FROM STDIN", (id + "\t0\n").getBytes(UTF_8)),
             (client, id) ->
                     client.query("INSERT INTO t (id, n) SELECT %d, 0 ON CONFLICT (id) DO NOTHING".formatted(id)));

@@ -42,13 +42,15 @@ public final class ConcurrentCommits {
     /** These functions are told in a string which table to read. */
     private static final Set<String> READ_ANYTHING = Set.of("query", "query_table");
 
+    /** A name that a table had lost before these commits may be another's now. */
     private static final String NAMES = """
             SELECT DISTINCT r.id, s.schema_name, r.name
-            FROM (SELECT table_id AS id, schema_id, table_name AS name FROM {table}
-                  UNION ALL SELECT view_id, schema_id, view_name FROM {view}
-                  UNION ALL SELECT macro_id, schema_id, macro_name FROM {macro}
-                  UNION ALL SELECT schema_id, schema_id, '' FROM {schema}) r
-            JOIN {schema} s USING (schema_id) WHERE r.id IN ($1)""";
+            FROM (SELECT table_id AS id, schema_id, table_name AS name, end_snapshot FROM {table}
+                  UNION ALL SELECT view_id, schema_id, view_name, end_snapshot FROM {view}
+                  UNION ALL SELECT macro_id, schema_id, macro_name, end_snapshot FROM {macro}
+                  UNION ALL SELECT schema_id, schema_id, '', end_snapshot FROM {schema}) r
+            JOIN {schema} s USING (schema_id) WHERE r.id IN ($1) AND (r.end_snapshot IS NULL OR r.end_snapshot > $2)""";
+
     private static final String BODIES = """
             SELECT s.schema_name, r.name, r.sql
             FROM (SELECT schema_id, view_name AS name, sql, end_snapshot FROM {view}
@@ -97,7 +99,7 @@ public final class ConcurrentCommits {
         Map<Long, Set<Effect>> byId = listed.get().byId();
         Set<Change> all = new HashSet<>(listed.get().named());
         if (!byId.isEmpty()) {
-            for (Row row : metadata.query(NAMES, Sql.list(byId.keySet(), Sql::number))) {
+            for (Row row : metadata.query(NAMES, Sql.list(byId.keySet(), Sql::number), Sql.number(since))) {
                 requireNonNull(byId.get(row.number(0)))
                         .forEach(effect -> all.add(new Change(new RelationName(row.text(1), row.text(2)), effect)));
             }

@@ -12,6 +12,8 @@ import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.TableRules;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.Mentions;
@@ -47,6 +49,11 @@ public record RestoreTable(
         }
         Sql table = sql().inLake(then.schema(), then.name());
         Sql oldRows = Sql.of("FROM $1 AT (VERSION => $2)", table, Sql.number(snapshot));
+        Analysis replacing = Analysis.ofWrite(
+                StatementKind.RESTORE_TABLE, new RelationName(then.schema(), then.name()), Write.Mode.REPLACE);
+        while (context.transaction().definitionLocks().lockNamed(replacing)) {
+            // The name may now be that of another table.
+        }
         Catalog present = engine.catalog().refresh(context.transaction().hasStarted());
         engine.catalog().check(Mentions.in(Lexer.statement(oldRows.text())));
         Catalog past = new Catalog(

@@ -15,16 +15,13 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the locks that a statement asks for, or tells the client that a lake has none of that kind. */
+/** Takes the row locks and advisory locks that a statement asks for. */
 public record StatementLocks(
         SessionConnection engine,
         Transaction transaction,
         SessionLocks advisory,
         SessionReports reports,
         Notices notices) {
-    public static final String NO_WAITING = "Transactions never wait for each other here. If two change the same table,"
-            + " the second to commit may fail with SQLSTATE 40001. Advisory locks do wait.";
-
     Outcome around(StatementKind kind, Supplier<Analysis> analysis, Supplier<Outcome> statement) {
         List<RowLock> rowLocks = analysis.get().rowLocks();
         if (!rowLocks.isEmpty() && kind != StatementKind.EXPLAIN) {
