@@ -314,6 +314,7 @@ class GateIT {
                     CREATE SCHEMA mine
                     ALTER TABLE t RENAME TO u
                     DROP TABLE t
+                    BEGIN; LOCK t IN ROW SHARE MODE
                     COMMENT ON TABLE t IS 'mine'
                     FROM n
                     CHECKPOINT

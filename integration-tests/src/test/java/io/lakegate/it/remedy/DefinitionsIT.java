@@ -42,6 +42,12 @@ class DefinitionsIT {
                     "CREATE TABLE finer AS SELECT unnest(ARRAY[1, 5]) AS n",
                     "ALTER TABLE finer ALTER n TYPE numeric(14,2)"),
             new History(
+                    "SELECT count(later) FROM reused",
+                    "0",
+                    "CREATE TABLE reused AS SELECT * FROM generate_series(1, 500) AS g(id)",
+                    "BEGIN; ALTER TABLE reused ADD d text; UPDATE reused SET d = 'x'; ALTER TABLE reused DROP d; COMMIT",
+                    "ALTER TABLE reused ADD later text"),
+            new History(
                     "SELECT count(d) FROM filled",
                     "1",
                     "CREATE TABLE filled AS SELECT 1 AS id",

@@ -278,6 +278,7 @@ final class Alterations {
         change("DROP COLUMN $1", Sql.name(drop.column()));
         drops.followDrop(relation, column);
         Partitions.afterDrop(ddl, relation, column.name());
+        TableRewrites.afterDropping(ddl, relation, column.name());
     }
 
     private void setDefault(Action.SetDefault set) {

@@ -142,6 +142,7 @@ public final class DuckDbDefinitions {
             }
             if (drops) {
                 Partitions.afterDrop(next, current, column);
+                TableRewrites.afterDropping(next, current, column);
             }
         });
         return true;

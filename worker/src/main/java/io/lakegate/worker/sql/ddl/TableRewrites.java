@@ -114,6 +114,22 @@ final class TableRewrites {
         });
     }
 
+    /**
+     * Adds a stage, to follow DROP COLUMN. DuckLake keeps no trace of a column that one transaction has added and dropped.
+     * The next new column gets its id, and so the values that were written to it.
+     */
+    static void afterDropping(DdlContext ddl, Relation table, String column) {
+        List<Set<String>> changes =
+                table.changes().stream().map(TableRewrites::words).toList();
+        if (table.origin() == Relation.Origin.LAKE
+                && changes.stream()
+                        .dropWhile(change -> !change.contains("add"))
+                        .anyMatch(change -> change.contains(Lexer.fold(column))
+                                && (change.contains("add") || change.contains("rename")))) {
+            copyLater(ddl, ddl.qualify(table));
+        }
+    }
+
     /** Older rows stand for a struct's new field by its default, which DuckLake forgets when the field is renamed. */
     static void afterAdding(DdlContext ddl, QualifiedName target, String action) {
         TokenCursor in = TokenCursor.of(action);
