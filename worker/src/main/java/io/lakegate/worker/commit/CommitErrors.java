@@ -22,7 +22,7 @@ public final class CommitErrors {
     }
 
     /** Nothing may repeat a transaction that has ended in this. */
-    static SqlException unconfirmed(String reason, Throwable cause) {
+    public static SqlException unconfirmed(String reason, Throwable cause) {
         return CommitOutcome.unknown(
                         "the catalog did not confirm the commit, which may or may not have happened", cause)
                 .withDetail(reason);

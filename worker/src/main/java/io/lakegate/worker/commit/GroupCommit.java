@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toCollection;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.catalog.SharedCatalog;
-import io.lakegate.worker.commit.CommitQueue.Member;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
@@ -44,9 +43,9 @@ public final class GroupCommit {
     private final RowBuffers buffers;
 
     /** Inserts have a queue of their own, because they never wait for a merge of files. */
-    private final CommitQueue inserts = new CommitQueue();
+    private final GroupQueue<Member> inserts = new GroupQueue<>();
 
-    private final CommitQueue changes = new CommitQueue();
+    private final GroupQueue<Member> changes = new GroupQueue<>();
 
     /** Only the leader of the inserts uses it. */
     private final RecentKeyCache recentKeys = new RecentKeyCache();
@@ -77,23 +76,23 @@ public final class GroupCommit {
     public void commit(Connection connection, String user, List<TableChanges> writeSet, LockOwner owner) {
         Member member = new Member(connection, user, writeSet, owner);
         boolean onlyInserts = writeSet.stream().allMatch(table -> table.log().isEmpty());
-        CommitQueue queue = onlyInserts ? inserts : changes;
+        GroupQueue<Member> queue = onlyInserts ? inserts : changes;
         // The holder of the commit lock cannot wait for a leader that needs it.
-        boolean alone = commitLock.isHeld();
-        if (!alone && queue.join(member)) {
-            boolean settled = false;
+        if (!commitLock.isHeld() && queue.join(member)) {
             try {
-                write(connection, queue::gather, queue::owners, onlyInserts ? recentKeys : new RecentKeyCache());
-                settled = true;
+                // A snapshot has one author.
+                Group group = fits -> queue.gather(fits.and(other -> other.user.equals(user)));
+                write(connection, group, queue::members, onlyInserts ? recentKeys : new RecentKeyCache());
+                queue.gather(_ -> false).forEach(led -> led.isSettled = true);
             } catch (SqlException | EngineException _) {
                 // Each member finds out alone whether the error is its own.
             } finally {
-                queue.answer(settled);
+                queue.answer(member);
             }
         }
-        if (alone || member.mustCommitAlone()) {
+        if (!member.isSettled) {
             member.refusal = null;
-            write(connection, _ -> List.of(member), () -> List.of(owner), new RecentKeyCache());
+            write(connection, _ -> List.of(member), () -> List.of(member), new RecentKeyCache());
         }
         if (member.refusal != null) {
             throw member.refusal;
@@ -101,12 +100,14 @@ public final class GroupCommit {
     }
 
     /** If it throws, nothing was committed. Once that is no longer sure, the members get the error instead. */
-    private void write(Connection connection, Group group, Supplier<List<LockOwner>> waiting, RecentKeyCache keys) {
+    private void write(Connection connection, Group group, Supplier<List<Member>> waiting, RecentKeyCache keys) {
         List<Member> first = group.gather(_ -> true);
         SortedSet<Long> tables = tablesWithRemovals(first);
         LockOwner files = locks.internalOwner(() -> checkInterrupts(first));
         try {
-            tables.forEach(table -> files.lockFor(waiting, List.of(filesOf(table))));
+            Supplier<List<LockOwner>> followers =
+                    () -> waiting.get().stream().map(member -> member.locks).toList();
+            tables.forEach(table -> files.lockFor(followers, List.of(filesOf(table))));
             transact(
                     connection,
                     () -> group.gather(late -> tables.containsAll(tablesWithRemovals(List.of(late)))),

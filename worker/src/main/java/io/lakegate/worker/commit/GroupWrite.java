@@ -2,7 +2,6 @@ package io.lakegate.worker.commit;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.lakegate.worker.commit.CommitQueue.Member;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.sql.fragment.Sql;

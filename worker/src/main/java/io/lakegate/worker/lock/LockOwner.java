@@ -44,6 +44,7 @@ public final class LockOwner {
     private final Runnable beforeWait;
     private final List<Claim> taken = new ArrayList<>();
     private final Map<Lock, List<Claim>> named = new HashMap<>();
+    private volatile Runnable beforeAnyWait = () -> {};
     private volatile @Nullable Thread waiter;
     private volatile boolean isLost;
     private volatile Runnable onLoss = () -> {};
@@ -71,6 +72,16 @@ public final class LockOwner {
         Request request = acquire(wanted, beforeWait, followers);
         taken.addAll(request.claims);
         return request.isContended ? Grant.GRANTED_AFTER_WAIT : Grant.GRANTED;
+    }
+
+    /** Does the work, and runs the action whenever that is about to wait for a lock. It prevents the wait by throwing. */
+    public void watchingWaits(Runnable action, Runnable work) {
+        beforeAnyWait = action;
+        try {
+            work.run();
+        } finally {
+            beforeAnyWait = () -> {};
+        }
     }
 
     /** Takes every part that is free, and returns the rest. */
@@ -123,6 +134,7 @@ public final class LockOwner {
             long began = System.nanoTime();
             awaitAnswer(request, began + PATIENCE_NANOS);
             if (request.isPending()) {
+                beforeAnyWait.run();
                 announce.run();
                 awaitGrant(request, began, MILLISECONDS.toNanos(deadlockMillis), followers);
             }

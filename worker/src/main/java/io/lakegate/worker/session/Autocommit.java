@@ -8,6 +8,7 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.transaction.SessionConnection;
+import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.Transaction;
 
 /**
@@ -20,12 +21,23 @@ import io.lakegate.worker.transaction.Transaction;
 final class Autocommit {
     private static final int MAX_ATTEMPTS = 25;
 
+    private final StatementContext context;
+    private final SessionReports reports;
+    private final SharedWrites shared;
     private final SessionConnection engine;
     private final Transaction transaction;
     private final Portals portals;
     private final CommitLock commitLock;
 
-    Autocommit(StatementContext context, Portals portals, CommitLock commitLock) {
+    Autocommit(
+            StatementContext context,
+            SessionReports reports,
+            Portals portals,
+            CommitLock commitLock,
+            SharedWrites shared) {
+        this.context = context;
+        this.reports = reports;
+        this.shared = shared;
         engine = context.engine();
         transaction = context.transaction();
         this.portals = portals;
@@ -41,17 +53,26 @@ final class Autocommit {
         };
     }
 
-    void run(Portal portal) {
+    /** @param takesAllRows false if the client has set a limit */
+    void run(Portal portal, boolean takesAllRows) {
         portals.committing = portal;
         transaction.setAutocommit(true);
         try {
-            int attempt = 1;
-            while (!attempt(portal, attempt)) {
-                attempt++;
+            if (takesAllRows || portal.formats.isEmpty()) {
+                shared.run(context, reports, portal, () -> runAlone(portal));
+            } else {
+                runAlone(portal);
             }
         } finally {
             transaction.setAutocommit(false);
             portals.committing = null;
+        }
+    }
+
+    private void runAlone(Portal portal) {
+        int attempt = 1;
+        while (!attempt(portal, attempt)) {
+            attempt++;
         }
     }
 

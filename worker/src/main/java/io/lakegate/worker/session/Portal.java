@@ -14,6 +14,7 @@ import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.statement.CachedReads;
 import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.QueryPlan;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -61,6 +62,14 @@ final class Portal implements AutoCloseable {
         holdable = declare.hold();
         cacheKey = null;
         formats = Collections.nCopies(query.plan().columnTypes().size(), binary ? Format.BINARY : Format.TEXT);
+        if (query.plan() instanceof QueryPlan plan) {
+            try {
+                outcome = plan.runFor(rows -> open(rows, style), parameters, formats);
+            } catch (RuntimeException e) {
+                close();
+                throw e;
+            }
+        }
         cursor(style);
     }
 
@@ -134,6 +143,11 @@ final class Portal implements AutoCloseable {
         return start();
     }
 
+    /** For a statement that another session has run. */
+    void setOutcome(Outcome given) {
+        outcome = given;
+    }
+
     /** So that it can run again. */
     void forgetOutcome() {
         close();
@@ -146,11 +160,19 @@ final class Portal implements AutoCloseable {
             if (!(statement.command() instanceof Command.Engine && start() instanceof Outcome.Rows rows)) {
                 throw cannotRun();
             }
-            cursor = new Cursor(new CursorRows(rows.source(), statement.plan().columnTypes(), style, scrolls), scrolls);
+            return open(rows.source(), style);
         }
         if (hasFailed()) {
             throw cannotRun();
         }
+        return cursor;
+    }
+
+    private Cursor open(RowSource rows, ValueStyle style) {
+        if (cursor != null) {
+            cursor.rows.close();
+        }
+        cursor = new Cursor(new CursorRows(rows, statement.plan().columnTypes(), style, scrolls), scrolls);
         return cursor;
     }
 

@@ -116,7 +116,8 @@ final class Session implements AutoCloseable {
 
         planner = new Planner(parts, notices, statements, portals);
         batch = new Batch(notices, transaction, cycle);
-        autocommit = new Autocommit(planner.queries.context(), portals, shared.commitLock);
+        autocommit =
+                new Autocommit(planner.queries.context(), parts.reports, portals, shared.commitLock, shared.writes);
         cachedReads = new CachedReads(shared.results, shared.catalog, shared.commitLock);
         memoryRetry = new OutOfMemoryRetry(engine, transaction, locks, activity);
         lost = new LostTransaction(transaction);
@@ -389,7 +390,7 @@ final class Session implements AutoCloseable {
         boolean commits = isFirst && Autocommit.suits(portal.statement) && endsTransaction.getAsBoolean();
         memoryRetry.start(portal, () -> {
             if (commits) {
-                autocommit.run(portal);
+                autocommit.run(portal, rowLimit <= 0);
                 return portal.start();
             }
             Outcome outcome = rowLimit <= 0 ? portal.startThrough(cachedReads) : portal.start();

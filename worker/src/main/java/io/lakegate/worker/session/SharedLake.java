@@ -41,6 +41,7 @@ public final class SharedLake {
     public final CommitLock commitLock;
     final Uploads uploads;
     final GroupCommit commits;
+    final SharedWrites writes = new SharedWrites();
     final ParentCache parents;
     final RowBuffers buffers;
 

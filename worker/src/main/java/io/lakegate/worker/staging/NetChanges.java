@@ -120,7 +120,7 @@ public final class NetChanges implements AutoCloseable {
 
     public void apply(Connection connection) {
         counts.forEach((action, expected) -> {
-            if (connection.count(statement(action)) != expected) {
+            if (connection.quickQuery(statement(action)).number().orElseThrow().longValue() != expected) {
                 throw CommitChecks.tryAgain("A writer outside Lakegate has changed the same rows of \"%s\"."
                         .formatted(staged.target().table().name()));
             }

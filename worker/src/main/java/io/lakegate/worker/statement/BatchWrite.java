@@ -8,15 +8,19 @@ import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.BatchResults;
+import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.change.BatchOrder;
+import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,6 +57,33 @@ public final class BatchWrite {
                 && context.engine().settings().rewritesSql()
                 && single.statement.text.hasPlaceholders
                 && types.stream().noneMatch(type -> type.array() || type.base().isVector());
+    }
+
+    /**
+     * What the runs of other sessions must agree in, for one session to do them all. Empty if this one must do its own, or
+     * if a group commit gives it all that it could gain.
+     */
+    public Optional<List<Object>> likeness() {
+        Settings settings = context.engine().settings();
+        ChangePlan plan = single.statement.changes().orElse(null);
+        boolean suits = plan != null
+                && !plan.deferrable()
+                && single.statement.text.translation().sql().variance() != Variance.HAS_EFFECT
+                && !single.engineText().contains("pg_backend_pid")
+                && plan.changes().stream()
+                        .flatMap(change -> change.target().table().constraints().stream())
+                        .noneMatch(rule -> rule.status().deferrable())
+                && context.transaction().snapshot().isReadCommitted()
+                && !context.engine().catalog().hasTemporaryObjects()
+                && !context.engine().hasPrivateState();
+        return !suits
+                ? Optional.empty()
+                : Optional.of(List.of(
+                        single.statement.text.source.statementText(),
+                        single.parameterTypes(),
+                        single.statement.columns,
+                        context.permissions().role().key(),
+                        Map.copyOf(settings.mark().current())));
     }
 
     /** The positions of those that can run together first. The first of the batch is always among them. */
@@ -97,6 +128,11 @@ public final class BatchWrite {
         }
         plan.close();
         return null;
+    }
+
+    /** Whether {@link #firstRound} has found that the statement runs row by row. */
+    public boolean isRefused() {
+        return refused;
     }
 
     /** Whether a {@link #firstRound} has checks that come after its rows are written. */

@@ -1,5 +1,6 @@
 package io.lakegate.worker.statement;
 
+import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.Row;
@@ -9,12 +10,15 @@ import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.transaction.RowLocking;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
 public final class QueryPlan extends RowPlan {
     /** Until the first answer, a query that was described without being planned may have its description retracted. */
     private DescribeMode unplanned = DescribeMode.RUNS_LATER;
+
+    private Consumer<ResultRows> keeper = _ -> {};
 
     QueryPlan(BoundStatement statement) {
         super(statement);
@@ -56,9 +60,23 @@ public final class QueryPlan extends RowPlan {
 
     @Override
     public ResultRows stream(Parameters parameters, Encoding encoding) {
-        return analysis().rowLocks().isEmpty()
-                ? rowsOf(start(parameters), running, encoding)
-                : lockedRows(parameters, encoding);
+        return analysis().rowLocks().isEmpty() ? attempt(parameters, encoding) : lockedRows(parameters, encoding);
+    }
+
+    /** For a cursor, which keeps the rows in a form of its own. It is shown those of each attempt before any is read. */
+    public Outcome runFor(Consumer<ResultRows> cursor, Parameters parameters, List<Format> formats) {
+        keeper = cursor;
+        try {
+            return run(parameters, formats);
+        } finally {
+            keeper = _ -> {};
+        }
+    }
+
+    private ResultRows attempt(Parameters parameters, Encoding encoding) {
+        ResultRows rows = rowsOf(start(parameters), running, encoding);
+        keeper.accept(rows);
+        return rows;
     }
 
     /** The client gets no row before all are locked. */
@@ -72,7 +90,7 @@ public final class QueryPlan extends RowPlan {
         while (true) {
             transaction.chosenRows().begin(this::analysis);
             int held = transaction.locks().owner().mark();
-            ResultRows rows = rowsOf(start(parameters), running, encoding).spoolThen(() -> {});
+            ResultRows rows = attempt(parameters, encoding).spoolThen(() -> {});
             boolean areLocked = false;
             try {
                 if (transaction.locks().owner().mark() != held) {

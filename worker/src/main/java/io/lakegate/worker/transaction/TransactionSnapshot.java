@@ -54,7 +54,7 @@ public final class TransactionSnapshot {
         return lake.alias();
     }
 
-    boolean isReadCommitted() {
+    public boolean isReadCommitted() {
         return engine.settings().get("transaction_isolation").startsWith("read ");
     }
 
