@@ -52,25 +52,29 @@ class SavepointsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"source", "outer_view", "temporary_view"})
-    void changeToRowsThatWereReadFailsIt(String read) {
+    void changeToRowsThatWereReadLeavesWhatWasWritten(String read) {
         client.query("""
-                CREATE VIEW inner_view AS SELECT i FROM source; CREATE VIEW outer_view AS SELECT i FROM inner_view;
+                CREATE VIEW inner_view AS SELECT i FROM source;
+                CREATE VIEW outer_view AS SELECT i FROM inner_view;
                 CREATE TEMP VIEW temporary_view AS SELECT i FROM source""").succeeded();
-        client.query("BEGIN; INSERT INTO target SELECT i FROM %s; SAVEPOINT a; DELETE FROM target".formatted(read))
-                .succeeded();
+        client.query("""
+                BEGIN; INSERT INTO target SELECT i FROM %1$s; CREATE TABLE copy AS TABLE %1$s;
+                SAVEPOINT a; DELETE FROM target; DELETE FROM copy""".formatted(read)).succeeded();
         lake.execute("UPDATE source SET i = 2");
-        assertFailedForGood(client.query("ROLLBACK TO a"));
+        assertThat(client.query("ROLLBACK TO a; COMMIT; SELECT * FROM target, copy")
+                        .lines())
+                .containsExactly("1|1");
     }
 
     @Test
-    void goingBackPastNoWriteNeedsNoRebuild() {
+    void goingBackPastNoWriteKeepsTheEarlierOnes() {
         client.query("BEGIN; INSERT INTO target SELECT i FROM source; SAVEPOINT a")
                 .succeeded();
         lake.execute("UPDATE source SET i = 2");
         assertThat(client.query("INSERT INTO target SELECT missing").error().sqlState())
                 .isEqualTo("42703");
         assertThat(client.query("ROLLBACK TO a; SELECT i FROM source; COMMIT").lines())
-                .containsExactly("1");
+                .containsExactly("2");
         assertThat(lake.lines("SELECT i FROM target")).containsExactly("1");
     }
 
@@ -97,13 +101,15 @@ class SavepointsIT {
     }
 
     @Test
-    void readerKeepsItsSnapshotAfterAnErrorUntilItWrites() {
+    void repeatableReaderKeepsItsSnapshotAfterAnError() {
         client.query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT i FROM source; SAVEPOINT a")
                 .succeeded();
         lake.execute("UPDATE source SET i = 2");
         assertThat(client.query(FAILS_IN_THE_ENGINE).error().sqlState()).isEqualTo("22P02");
         assertThat(client.query("ROLLBACK TO a; SELECT i FROM source").lines()).containsExactly("1");
-        assertFailedForGood(client.query("INSERT INTO target SELECT i FROM source"));
+        assertThat(client.query("INSERT INTO target SELECT i FROM source; COMMIT; TABLE target")
+                        .lines())
+                .containsExactly("1");
     }
 
     @Test
@@ -118,10 +124,10 @@ class SavepointsIT {
 
     @Test
     void repeatableWriterNeverSeesNewerRowsAfterARebuild() {
-        client.query("BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO target SELECT 1 FROM source; SAVEPOINT a")
+        client.query("BEGIN ISOLATION LEVEL SERIALIZABLE; CREATE TABLE copy AS TABLE source; SAVEPOINT a")
                 .succeeded();
         lake.execute("INSERT INTO other VALUES (1)");
-        client.query("DELETE FROM target; ROLLBACK TO a; SELECT i FROM source").succeeded();
-        assertThat(client.query("SELECT i FROM other").error().sqlState()).isEqualTo("40001");
+        client.query("DELETE FROM copy; ROLLBACK TO a; SELECT i FROM source").succeeded();
+        assertThat(client.query("SELECT count(*) FROM other").value()).isEqualTo("0");
     }
 }

@@ -45,6 +45,8 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
                     checked != null)) {
                 if (checked != null) {
                     checked.describe(loader);
+                } else {
+                    transaction.record(appends());
                 }
                 feed.accept(loader);
                 long count = loader.finish();
@@ -63,7 +65,10 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
                     return checked.insert(loader);
                 }
                 Sql insertion = loader.target().insertion(rows.query());
-                Runnable insert = () -> write(current -> current.count(insertion));
+                Runnable insert = () -> write(current -> {
+                    transaction.record(appends());
+                    return current.count(insertion);
+                });
                 insert.run();
                 transaction.redoLog().exact("COPY", insert);
                 return count;
@@ -76,6 +81,7 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
         Sql from = Sql.of("FROM $1 ($2)", Sql.literal(path), options);
         return write(connection -> {
             CopyDestination table = destination(connection);
+            context.transaction().record(appends());
             Sql name = table.translator().sql();
             Sql columns = Sql.names(table.loaded());
             if (table.allows(FastPath.DIRECT_COPY)) {
@@ -105,19 +111,21 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
         if (context.engine().pin().filter(pin -> !pin.isTemporary(named.name())).isPresent()) {
             transaction.requireLakeWritable(KIND);
         }
-        RelationName name = context.environment()
-                .table(named.name())
-                .map(RelationName::of)
-                .orElseGet(() -> new RelationName("", named.bareName()));
-        Analysis appends = Analysis.ofWrite(KIND, name, Write.Mode.APPEND);
-        while (transaction.lockTables(appends, false)) {
+        while (transaction.lockTables(appends(), false)) {
             // The name may now be that of another table.
         }
-        transaction.record(appends);
         try {
             return copy.apply(connection);
         } catch (EngineException e) {
             throw EngineErrors.isWriteRefusal(e) ? context.permissions().refusal(KIND) : e;
         }
+    }
+
+    private Analysis appends() {
+        RelationName name = context.environment()
+                .table(named.name())
+                .map(RelationName::of)
+                .orElseGet(() -> new RelationName("", named.bareName()));
+        return Analysis.ofWrite(KIND, name, Write.Mode.APPEND);
     }
 }

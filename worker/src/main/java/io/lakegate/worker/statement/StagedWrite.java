@@ -81,7 +81,7 @@ final class StagedWrite implements AutoCloseable {
         if (plan.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
             transaction.requireLakeWritable(statement.kind);
         }
-        transaction.record(statement.analysis().withoutWrites());
+        transaction.recordReads(statement.analysis());
         plan.changes().stream()
                 .filter(change -> !change.onlyInserts() || !change.settled().isEmpty())
                 .forEach(change -> transaction.record(

@@ -101,6 +101,13 @@ public final class Transaction {
         }
     }
 
+    /** The same for a statement whose writes go through the {@link WriteBuffer}, and which a redo must not run again. */
+    public void recordReads(Analysis statement) {
+        if (state.hasStarted() && !redoLog().isRedoing()) {
+            effects.readWriteSet().add(statement.withoutWrites());
+        }
+    }
+
     /** It is given at the first call, on any thread. The clock keeps the numbers growing from one worker to the next. */
     long id() {
         long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
