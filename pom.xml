@@ -190,6 +190,9 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <systemPropertyVariables>
+              <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

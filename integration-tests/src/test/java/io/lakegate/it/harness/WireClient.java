@@ -1,5 +1,7 @@
 package io.lakegate.it.harness;
 
+import static org.awaitility.Awaitility.await;
+
 import io.lakegate.it.harness.Backend.Signal;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -12,6 +14,7 @@ import java.net.Socket;
 import java.net.SocketException;
 import java.security.MessageDigest;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +27,7 @@ import javax.net.ssl.SSLSocket;
  * logged in. To see what PostgreSQL does, send both servers the same and compare {@link Reply#transcript}s.
  */
 public final class WireClient implements AutoCloseable {
-    private static final int READ_TIMEOUT_MILLIS = 120_000;
+    private static final int READ_TIMEOUT_MILLIS = 1000 * Integer.getInteger("lakegate.test.read-seconds", 120);
     private static final int AUTHENTICATED = 0;
     private static final int CLEARTEXT = 3;
     private static final int SASL = 10;
@@ -127,6 +130,17 @@ public final class WireClient implements AutoCloseable {
     /** Runs a simple query. */
     public Reply query(String sql) {
         return exchange(Frontend.query(sql));
+    }
+
+    /** Sends a simple query, and returns once the other session sees it wait for a lock. Read its answer later. */
+    public void startWaiting(String sql, WireClient watcher) {
+        send(Frontend.query(sql));
+        String waits = "SELECT cardinality(pg_blocking_pids(%d)) > 0".formatted(key.processId());
+        await("a wait in " + sql)
+                .atMost(Duration.ofSeconds(20))
+                .pollDelay(Duration.ZERO)
+                .pollInSameThread()
+                .until(() -> watcher.query(waits).value().equals("t"));
     }
 
     /** Runs a statement by Parse, Bind, Describe, Execute and Sync, with text parameters. */

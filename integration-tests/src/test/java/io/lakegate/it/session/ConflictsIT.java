@@ -6,7 +6,6 @@ import static io.lakegate.it.harness.Frontend.flush;
 import static io.lakegate.it.harness.Frontend.parse;
 import static io.lakegate.it.harness.Frontend.sync;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.lakegate.it.harness.Catalog;
 import io.lakegate.it.harness.Endpoint;
@@ -16,13 +15,11 @@ import io.lakegate.it.harness.WireClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -54,38 +51,6 @@ class ConflictsIT {
                 .containsExactly("1|" + 8 * times, times + "|" + times);
     }
 
-    @Test
-    void blockThatStartsWithAnUpdateWaitsForTheOneAhead() {
-        Endpoint lake = SharedGateway.freshSchema();
-        lake.execute("CREATE TABLE t AS SELECT 0 AS id, 0 AS n");
-        try (WireClient first = lake.wire();
-                WireClient second = lake.wire()) {
-            first.query("BEGIN; " + INCREMENT).succeeded();
-            var waiting = CompletableFuture.supplyAsync(() -> second.query("BEGIN; " + INCREMENT + "; COMMIT"));
-            await().until(() -> {
-                first.query("SELECT n FROM t").succeeded();
-                return lake.lines(
-                                        "SELECT pid FROM pg_stat_activity WHERE state = 'active' AND pid <> pg_backend_pid() AND query LIKE '%UPDATE t SET n%'")
-                                .size()
-                        == 1;
-            });
-            first.query("COMMIT").succeeded();
-            waiting.join().succeeded();
-        }
-        assertThat(lake.lines("SELECT n FROM t")).containsExactly("2");
-    }
-
-    @Test
-    void blockThatStallsHoldsNobodyUp() {
-        Endpoint lake = SharedGateway.freshSchema();
-        lake.execute("CREATE TABLE t AS SELECT 0 AS id, 0 AS n");
-        try (WireClient stalled = lake.wire()) {
-            stalled.query("BEGIN; " + INCREMENT).succeeded();
-            lake.execute("BEGIN", INCREMENT, "COMMIT");
-            assertThat(stalled.query("COMMIT").transcript()).contains("ErrorResponse ERROR 40001");
-        }
-    }
-
     private static List<Reply> repeat(Endpoint lake, int times, Function<WireClient, Reply> write) {
         try (WireClient client = lake.wire()) {
             client.query("PREPARE increment AS " + INCREMENT).succeeded();
@@ -97,41 +62,35 @@ class ConflictsIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             DELETE FROM t WHERE i = 1                          | DELETE FROM t WHERE i <= 500 | 400
-            DELETE FROM t WHERE i <= 500                       | DELETE FROM t WHERE i = 1    | 899
-            DELETE FROM t WHERE i <= 500                       | DELETE FROM t WHERE i <= 400 | 500
-            TRUNCATE t                                         | DELETE FROM t WHERE i = 1    | 899
+            DELETE FROM t WHERE i <= 500                       | DELETE FROM t WHERE i <= 600 | 300
+            TRUNCATE t                                         | DELETE FROM t WHERE i = 1    | 0
             ALTER TABLE t ALTER i TYPE text                    | INSERT INTO t VALUES (0)     | 901
-            CREATE TABLE copy AS SELECT i FROM t; DROP TABLE t | INSERT INTO t VALUES (0)     | 901
+            CREATE TABLE copy AS SELECT i FROM t; DROP TABLE t | INSERT INTO t VALUES (0)     | 42P01
             CREATE OR REPLACE TABLE t AS SELECT i FROM t       | INSERT INTO t VALUES (0)     | 901
+            INSERT INTO t VALUES (0) | CREATE OR REPLACE TABLE t AS SELECT i FROM t           | 901
+            INSERT INTO t VALUES (0) | ALTER TABLE t RENAME TO o; CREATE TABLE t AS TABLE o; DROP TABLE o | 901
             ALTER TABLE t RENAME TO o; CREATE TABLE t AS TABLE o; DROP TABLE o | INSERT INTO t VALUES (0) | 901
+            ALTER TABLE t RENAME TO o; DELETE FROM o WHERE i <= 500            | DELETE FROM t WHERE i <= 400 | 42P01
             SET lakegate.dialect = duckdb; CREATE OR REPLACE TABLE t AS FROM t | DELETE FROM t WHERE i = 1 | 899
-            CREATE TABLE copy AS TABLE v; DROP TABLE t CASCADE | INSERT INTO t VALUES (0)     | 901
-            ALTER TABLE t RENAME TO o; DELETE FROM o WHERE i <= 500 | DELETE FROM t WHERE i <= 400 | 500
+            SET lakegate.dialect = duckdb; DELETE FROM t WHERE i = 2           | DELETE FROM t WHERE i = 1 | 898
+            DELETE FROM t WHERE i = 1 | SET lakegate.dialect = duckdb; DELETE FROM t WHERE i = 2           | 898
             """)
-    void laterOfTwoClashingCommitsFails(String later, String earlier, String rowsLeft) {
+    void secondOfTwoClashingWritesWaitsAndSeesTheFirst(String first, String second, String rowsOrError) {
         Endpoint lake = SharedGateway.freshSchema();
         lake.execute("CREATE TABLE t AS SELECT i FROM generate_series(1, 1000) i", "DELETE FROM t WHERE i > 900");
-        if (later.contains("TABLE v")) {
-            lake.execute("CREATE VIEW v AS SELECT i FROM t");
-        }
-        try (WireClient client = lake.wire()) {
-            client.query("BEGIN; " + later).succeeded();
-            lake.execute(earlier);
-            assertThat(client.query("COMMIT").transcript())
-                    .containsExactly("ErrorResponse ERROR 40001", "ReadyForQuery I");
-            assertThat(client.query("SELECT count(*) FROM t").value()).isEqualTo(rowsLeft);
-        }
-    }
-
-    @Test
-    void swappingInATableThatWasBuiltElsewhereDoesNotClashWithAnInsert() {
-        Endpoint lake = SharedGateway.freshSchema();
-        lake.execute("CREATE TABLE t AS SELECT 1 AS i", "CREATE TABLE fresh AS SELECT 2 AS i");
-        try (WireClient client = lake.wire()) {
-            client.query("BEGIN; ALTER TABLE t RENAME TO old; ALTER TABLE fresh RENAME TO t; DROP TABLE old")
-                    .succeeded();
-            lake.execute("INSERT INTO t VALUES (0)");
-            assertThat(client.query("COMMIT; TABLE t").lines()).containsExactly("2");
+        try (WireClient holder = lake.wire();
+                WireClient waiter = lake.wire();
+                WireClient watcher = lake.wire()) {
+            holder.query("BEGIN; " + first).succeeded();
+            waiter.startWaiting(second, watcher);
+            holder.query("COMMIT").succeeded();
+            Reply reply = waiter.readUntilReady();
+            assertThat(
+                            reply.tags().isEmpty()
+                                    ? reply.error().sqlState()
+                                    : holder.query("SELECT count(*) FROM t").value())
+                    .as(reply.toString())
+                    .isEqualTo(rowsOrError);
         }
     }
 }

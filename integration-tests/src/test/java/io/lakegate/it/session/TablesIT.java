@@ -24,35 +24,6 @@ class TablesIT {
     private static final String AS_DUCKDB = "SET lakegate.dialect = duckdb";
 
     @Test
-    void aChangeThatCopiesOrChecksATableLosesToAWriterThatCommittedFirst() {
-        Endpoint lake = SharedGateway.freshSchema();
-        lake.execute("CREATE TABLE t AS SELECT 1 AS a, 1 AS b");
-        try (WireClient migration = lake.wire()) {
-            for (String change : List.of("ALTER a TYPE text", "ALTER b SET NOT NULL")) {
-                migration.query("BEGIN; ALTER TABLE t " + change).succeeded();
-                lake.execute("INSERT INTO t (a, b) SELECT 2, CASE WHEN count(*) = 1 THEN 2 END FROM t");
-                assertThat(migration.query("COMMIT").error().sqlState())
-                        .as(change)
-                        .isEqualTo("40001");
-            }
-        }
-        assertThat(lake.lines("SELECT count(*) FROM t")).containsExactly("3");
-    }
-
-    @Test
-    void aWriterThatCommitsAfterSuchAChangeFails() {
-        Endpoint lake = SharedGateway.freshSchema();
-        lake.execute("CREATE TABLE t (a int, b int)");
-        try (WireClient writer = lake.wire()) {
-            for (String change : List.of("ALTER a TYPE text", "ALTER b SET NOT NULL")) {
-                writer.query("BEGIN; INSERT INTO t (a) SELECT 2").succeeded();
-                lake.execute("ALTER TABLE t " + change);
-                assertThat(writer.query("COMMIT").error().sqlState()).as(change).isEqualTo("40001");
-            }
-        }
-    }
-
-    @Test
     void aCopiedTableIsStillPartitionedAndSorted() {
         Endpoint lake = SharedGateway.freshSchema();
         lake.execute(

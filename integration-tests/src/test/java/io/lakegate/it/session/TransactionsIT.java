@@ -79,25 +79,13 @@ class TransactionsIT {
     void conflictIsASerializationFailureInPlaceOfTheTag(Catalog catalog) {
         Endpoint lake = SharedGateway.freshSchema(catalog);
         lake.execute("CREATE TABLE t AS SELECT * FROM (VALUES (1, 0), (2, 0)) v(id, n)");
+        String skew = "BEGIN ISOLATION LEVEL SERIALIZABLE; UPDATE t SET n = (SELECT sum(n) + 1 FROM t) WHERE id = ";
         try (WireClient client = lake.wire()) {
-            client.query("BEGIN; UPDATE t SET n = 1 WHERE id = 1").succeeded();
-            lake.execute("UPDATE t SET n = 2 WHERE id = 1");
+            client.query(skew + 1).succeeded();
+            lake.execute(skew + 2, "COMMIT");
             assertThat(client.query("COMMIT").transcript())
                     .containsExactly("ErrorResponse ERROR 40001", "ReadyForQuery I");
-            assertThat(client.query("SELECT n FROM t WHERE id = 1").lines()).containsExactly("2");
-        }
-    }
-
-    @Test
-    void blockKeepsTheSnapshotOfItsFirstStatement() {
-        Endpoint lake = SharedGateway.freshSchema();
-        lake.execute("CREATE TABLE t (i int)");
-        try (WireClient client = lake.wire()) {
-            client.query("BEGIN");
-            lake.execute("INSERT INTO t VALUES (1)");
-            assertThat(client.query("SELECT count(*) FROM t").value()).isEqualTo("1");
-            lake.execute("INSERT INTO t VALUES (2)");
-            assertThat(client.query("SELECT count(*) FROM t").value()).isEqualTo("1");
+            assertThat(client.query("SELECT n FROM t ORDER BY id").lines()).containsExactly("0", "1");
         }
     }
 }

@@ -112,7 +112,7 @@ class RacingWritesIT {
             int kind = random.nextInt(4);
             String state =
                     state(client.query(kind == 0 ? insert : kind == 1 ? "BEGIN; " + upsert + "; COMMIT" : upsert));
-            assertThat(state).isIn("", kind == 0 ? "23505" : kind == 1 ? "40001" : "");
+            assertThat(state).isIn("", kind == 0 ? "23505" : "");
             if (state.isEmpty()) {
                 acknowledged.incrementAndGet(key);
             } else {
@@ -123,24 +123,24 @@ class RacingWritesIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            INSERT INTO t VALUES (1)                                 | INSERT INTO t VALUES (1) | 23505
-            INSERT INTO t VALUES (1); SELECT * FROM t                | INSERT INTO t VALUES (1) | 40001
-            INSERT INTO t VALUES (2); SELECT * FROM t                | INSERT INTO t VALUES (1) | ''
-            INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING          | INSERT INTO t VALUES (1) | 40001
-            SET lakegate.dialect = duckdb; INSERT INTO t VALUES (1)  | INSERT INTO t VALUES (1) | 40001
-            ALTER TABLE t ADD CHECK (k > 1)                          | INSERT INTO t VALUES (1) | 40001
-            INSERT INTO t VALUES (1)                                 | ALTER TABLE t ADD CHECK (k > 1) | 40001
-            INSERT INTO t VALUES (1); SELECT * FROM t                | ALTER TABLE t ADD CHECK (k > 1) | 40001
+            INSERT INTO t VALUES (1); SELECT * FROM t                | INSERT INTO t VALUES (1) | 23505
+            INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING          | INSERT INTO t VALUES (1) | 23505
+            SET lakegate.dialect = duckdb; INSERT INTO t VALUES (1)  | INSERT INTO t VALUES (1) | 23505
+            SET lakegate.dialect = duckdb; INSERT INTO t VALUES (2)  | INSERT INTO t VALUES (1) | ''
+            INSERT INTO t VALUES (1) | SET lakegate.dialect = duckdb; INSERT INTO t VALUES (1)  | 23505
+            ALTER TABLE t ADD CHECK (k > 1)                          | INSERT INTO t VALUES (1) | 23514
+            INSERT INTO t VALUES (1)                                 | ALTER TABLE t ADD CHECK (k > 1) | 23514
             """)
-    void aCommitIsCheckedAgainstWhatAnotherWorkerCommittedMeanwhile(String slow, String quick, String expected) {
+    void aWriteIsCheckedAgainstWhatItWaitedForOnAnotherWorker(String first, String second, String expected) {
         List<WireClient> clients = clients();
         try {
             clients.getFirst()
                     .query("DROP TABLE IF EXISTS t; CREATE TABLE t (k int PRIMARY KEY)")
                     .succeeded();
-            clients.getFirst().query("BEGIN; " + slow).succeeded();
-            clients.getLast().query(quick).succeeded();
-            assertThat(state(clients.getFirst().query("COMMIT"))).isEqualTo(expected);
+            clients.getFirst().query("BEGIN; " + first).succeeded();
+            clients.getLast().startWaiting(second, clients.get(1));
+            clients.getFirst().query("COMMIT").succeeded();
+            assertThat(state(clients.getLast().readUntilReady())).isEqualTo(expected);
         } finally {
             clients.forEach(WireClient::close);
         }
