@@ -6,7 +6,6 @@ import static io.lakegate.it.remedy.SharedLakes.call;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Jdbc;
 import io.lakegate.it.harness.WireClient;
@@ -19,6 +18,7 @@ import java.util.stream.IntStream;
 import org.duckdb.DuckDBConnection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class UpkeepRacesIT {
@@ -60,21 +60,116 @@ class UpkeepRacesIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"sealed", "server"})
-    void aWriteFailsIfWhatItMustBeCheckedAgainstHasExpired(String tenant) {
+    void onlyAWriteThatDuckDbHasFailsIfWhatItMustBeCheckedAgainstHasExpired(String tenant) {
         Endpoint lake = SharedLakes.fresh(tenant);
         lake.execute(TWO_FILES);
-        lake.execute("CREATE TABLE doomed (i int)");
-        try (WireClient deleting = lake.wire();
-                WireClient inserting = lake.wire()) {
-            deleting.query("BEGIN; DELETE FROM t WHERE i = 5").succeeded();
-            inserting.query("BEGIN; INSERT INTO doomed SELECT i FROM t").succeeded();
+        lake.execute("CREATE TABLE u AS SELECT 1 AS i");
+        try (WireClient staged = lake.wire();
+                WireClient direct = lake.wire()) {
+            staged.query("BEGIN; DELETE FROM t WHERE i = 5").succeeded();
+            direct.query("BEGIN; SET lakegate.dialect = duckdb; DELETE FROM u").succeeded();
             lake.execute(
                     call(lake, "merge_adjacent_files", ""),
-                    "DROP TABLE doomed",
                     "CREATE TABLE later (i int)",
                     "CALL ducklake_expire_snapshots('%s', older_than => now())".formatted(tenant));
-            assertRefused(deleting, "40001", "COMMIT");
-            assertRefused(inserting, "40001", "COMMIT");
+            assertRefused(direct, "40001", "COMMIT");
+            assertThat(staged.query("COMMIT; SELECT count(v) FROM t").value()).isEqualTo("39");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "file, READ COMMITTED",
+        "lite, READ COMMITTED",
+        "lite, REPEATABLE READ",
+        "server, REPEATABLE READ",
+        "sealed, SERIALIZABLE"
+    })
+    void anOpenTransactionFindsItsRowsWhereverUpkeepMovesThem(String tenant, String level) {
+        Endpoint lake = SharedLakes.fresh(tenant);
+        lake.execute(TWO_FILES);
+        lake.execute(
+                "ALTER TABLE t ADD PRIMARY KEY (i)",
+                "INSERT INTO t VALUES (41, 0), (42, 0)",
+                "DELETE FROM t WHERE i = 38");
+        try (WireClient writer = lake.wire();
+                WireClient owner = lake.wire()) {
+            after(writer, "BEGIN ISOLATION LEVEL " + level, "DELETE FROM t WHERE i IN (30, 42)");
+            List<String> steps = List.of(
+                    "CALL ducklake_flush_inlined_data('%s', schema_name => '%s')".formatted(tenant, lake.schema()),
+                    call(lake, "merge_adjacent_files", ""),
+                    level.equals("SERIALIZABLE")
+                            ? "SELECT 1"
+                            : "DELETE FROM t WHERE i = 39; INSERT INTO t VALUES (39, 0)",
+                    call(lake, "rewrite_data_files", "delete_threshold => 0.01"));
+            for (int step = 0; step < steps.size(); step++) {
+                owner.query(steps.get(step)).succeeded();
+                writer.query("UPDATE t SET v = v + 1 WHERE i IN (1, 41, %d)".formatted(21 + step))
+                        .succeeded();
+            }
+            assertThat(writer.query("COMMIT; SELECT count(*), sum(v) FROM t").lines())
+                    .containsExactly("39|12");
+        }
+    }
+
+    @Test
+    void aRewriteHidesNoUpdateFromARepeatableRead() {
+        Endpoint lake = SharedLakes.fresh("sealed");
+        lake.execute(TWO_FILES);
+        try (WireClient writer = lake.wire()) {
+            after(writer, "BEGIN ISOLATION LEVEL REPEATABLE READ", "TABLE t");
+            lake.execute(
+                    "UPDATE t SET v = v WHERE i IN (1, 2)",
+                    "DELETE FROM t WHERE i = 2",
+                    call(lake, "rewrite_data_files", "delete_threshold => 0.01"));
+            writer.query("UPDATE t SET v = 1 WHERE i = 3").succeeded();
+            assertRefused(writer, "40001", "UPDATE t SET v = 1 WHERE i = 1");
+        }
+    }
+
+    @Test
+    void aPlainDuckDbRenumbersTheRowsThatAMergeSorts() throws SQLException {
+        try (Connection duck = SharedLakes.alone(0)) {
+            Jdbc.execute(duck, TWO_FILES);
+            Jdbc.execute(duck, "ALTER TABLE t SET SORTED BY (i DESC)", "CALL merge_adjacent_files()");
+            assertThat(Jdbc.lines(duck, "SELECT rowid FROM t WHERE i = 1")).containsExactly("39");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"lite", "server"})
+    void rowsKeepTheirIdsThroughAMergeThatSortsThem(String tenant) {
+        Endpoint lake = SharedLakes.fresh(tenant);
+        lake.execute(TWO_FILES);
+        lake.execute("ALTER TABLE t SET SORTED BY (i DESC)");
+        try (WireClient writer = lake.wire()) {
+            writer.query("BEGIN; UPDATE t SET v = 1 WHERE i = 1").succeeded();
+            assertThat(lake.lines(call(lake, "merge_adjacent_files", ""))).hasSize(1);
+            assertThat(writer.query("COMMIT; SELECT i, rowid FROM t WHERE v = 1")
+                            .lines())
+                    .containsExactly("1|0");
+        }
+    }
+
+    /** The second row's id is that of its place, since DuckDB updated it in the transaction that inserted it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"SET lakegate.dialect = duckdb; DELETE FROM t WHERE i = 1", "DELETE FROM t WHERE i = 41"})
+    void upkeepWaitsForATransactionWhoseChangesAreBoundToFiles(String write) {
+        Endpoint lake = SharedLakes.fresh("sealed");
+        lake.execute(TWO_FILES);
+        lake.execute("SET lakegate.dialect = duckdb; INSERT INTO t VALUES (41, 1); UPDATE t SET v = 0 WHERE i = 41");
+        String merge = call(lake, "merge_adjacent_files", "");
+        try (WireClient writer = lake.wire();
+                WireClient owner = lake.wire();
+                WireClient watcher = lake.wire()) {
+            writer.query("BEGIN; " + write).succeeded();
+            owner.query("SET lock_timeout = 10").succeeded();
+            assertRefused(owner, "55P03", merge, "CALL ducklake_rewrite_data_files('sealed')");
+            owner.query("RESET lock_timeout").succeeded();
+            owner.startWaiting(merge, watcher);
+            writer.query("CREATE TABLE u (i int); COMMIT").succeeded();
+            assertThat(owner.readUntilReady().succeeded().lines()).hasSize(1);
+            assertThat(owner.query("SELECT count(v) FROM t").value()).isEqualTo("40");
         }
     }
 
@@ -100,7 +195,7 @@ class UpkeepRacesIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"file", "server"})
+    @ValueSource(strings = {"file", "lite", "server"})
     void inlinedChangesSurviveTheCheckpointsBesideThem(String tenant) {
         Endpoint lake = SharedLakes.fresh(tenant);
         lake.execute(
@@ -108,7 +203,7 @@ class UpkeepRacesIT {
                 "CALL ducklake_set_option('%s', 'data_inlining_row_limit', 10, schema => '%s')"
                         .formatted(tenant, lake.schema()));
         try (WireClient client = lake.wire()) {
-            race(lake, sql -> succeeds(client, sql));
+            race(lake, sql -> !client.query(sql).succeeded().tags().isEmpty());
         }
     }
 
@@ -127,12 +222,6 @@ class UpkeepRacesIT {
                 }
             });
         }
-    }
-
-    private static boolean succeeds(WireClient client, String sql) {
-        List<Backend.ErrorResponse> errors = client.query(sql).all(Backend.ErrorResponse.class);
-        assertThat(errors).allMatch(error -> error.sqlState().equals("40001"));
-        return errors.isEmpty();
     }
 
     /** Each round adds two files to merge, and changes single rows for as long as a CHECKPOINT runs. */

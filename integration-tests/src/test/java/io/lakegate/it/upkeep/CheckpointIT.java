@@ -45,9 +45,7 @@ class CheckpointIT {
                 WireClient writer = lake.wire();
                 WireClient owner = lake.wire()) {
             reader.query("BEGIN; SELECT count(*) FROM t").succeeded();
-            // In SQLite, any commit makes an overlapping write fail.
-            boolean mayOverlap = !tenant.equals("on_sqlite");
-            writer.query((mayOverlap ? "BEGIN; " : "") + "INSERT INTO pending VALUES (7)")
+            writer.query("BEGIN; SET LOCAL lakegate.dialect = duckdb; INSERT INTO pending VALUES (7)")
                     .succeeded();
 
             assertThat(owner.query("CHECKPOINT").succeeded().tags()).containsExactly("CHECKPOINT");
@@ -77,7 +75,8 @@ class CheckpointIT {
         lake.execute("CREATE TABLE t AS SELECT range AS i FROM range(10)");
         try (WireClient late = lake.wire();
                 WireClient owner = lake.wire()) {
-            late.query("BEGIN; DELETE FROM t WHERE i = 1").succeeded();
+            late.query("BEGIN ISOLATION LEVEL REPEATABLE READ; DELETE FROM t WHERE i = 1")
+                    .succeeded();
             owner.query("DELETE FROM t WHERE i = 2").succeeded();
             owner.query("CREATE TABLE later (i int)").succeeded();
             Instant committed = Instant.now();
@@ -85,8 +84,8 @@ class CheckpointIT {
 
             owner.query("CHECKPOINT").succeeded();
 
-            assertThat(late.query("COMMIT").error().toString()).contains("40001");
-            assertThat(owner.query("SELECT count(*) FROM t").value()).isEqualTo("9");
+            late.query("DELETE FROM t WHERE i = 3; COMMIT").succeeded();
+            assertThat(owner.query("SELECT count(*) FROM t").value()).isEqualTo("7");
         }
     }
 

@@ -9,9 +9,16 @@ import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Merging in the background. A merge of one table shows that the worker has looked at those made before it. */
 class SmallFilesIT {
@@ -55,6 +62,52 @@ class SmallFilesIT {
                         client.query("COMMIT").succeeded();
                         return files < 64;
                     });
+        }
+    }
+
+    /** Each commit writes two rows, and the client's next replaces one of them. So it leaves a file with a delete. */
+    @ParameterizedTest
+    @ValueSource(strings = {"on_duckdb", "on_sqlite", "on_postgres"})
+    void filesDoNotPileUpUnderAStreamOfUpdatesAndNoneOfThoseFails(String tenant) throws Exception {
+        Endpoint lake = UpkeepGateway.lake(UpkeepGateway.get(), tenant).freshSchema();
+        lake.execute("CREATE TABLE t (k int PRIMARY KEY, n int)", "INSERT INTO t SELECT range, 0 FROM range(3000)");
+        AtomicBoolean done = new AtomicBoolean();
+        AtomicInteger commits = new AtomicInteger();
+        try (var threads = Executors.newVirtualThreadPerTaskExecutor();
+                WireClient owner = lake.wire()) {
+            List<Future<?>> writers = IntStream.of(0, 1000, 2000)
+                    .<Future<?>>mapToObj(first -> threads.submit(() -> update(lake, first, done, commits)))
+                    .toList();
+            try {
+                UpkeepGateway.soon()
+                        .until(() -> writers.stream().anyMatch(Future::isDone)
+                                || (commits.get() > 150
+                                        && Integer.parseInt(owner.query(countOfFiles(lake, "t"))
+                                                        .value())
+                                                < 20));
+                owner.query("CHECKPOINT").succeeded();
+            } finally {
+                done.set(true);
+            }
+            for (Future<?> writer : writers) {
+                writer.get();
+            }
+            assertThat(owner.query("SELECT count(*), sum(n) FROM t").lines())
+                    .containsExactly("3000|" + 2 * commits.get());
+        }
+    }
+
+    private static void update(Endpoint lake, int first, AtomicBoolean done, AtomicInteger commits) {
+        String level = first == 0 ? "REPEATABLE READ" : "READ COMMITTED";
+        try (WireClient client = lake.wire()) {
+            for (int round = 0; !done.get(); round++) {
+                int key = first + round % 999;
+                client.query("BEGIN ISOLATION LEVEL " + level).succeeded();
+                client.query("UPDATE t SET n = n + 1 WHERE k = " + key).succeeded();
+                client.query("UPDATE t SET n = n + 1 WHERE k = %d; COMMIT".formatted(key + 1))
+                        .succeeded();
+                commits.incrementAndGet();
+            }
         }
     }
 

@@ -64,7 +64,7 @@ public final class ConcurrentCommits {
             WHERE database_name = 'temp' AND macro_definition IS NOT NULL""";
 
     /** @param named the relations that were created, for which DuckLake lists no id */
-    private record Listed(int count, boolean someExpired, Map<Long, Set<Effect>> byId, Set<Change> named) {}
+    private record Listed(List<Row> commits, boolean someExpired, Map<Long, Set<Effect>> byId, Set<Change> named) {}
 
     private final Metadata metadata;
     private final long since;
@@ -90,7 +90,7 @@ public final class ConcurrentCommits {
                 SELECT snapshot_id, changes_made FROM {snapshot_changes}
                 WHERE snapshot_id > $1 AND snapshot_id <= $2 ORDER BY snapshot_id""", Sql.number(since), Sql.number(until));
         boolean someExpired = !commits.isEmpty() && commits.getLast().number(0) - since != commits.size();
-        Listed all = new Listed(commits.size(), someExpired, new HashMap<>(), new HashSet<>());
+        Listed all = new Listed(commits, someExpired, new HashMap<>(), new HashSet<>());
         commits.stream().map(commit -> commit.text(1)).distinct().forEach(text -> read(text, all));
         return all;
     }
@@ -137,7 +137,7 @@ public final class ConcurrentCommits {
     }
 
     boolean isEmpty() {
-        return listed.get().count() == 0;
+        return listed.get().commits().isEmpty();
     }
 
     /** Whether every table and view is as it was. */
@@ -208,6 +208,37 @@ public final class ConcurrentCommits {
     /** Whether the rows or the definition of the table or view with this id have changed. */
     public boolean changed(long id) {
         return has(id, Effect.INSERTED, Effect.DELETED, Effect.DEFINED);
+    }
+
+    /** The table as the last of them has left it. There must be one. */
+    public Sql after(Sql table, Sql alias) {
+        return Sql.of(
+                "$1 AS $2 AT (VERSION => $3)",
+                table,
+                alias,
+                Sql.number(listed.get().commits().getLast().number(0)));
+    }
+
+    /**
+     * A condition on a row of {@link #after}: whether one of them has inserted or updated it. A rewrite of files stamps the rows
+     * that it moves with its own snapshot, so those are looked up as they were before it.
+     */
+    public Sql wroteRow(Relation table, Sql name) {
+        String rewrite = ",rewrite_delete:" + Oids.lakeId(table.oid()) + ",";
+        List<Long> rewrites = listed.get().commits().stream()
+                .filter(commit -> ("," + commit.text(1) + ",").contains(rewrite))
+                .map(commit -> commit.number(0))
+                .toList();
+        Sql newer = Sql.of("snapshot_id > $1", Sql.number(since));
+        if (rewrites.isEmpty()) {
+            return newer;
+        }
+        Sql written = Sql.of("$1 AND snapshot_id NOT IN ($2)", newer, Sql.list(rewrites, Sql::number));
+        Sql earlier = Sql.join(
+                " UNION ALL ",
+                rewrites,
+                id -> Sql.of("SELECT rowid FROM $1 AT (VERSION => $2) WHERE $3", name, Sql.number(id - 1), written));
+        return Sql.of("($1 OR ($2 AND rowid IN ($3)))", written, newer, earlier);
     }
 
     /** Whether one of them may have had one of these effects on a table of the lake. */

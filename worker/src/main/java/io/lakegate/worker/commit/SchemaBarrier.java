@@ -5,7 +5,6 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckLakeHooks;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /**
  * Keeps uncommitted DDL from pointing into a schema that DuckLake has freed.
@@ -54,14 +53,26 @@ public final class SchemaBarrier {
         notifyAll();
     }
 
-    /** Runs maintenance once no transaction has uncommitted DDL. While it waits, it holds up nobody. */
-    public <T> T maintain(Connection connection, Supplier<T> maintenance) {
+    /** Returns once {@link #tryMaintain} may succeed. While it waits, it holds up nobody. */
+    public void awaitNoDdl(Connection connection) {
+        await(connection, this::isFree);
+    }
+
+    private synchronized boolean isFree() {
+        return !maintaining && ddlTransactions == 0;
+    }
+
+    /** Runs the maintenance, unless a transaction has uncommitted DDL or other maintenance runs. Returns whether it did. */
+    public boolean tryMaintain(Runnable maintenance) {
         synchronized (this) {
-            await(connection, () -> !maintaining && ddlTransactions == 0);
+            if (!isFree()) {
+                return false;
+            }
             maintaining = true;
         }
         try {
-            return maintenance.get();
+            maintenance.run();
+            return true;
         } finally {
             synchronized (this) {
                 maintaining = false;

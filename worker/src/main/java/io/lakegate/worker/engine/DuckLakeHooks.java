@@ -73,6 +73,20 @@ public final class DuckLakeHooks {
     private static final String PRUNE_FILES = "_ZN6duckdb23DuckLakeMetadataManager32GenerateFilterPushdownComponents"
             + "ERKNS_18FilterPushdownInfoENS_10TableIndexE";
 
+    /** How the query for the files to merge or rewrite begins. */
+    private static final MemorySegment COMPACTION_QUERY =
+            MemorySegment.ofArray("\nWITH snapshot_ranges AS (".getBytes(UTF_8));
+
+    private static final String COUNT = "data.record_count,";
+
+    /**
+     * A merge of files whose row ids adjoin numbers the rows by position, even if it sorts them. If each file seems a row short,
+     * none adjoin, and it stores the ids.
+     */
+    private static final String SHORT_COUNT = """
+            data.record_count - (data.record_count > 0 AND data.table_id IN (
+              SELECT table_id FROM {METADATA_CATALOG}.ducklake_sort_info WHERE end_snapshot IS NULL))::INTEGER,""";
+
     // From table_filter.hpp.
     private static final byte IS_NULL = 1;
     private static final byte IS_NOT_NULL = 2;
@@ -185,8 +199,18 @@ public final class DuckLakeHooks {
         if (first < 0 || length == 0 || Memory.ALL.get(JAVA_BYTE, wanted) != '{') {
             return first;
         }
+        if (start == 0 && isMergeQuery(string)) {
+            rewrite(Memory.ALL.asSlice(string, CppString.LAYOUT.byteSize()), sql -> sql.replace(COUNT, SHORT_COUNT));
+            first = find.call(string, wanted, start, length, 0, 0);
+        }
         String name = new String(Memory.ALL.asSlice(wanted, length).toArray(JAVA_BYTE), UTF_8);
         return search.find(CppString.bytes(string).asByteBuffer(), name, (int) start, (int) first);
+    }
+
+    private static boolean isMergeQuery(long string) {
+        MemorySegment bytes = CppString.bytes(string);
+        long differs = bytes.mismatch(COMPACTION_QUERY);
+        return differs == COMPACTION_QUERY.byteSize() && CppString.text(string).contains("AND data.file_size_bytes < ");
     }
 
     MemorySegment writeChanges(long changes, long commit) throws Throwable {

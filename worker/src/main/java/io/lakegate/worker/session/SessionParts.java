@@ -94,6 +94,7 @@ final class SessionParts {
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment);
         transaction.afterEachCommit(temporaryObjects::afterCommit);
-        maintenance = new MaintenanceCalls(transaction, engineTransaction, shared::maintenance);
+        maintenance = new MaintenanceCalls(
+                transaction, engineTransaction, connection -> shared.maintenance(connection, lockOwner));
     }
 }

@@ -17,12 +17,14 @@ import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Uploads;
+import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.transaction.LakeSchemas;
 import io.lakegate.worker.upkeep.Checkpoint;
+import io.lakegate.worker.upkeep.FileLocks;
 import io.lakegate.worker.upkeep.Maintenance;
 import io.lakegate.worker.upkeep.OpeningRepairs;
 import io.lakegate.worker.upkeep.SmallFiles;
@@ -68,7 +70,7 @@ public final class SharedLake {
         snapshots = new Snapshots(lake.metadata());
         sandbox = new SandboxRules(new WorkerSurroundings(lake));
         uploads = new Uploads(lake, gateway);
-        checkpoint = new Checkpoint(lake, barrier, commitLock);
+        checkpoint = new Checkpoint(lake, barrier, commitLock, locks);
         try (Connection connection = lake.database().connect()) {
             DeletionTimes.register(connection, lake.metadata(), JavaFunctions::describe);
         }
@@ -80,7 +82,7 @@ public final class SharedLake {
         counters = new Counters(lake, uploads);
         commits =
                 new GroupCommit(lake, commitLock, locks, checkpoint.deletes()::afterCommit, authors, catalog, buffers);
-        smallFiles = new SmallFiles(lake, commitLock, locks, checkpoint);
+        smallFiles = new SmallFiles(lake, commitLock, checkpoint);
         repairs = new OpeningRepairs(lake, commitLock, checkpoint.deletes());
         schemas = new LakeSchemas(lake.alias());
         system = new SystemCatalog(lake.database(), catalog, gateway, locks);
@@ -88,8 +90,8 @@ public final class SharedLake {
         functions = new JavaFunctions(lake.database());
     }
 
-    Maintenance maintenance(Connection connection) {
-        return new Maintenance(connection, lake, commitLock);
+    Maintenance maintenance(Connection connection, LockOwner session) {
+        return new Maintenance(connection, lake, commitLock, barrier, new FileLocks(session));
     }
 
     /** Gives a warning for the client, if there is one. */

@@ -28,10 +28,8 @@ public record MaintenanceCalls(
             rows.add(work.get());
         };
         try {
-            return engineTransaction.barrier().maintain(connection, () -> {
-                maintenance.apply(connection).run(statement, call, engineTransaction::commitWrites);
-                return rows.getFirst();
-            });
+            maintenance.apply(connection).run(statement, call, engineTransaction::commitWrites);
+            return rows.getFirst();
         } catch (RuntimeException e) {
             rows.forEach(RowSource::close);
             throw e instanceof EngineException raw ? EngineErrors.translate(raw) : e;

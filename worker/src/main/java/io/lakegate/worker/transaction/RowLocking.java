@@ -208,8 +208,8 @@ public final class RowLocking {
                         .toArray()),
                 later);
         if (!staged.target().keys().isEmpty() && later.had(table, Effect.INSERTED)) {
-            Sql added = Sql.of(
-                    "(SELECT * FROM $1 WHERE snapshot_id > $2)", newest(table, later), Sql.number(snapshot.id()));
+            Sql added =
+                    Sql.of("(SELECT * FROM $1 WHERE $2)", newest(table, later), later.wroteRow(table, nameOf(table)));
             engine.asideWithFunctions(other -> new KeyChecks(other, staged).firstAmong(added))
                     .ifPresent(violation -> {
                         throw staged.change().settled().isEmpty()
@@ -224,9 +224,9 @@ public final class RowLocking {
             return;
         }
         Sql same = Sql.of(
-                "SELECT count(*) FROM $1 WHERE snapshot_id <= $2 AND $3 IN (SELECT unnest(CAST($4 AS BIGINT[])))",
+                "SELECT count(*) FROM $1 WHERE NOT $2 AND $3 IN (SELECT unnest(CAST($4 AS BIGINT[])))",
                 newest(table, later),
-                Sql.number(snapshot.id()),
+                later.wroteRow(table, nameOf(table)),
                 Locator.of(table, ChangedTable.ROW).id(),
                 Sql.literal(Arrays.toString(ids.values().toArray())));
         if (engine.aside(other -> other.count(same)) != ids.values().count()) {
@@ -239,6 +239,10 @@ public final class RowLocking {
         if (Locator.namesOf(table).contains("snapshot_id") || later.had(table, Effect.DEFINED)) {
             throw Conflicts.concurrentUpdate(table.name());
         }
-        return Sql.of("$1 AS $2", Sql.name(List.of(snapshot.alias(), table.schema(), table.name())), ChangedTable.ROW);
+        return later.after(nameOf(table), ChangedTable.ROW);
+    }
+
+    private Sql nameOf(Relation table) {
+        return Sql.name(List.of(snapshot.alias(), table.schema(), table.name()));
     }
 }

@@ -1,6 +1,7 @@
 package io.lakegate.worker.upkeep;
 
 import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static java.util.stream.Collectors.toSet;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -11,7 +12,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.lake.Metadata;
+import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
@@ -19,8 +20,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +43,15 @@ public final class Checkpoint {
     /** A store has its own clock, and a commit that retries in another worker shows as a new transaction. */
     private static final Duration REMOTE_ORPHAN_MARGIN = Duration.ofHours(1);
 
-    private final Metadata metadata;
+    /** Commits that update or delete wait for a merge of their table, so a large one is done in parts of about this long. */
+    private static final Duration MERGE_PART = Duration.ofSeconds(1);
+
+    private static final String TO_COMPACT = """
+            SELECT table_id, name, count(*), count(*) FILTER (data_file_id NOT IN (SELECT data_file_id FROM {delete_file}))
+            FROM {data_file} JOIN ($1) USING (table_id) WHERE end_snapshot IS NULL GROUP BY table_id, name ORDER BY table_id""";
+
+    private final Lake source;
+    private final Locks locks;
     private final UpkeepPlan plan;
     private final SchemaBarrier barrier;
     private final CommitLock commitLock;
@@ -50,10 +59,11 @@ public final class Checkpoint {
     private final OpenTransactions open = new OpenTransactions();
     private final Turn running = new Turn();
 
-    public Checkpoint(Lake lake, SchemaBarrier barrier, CommitLock commitLock) {
-        this.metadata = lake.metadata();
+    public Checkpoint(Lake lake, SchemaBarrier barrier, CommitLock commitLock, Locks locks) {
+        source = lake;
+        this.locks = locks;
         this.plan = lake.upkeepPlan();
-        this.deletes = new DeleteRepairs(lake.database(), metadata, lake.dataPath(), commitLock);
+        this.deletes = new DeleteRepairs(lake.database(), lake.metadata(), lake.dataPath(), commitLock);
         this.barrier = barrier;
         this.commitLock = commitLock;
     }
@@ -74,17 +84,17 @@ public final class Checkpoint {
      * @return a warning, if files were left because they may be another catalog's
      */
     public Optional<SqlException> run(Connection connection, String author) {
-        return excluding(connection, () -> new Run(new LakeConnection(connection, metadata), author).all());
-    }
-
-    /** Also for other compaction, which would conflict with a run, and whose new files are no orphans. */
-    <T> T excluding(Connection connection, Supplier<T> work) {
         running.take(connection);
         try {
-            return work.get();
+            return new Run(new LakeConnection(connection, source.metadata()), author).all();
         } finally {
             running.release();
         }
+    }
+
+    /** For upkeep that no client has called for by name, and that can leave a table for later. */
+    Maintenance maintenance(Connection connection) {
+        return new Maintenance(connection, source, commitLock, barrier, new FileLocks(locks, connection));
     }
 
     private final class Run {
@@ -100,7 +110,7 @@ public final class Checkpoint {
             this.author = author;
             this.lake = lake;
             this.connection = lake.connection();
-            this.maintenance = new Maintenance(lake, commitLock);
+            this.maintenance = maintenance(connection);
             this.horizon = new RetentionHorizon(lake, plan, open);
         }
 
@@ -108,8 +118,7 @@ public final class Checkpoint {
             step("flush inlined rows", this::flush);
             step("repair delete files", () -> deletes.all(lake));
             step("expire snapshots", this::expire);
-            compact("merge_adjacent_files");
-            compact("rewrite_data_files");
+            step("list the tables", this::compact);
             step("delete files", this::deleteFiles);
             if (!failures.isEmpty()) {
                 throw failures.getFirst();
@@ -141,10 +150,8 @@ public final class Checkpoint {
         private void flush(InlinedTable table) {
             Runnable work = () -> signed("flush_inlined_data", table.arguments());
             try {
-                barrier.maintain(connection, () -> {
-                    maintenance.flush(List.of(table), work, () -> commitLock.commit(connection));
-                    return true;
-                });
+                maintenance.withoutDdl(
+                        List.of(table.id()), () -> maintenance.flush(List.of(table), work, this::commit));
             } catch (SqlException e) {
                 if (e.state() != SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE) {
                     throw e;
@@ -168,7 +175,7 @@ public final class Checkpoint {
                     .number()
                     .map(needed -> RetentionHorizon.earlier(LakeConnection.instant(needed), tooOld.get()));
             if (limit.isPresent() && hasSnapshotBefore(limit.get())) {
-                barrier.maintain(connection, () -> call("expire_snapshots", olderThan(limit.get())));
+                maintenance.withoutDdl(List.of(), () -> edit("expire_snapshots", olderThan(limit.get())));
             }
         }
 
@@ -176,23 +183,30 @@ public final class Checkpoint {
             return count("expire_snapshots", Sql.of("$1, dry_run => true", olderThan(limit))) > 0;
         }
 
-        /** One call for the whole lake is much faster, but it commits nothing if a single table fails. */
-        private void compact(String function) {
-            try {
-                call(function, Sql.empty());
-            } catch (EngineException | SqlException whole) {
-                connection.checkInterrupt();
-                LOG.info("CHECKPOINT runs {} table by table, after: {}", function, whole.getMessage());
-                step("list the tables", () -> compactEachTable(function));
+        /** Each table has commits of its own, so that it holds up no other's writers. */
+        private void compact() {
+            Set<Long> withInlined =
+                    InlinedTable.due(lake).stream().map(InlinedTable::id).collect(toSet());
+            for (Row table : lake.query(TO_COMPACT, Compaction.tables(lake))) {
+                long id = table.number(0);
+                String name = table.text(1);
+                long withoutDeletes = table.number(3);
+                step("merge the files of " + name, () -> merge(id, name, withoutDeletes));
+                if (withoutDeletes < table.number(2) || withInlined.contains(id)) {
+                    Compaction rewrite = new Compaction(id, name, Compaction.REWRITE, Sql.empty());
+                    step("rewrite the files of " + name, () -> maintenance.compact(rewrite, this::sign));
+                }
             }
         }
 
-        private void compactEachTable(String function) {
-            for (Row table : lake.query(
-                    "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = $1", lake.alias())) {
-                Sql arguments = Sql.of(", $1, schema => $2", literal(table.text(1)), literal(table.text(0)));
-                String name = "run %s on %s.%s".formatted(function, table.text(0), table.text(1));
-                step(name, () -> call(function, arguments));
+        private void merge(long table, String name, long files) {
+            long newFiles = 1;
+            for (long left = files; left > 1; ) {
+                long began = System.nanoTime();
+                Sql limit = Sql.of(", max_compacted_files => $1", Sql.number(newFiles));
+                long replaced = maintenance.compact(new Compaction(table, name, Compaction.MERGE, limit), this::sign);
+                left = replaced == 0 ? 0 : left - replaced;
+                newFiles = Math.clamp(newFiles * MERGE_PART.toNanos() / (System.nanoTime() - began), 1, 8 * newFiles);
             }
         }
 
@@ -216,11 +230,13 @@ public final class Checkpoint {
             boolean allLocal = !lake.isInPostgres() && !lake.dataPath().contains("://");
             Instant unwritten = unused.minus(allLocal ? FILE_TIME_PRECISION : REMOTE_ORPHAN_MARGIN);
             maintenance.spareNamedFiles();
-            long replaced = call("cleanup_old_files", olderThan(RetentionHorizon.earlier(oldEnough, unused)));
-            long orphans = mayDelete(true)
-                    ? call("delete_orphaned_files", olderThan(RetentionHorizon.earlier(oldEnough, unwritten)))
-                    : 0;
-            if (replaced + orphans > 0) {
+            long replaced = edit("cleanup_old_files", olderThan(RetentionHorizon.earlier(oldEnough, unused)));
+            AtomicLong orphans = new AtomicLong();
+            if (mayDelete(true)) {
+                Sql limit = olderThan(RetentionHorizon.earlier(oldEnough, unwritten));
+                maintenance.besideCommits(() -> orphans.set(signed("delete_orphaned_files", limit)));
+            }
+            if (replaced + orphans.get() > 0) {
                 LOG.info("CHECKPOINT deleted {} replaced files and {} orphans", replaced, orphans);
             }
         }
@@ -230,14 +246,22 @@ public final class Checkpoint {
         }
 
         /** Calls one of DuckLake's functions in a transaction of its own, and gives the number of rows it reported. */
-        private long call(String function, Sql arguments) {
+        private long edit(String function, Sql arguments) {
             AtomicLong rows = new AtomicLong();
-            maintenance.transact(() -> rows.set(signed(function, arguments)), () -> commitLock.commit(connection));
+            maintenance.editCatalog(() -> rows.set(signed(function, arguments)), this::commit);
             return rows.get();
         }
 
-        private long signed(String function, Sql arguments) {
+        private void commit() {
+            commitLock.commit(connection);
+        }
+
+        private void sign() {
             connection.execute("CALL ducklake_set_commit_message($1, $2, 'CHECKPOINT')", lake.alias(), literal(author));
+        }
+
+        private long signed(String function, Sql arguments) {
+            sign();
             return count(function, arguments);
         }
 

@@ -5,6 +5,8 @@ import static io.lakegate.worker.sql.fragment.Sql.literal;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.MovingSnapshot;
+import io.lakegate.worker.commit.SchemaBarrier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.lake.Lake;
@@ -15,9 +17,10 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Gives each call of DuckLake's maintenance functions a transaction of its own, on a connection that has none. */
-public record Maintenance(LakeConnection lake, CommitLock commitLock) {
+public final class Maintenance {
     private static final Set<String> FLUSH = Set.of("ducklake_flush_inlined_data");
     private static final Set<String> CLEAN_UP = Set.of("ducklake_cleanup_old_files");
     private static final Set<String> SET_OPTION = Set.of("ducklake_set_option", "set_option");
@@ -28,8 +31,19 @@ public record Maintenance(LakeConnection lake, CommitLock commitLock) {
               SELECT if(path_is_relative::BOOLEAN, folder, '') || path AS path FROM {data_file} JOIN ($1) USING (table_id)) f
             ON f.path = if(s.path_is_relative::BOOLEAN, $2, '') || s.path""";
 
-    public Maintenance(Connection connection, Lake lake, CommitLock commitLock) {
-        this(new LakeConnection(connection, lake.metadata()), commitLock);
+    private final Lake source;
+    private final LakeConnection lake;
+    private final CommitLock commitLock;
+    private final SchemaBarrier barrier;
+    private final FileLocks files;
+
+    public Maintenance(
+            Connection connection, Lake lake, CommitLock commitLock, SchemaBarrier barrier, FileLocks files) {
+        source = lake;
+        this.lake = new LakeConnection(connection, lake.metadata());
+        this.commitLock = commitLock;
+        this.barrier = barrier;
+        this.files = files;
     }
 
     /** For a client's statement. DuckLake starts a flush as soon as it binds one, so that is taken back. */
@@ -43,21 +57,45 @@ public record Maintenance(LakeConnection lake, CommitLock commitLock) {
 
     /** For a client's statement, which the work runs. */
     public void run(Source statement, Runnable work, Runnable commit) {
-        if (calls(statement, CLEAN_UP)) {
-            spareNamedFiles();
-        }
         boolean setsOption = calls(statement, SET_OPTION);
         DeletionVectors vectors =
                 new DeletionVectors(lake.connection(), lake.metadata().alias());
         Runnable checked = setsOption ? () -> vectors.refuseIn(work) : work;
-        if (calls(statement, FLUSH)) {
-            flush(InlinedTable.due(lake), checked, commit);
-        } else {
-            transact(checked, commit);
-        }
-        if (setsOption) {
-            vectors.ignoreStored();
-        }
+        withoutDdl(CalledTables.of(statement, lake), () -> {
+            if (calls(statement, CLEAN_UP)) {
+                spareNamedFiles();
+            }
+            if (calls(statement, FLUSH)) {
+                flush(InlinedTable.due(lake), checked, commit);
+            } else {
+                editCatalog(checked, commit);
+            }
+            if (setsOption) {
+                vectors.ignoreStored();
+            }
+        });
+    }
+
+    /**
+     * Runs work that drops cached schemas, with these tables' files locked. A transaction may wait for either the barrier or
+     * the files while it has the other, so this does not.
+     */
+    void withoutDdl(List<Long> tables, Runnable work) {
+        do {
+            barrier.awaitNoDdl(lake.connection());
+        } while (!files.holding(tables, () -> barrier.tryMaintain(work)));
+    }
+
+    /** Returns how many files it has replaced. Compaction drops no cached schema. */
+    long compact(Compaction compaction, Runnable sign) {
+        AtomicLong replaced = new AtomicLong();
+        return files.holding(List.of(compaction.tableId()), () -> {
+            besideCommits(() -> {
+                sign.run();
+                replaced.set(compaction.run(lake));
+            });
+            return replaced.get();
+        });
     }
 
     private static boolean calls(Source statement, Set<String> functions) {
@@ -76,7 +114,7 @@ public record Maintenance(LakeConnection lake, CommitLock commitLock) {
                 work.run();
                 checks.forEach(Runnable::run);
             };
-            transact(checked, commit);
+            transact(checked, () -> commit(commit));
             tables.forEach(InlinedTable::finish);
         });
     }
@@ -92,8 +130,42 @@ public record Maintenance(LakeConnection lake, CommitLock commitLock) {
         }
     }
 
+    /** For work that writes to the catalog as it goes. On SQLite, that and a commit would fail each other. */
+    void editCatalog(Runnable work, Runnable commit) {
+        Runnable transaction = () -> transact(work, () -> commit(commit));
+        if (source.admitsOneWriter()) {
+            commitLock.runExclusively(lake.connection(), transaction);
+        } else {
+            transaction.run();
+        }
+    }
+
+    /** For work that leaves the catalog alone until it commits. */
+    void besideCommits(Runnable work) {
+        Connection connection = lake.connection();
+        MovingSnapshot snapshot = new MovingSnapshot(source, commitLock, connection);
+        transact(
+                work,
+                () -> commit(() -> {
+                    if (source.admitsOneWriter()) {
+                        // SQLite refuses a write from an old view of the catalog. This renews the view and keeps the
+                        // snapshot, so
+                        // DuckLake still looks for conflicts.
+                        snapshot.catchUp(_ -> false);
+                    }
+                    commitLock.commit(connection);
+                }));
+    }
+
+    private void commit(Runnable commit) {
+        commitLock.runExclusively(lake.connection(), () -> {
+            files.requireHeld();
+            commit.run();
+        });
+    }
+
     /** @param end commits, or rolls back */
-    void transact(Runnable work, Runnable end) {
+    private void transact(Runnable work, Runnable end) {
         lake.transact(() -> {
             Connection connection = lake.connection();
             connection.note(new CommitChecks.Maintains(lake.metadata().snapshotOf(connection)));

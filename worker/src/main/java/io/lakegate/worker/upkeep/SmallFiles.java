@@ -4,24 +4,16 @@ import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.commit.CommitLock;
-import io.lakegate.worker.commit.GroupCommit;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Metadata;
-import io.lakegate.worker.lock.Lock;
-import io.lakegate.worker.lock.LockOwner;
-import io.lakegate.worker.lock.Locks;
-import io.lakegate.worker.lock.Ranges;
-import io.lakegate.worker.lock.Space;
-import io.lakegate.worker.remedy.CommitChecks;
-import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.schema.Oids;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,13 +33,12 @@ import org.slf4j.LoggerFactory;
  * Merges the files of small commits in the background. It looks at the catalog only after this worker has committed,
  * and only at the tables that have gained files since its last look.
  *
- * <p>Merging drops no cached schema, so it needs no schema barrier. It holds the lock on the table's files, so a commit
- * that removes rows waits for it and then finds them in the new file. A table whose files are locked is left for later.
+ * <p>{@link SizeTiers} and {@link WornFiles} say what is due. A table whose {@link FileLocks} cannot be had is left for later.
  */
 public final class SmallFiles implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SmallFiles.class);
     private static final Duration LOOK_INTERVAL = Duration.ofSeconds(1);
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
     /**
@@ -65,8 +56,7 @@ public final class SmallFiles implements AutoCloseable {
     private final Database database;
     private final Metadata metadata;
     private final CommitLock commitLock;
-    private final Locks locks;
-    private final boolean admitsOneWriter;
+
     private final Checkpoint checkpoint;
 
     private final Map<Long, Pending> pending = new HashMap<>();
@@ -77,12 +67,11 @@ public final class SmallFiles implements AutoCloseable {
     private long seenCommits;
     private long seenSnapshot = -1;
 
-    public SmallFiles(Lake lake, CommitLock commitLock, Locks locks, Checkpoint checkpoint) {
+    public SmallFiles(Lake lake, CommitLock commitLock, Checkpoint checkpoint) {
         database = lake.database();
         metadata = lake.metadata();
         this.commitLock = commitLock;
-        this.locks = locks;
-        admitsOneWriter = lake.admitsOneWriter();
+
         this.checkpoint = checkpoint;
         long millis = LOOK_INTERVAL.toMillis();
         Future<?> _ = thread.scheduleWithFixedDelay(this::pass, millis, millis, TimeUnit.MILLISECONDS);
@@ -137,51 +126,33 @@ public final class SmallFiles implements AutoCloseable {
             return;
         }
         Set<Long> failed = new HashSet<>();
-        for (SizeTier tier : SizeTier.due(lake, ready.keySet())) {
-            Pending table = ready.get(tier.tableId());
-            if (table != null && !failed.contains(tier.tableId()) && !attempt(lake, tier)) {
-                failed.add(tier.tableId());
-                pending.put(tier.tableId(), table.postponed());
+        List<Compaction> due = new ArrayList<>(WornFiles.due(lake, ready.keySet()));
+        due.addAll(SizeTiers.due(lake, ready.keySet()));
+        for (Compaction compaction : due) {
+            long id = compaction.tableId();
+            Pending table = ready.get(id);
+            if (table != null && !attempt(lake, compaction)) {
+                failed.add(id);
+                pending.put(id, table.postponed());
             }
         }
         pending.keySet().removeIf(id -> ready.containsKey(id) && !failed.contains(id));
     }
 
-    private boolean attempt(LakeConnection lake, SizeTier tier) {
-        Connection connection = lake.connection();
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        LockOwner owner = locks.internalOwner(() -> {
-            connection.checkInterrupt();
-            if (System.nanoTime() - deadline > 0) {
-                throw CommitChecks.tryAgain("The table's files are in use.");
-            }
-        });
+    private boolean attempt(LakeConnection lake, Compaction compaction) {
+        Runnable sign = () ->
+                lake.execute("CALL ducklake_set_commit_message($1, 'lakegate', 'merge small files')", lake.alias());
+        // CHECKPOINT must not take the new files for orphans.
+        checkpoint.openTransactions().began(this);
         try {
-            return checkpoint.excluding(connection, () -> {
-                long table = Oids.ofLake(tier.tableId());
-                owner.lock(List.of(
-                        new Lock(Space.RELATION, table, LockMode.ACCESS_SHARE, Ranges.ALL),
-                        GroupCommit.filesOf(table)));
-                // SQLite cannot commit a transaction that another commit has overtaken.
-                return admitsOneWriter
-                        ? commitLock.exclusively(connection, () -> merge(lake, tier))
-                        : merge(lake, tier);
-            });
+            checkpoint.maintenance(lake.connection()).compact(compaction, sign);
+            return true;
         } catch (EngineException | SqlException e) {
-            report(tier.schema() + "." + tier.table(), e);
+            report(compaction.name(), e);
             return false;
         } finally {
-            owner.releaseAll();
+            checkpoint.openTransactions().ended(this);
         }
-    }
-
-    private boolean merge(LakeConnection lake, SizeTier tier) {
-        Runnable merge = () -> {
-            lake.execute("CALL ducklake_set_commit_message($1, 'lakegate', 'merge small files')", lake.alias());
-            tier.merge(lake);
-        };
-        new Maintenance(lake, commitLock).transact(merge, () -> commitLock.commit(lake.connection()));
-        return true;
     }
 
     private void report(String table, Throwable failure) {
