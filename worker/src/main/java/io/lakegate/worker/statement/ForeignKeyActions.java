@@ -114,8 +114,10 @@ record ForeignKeyActions(
     private Optional<List<@Nullable String>> referenced(boolean replaceable) {
         while (true) {
             boolean isNewest = transaction.snapshot().catchUp();
-            List<@Nullable String> found =
-                    nested.first(statements.referenced(replaceable)).orElse(null);
+            List<@Nullable String> found = nested.first(statements.referenced(false))
+                    // Mostly there is no child, and then the parents need not be read.
+                    .flatMap(child -> replaceable ? nested.first(statements.referenced(true)) : Optional.of(child))
+                    .orElse(null);
             if (found == null) {
                 return isNewest ? Optional.empty() : referencedLater(replaceable);
             }

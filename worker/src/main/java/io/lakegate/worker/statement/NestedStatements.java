@@ -2,6 +2,7 @@ package io.lakegate.worker.statement;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Chunk;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.Row;
@@ -11,9 +12,11 @@ import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.SqlType;
@@ -63,26 +66,38 @@ record NestedStatements(EnginePlanner planner, Environment.@Nullable Relation ke
         return read(query, result -> KeySet.of(planner.context().buffers(), result, fields));
     }
 
+    /** The transaction is not told what is read. Locks protect that, so SERIALIZABLE need not know of it. */
     private <T> T read(Sql query, Function<Result, T> reader) {
-        return withPlan(query, plan -> plan.readUnrecorded(reader));
+        BoundStatement statement = translated(query);
+        MappedSql sql = statement.overlay(statement.text.rendered()).sql();
+        return run(planner.context().engine().claim(), sql, reader);
     }
 
     /** Reads what has been committed by now, without the transaction's own changes. */
     <T> T inNewest(Sql query, Function<Result, T> reader) {
-        MappedSql sql = withPlan(query, plan -> plan.statement.rewritten());
-        return planner.context().engine().asideWithFunctions(other -> {
-            try (Prepared prepared = other.prepare(sql);
-                    Result result = prepared.start()) {
-                return reader.apply(result);
-            }
-        });
+        MappedSql sql = translated(query).text.rendered().sql();
+        return planner.context().engine().asideWithFunctions(other -> run(other, sql, reader));
     }
 
-    private <T> T withPlan(Sql query, Function<QueryPlan, T> use) {
+    private static <T> T run(Connection connection, MappedSql sql, Function<Result, T> reader) {
+        try (Prepared prepared = connection.prepareUnplanned(sql, 0);
+                Result result = prepared.start()) {
+            return reader.apply(result);
+        }
+    }
+
+    /** It is not bound, because DuckDB would plan it again to run it. */
+    private BoundStatement translated(Sql query) {
+        planner.context().transaction().prepareToRunBeside(StatementKind.SELECT);
         return within(() -> {
-            try (QueryPlan plan = (QueryPlan) planner.rows(command(query), Translator.Destination.STORAGE)) {
-                return use.apply(plan);
-            }
+            BoundStatement statement = new BoundStatement(
+                    planner.context(),
+                    command(query),
+                    List.of(),
+                    Translator.Destination.STORAGE,
+                    () -> ChangePlanner.Mode.NONE);
+            statement.translate();
+            return statement;
         });
     }
 

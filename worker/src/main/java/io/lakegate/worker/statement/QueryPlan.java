@@ -11,7 +11,6 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.transaction.RowLocking;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
 public final class QueryPlan extends RowPlan {
@@ -112,14 +111,6 @@ public final class QueryPlan extends RowPlan {
     public Row row(Parameters parameters) {
         try (Result result = start(parameters)) {
             return new Rows(result).getFirst();
-        }
-    }
-
-    /** For the check of a constraint. Locks protect what it reads, so SERIALIZABLE need not know of it. */
-    <T> T readUnrecorded(Function<Result, T> reader) {
-        PreparedSql binding = statement.current(transaction.prepareToRunBeside(kind));
-        try (Result result = binding.start(Parameters.NONE, DescribeMode.RUNS_LATER)) {
-            return reader.apply(result);
         }
     }
 
