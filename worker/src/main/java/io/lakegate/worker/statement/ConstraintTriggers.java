@@ -233,7 +233,6 @@ public final class ConstraintTriggers {
 
     /** SET CONSTRAINTS. No names stand for all. */
     public void setMode(List<List<String>> names, boolean defers) {
-        context().transaction().prepareToBind(StatementKind.SELECT);
         List<Constraint> named =
                 names.stream().flatMap(name -> named(name, defers).stream()).toList();
         deferred.setMode(named, defers);
@@ -243,6 +242,7 @@ public final class ConstraintTriggers {
     }
 
     private List<Constraint> named(List<String> name, boolean defers) {
+        context().transaction().prepareToBind(StatementKind.SELECT);
         List<Constraint> found = context().environment().catalog().constraintsNamed(name);
         if (found.isEmpty()) {
             throw SqlException.missing(SqlState.UNDEFINED_OBJECT, "constraint", name.getLast());
