@@ -211,7 +211,7 @@ final class MixedLoad implements AutoCloseable {
                             .lines())
                     .isEmpty();
         }
-        // Any transaction may lose to a merge of small files.
+        // A transaction whose worker is lost gets 40001.
         assertThat(errors.entrySet())
                 .filteredOn(error -> !error.getKey().equals("40001") && !allowedErrors.contains(error.getKey()))
                 .isEmpty();

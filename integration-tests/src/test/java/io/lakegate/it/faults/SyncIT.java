@@ -78,7 +78,8 @@ class SyncIT {
         }
         client.copyIn("COPY t FROM STDIN", "1\t1\n2\t2\n".getBytes(UTF_8)).succeeded();
         client.query("CHECKPOINT").succeeded();
-        client.query("BEGIN;" + "INSERT INTO small SELECT k FROM keyed;".repeat(MERGED_FILES) + "COMMIT")
+        client.query("BEGIN; SET LOCAL lakegate.dialect = duckdb;"
+                        + "INSERT INTO small SELECT k FROM keyed;".repeat(MERGED_FILES) + "COMMIT")
                 .succeeded();
         await().until(() -> !client.query("FROM lakegate.snapshots WHERE commit_message = 'merge small files'")
                 .rows()

@@ -76,7 +76,7 @@ class AbandonedCopyIT {
         try (WireClient client = lake.wire();
                 WireClient other = elsewhere.wire()) {
             for (int round = 0; round < 15; round++) {
-                client.query("BEGIN; INSERT INTO undone SELECT generate_series(1, 100)")
+                client.query("BEGIN; SET LOCAL lakegate.dialect = duckdb; INSERT INTO undone FROM range(100)")
                         .succeeded();
                 other.query("BEGIN; INSERT INTO busy SELECT generate_series(1, 100)")
                         .succeeded();

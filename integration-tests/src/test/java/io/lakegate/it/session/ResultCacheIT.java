@@ -288,7 +288,7 @@ class ResultCacheIT {
                 List<String> counts = client.query(
                                 random.nextBoolean()
                                         ? "SELECT count(*) FROM t"
-                                        : "BEGIN; SELECT count(*) FROM t; SELECT count(n) FROM t; COMMIT")
+                                        : "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM t; SELECT count(n) FROM t; COMMIT")
                         .lines();
                 last = Integer.parseInt(counts.getFirst());
                 assertThat(last).isGreaterThanOrEqualTo(least);

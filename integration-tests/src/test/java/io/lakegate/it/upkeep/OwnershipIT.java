@@ -235,7 +235,8 @@ class OwnershipIT {
 
         try (WireClient client = lake.wire();
                 WireClient writer = lake.wire()) {
-            writer.query("BEGIN; INSERT INTO t SELECT 2; SELECT n FROM t").succeeded();
+            writer.query("BEGIN; SET LOCAL lakegate.dialect = duckdb; INSERT INTO t SELECT 2")
+                    .succeeded();
             client.query("PREPARE sweep AS SELECT * FROM "
                             + ORPHANS.formatted("alone").substring(5))
                     .succeeded();
