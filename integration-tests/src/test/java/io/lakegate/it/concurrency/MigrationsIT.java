@@ -174,6 +174,18 @@ class MigrationsIT {
                 .isEqualTo("2BP01");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"TRUNCATE t", "ALTER TABLE t ADD CHECK (n > 0)", "ALTER TABLE t ALTER n TYPE text"})
+    void changeOnAnOldSnapshotFailsRatherThanMissARow(String change) {
+        WireClient migrator = connect(1);
+        migrator.query("CREATE TABLE t AS SELECT 1 AS n").succeeded();
+        migrator.query("BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE t").succeeded();
+        clients.getLast().query("INSERT INTO t VALUES (-1)").succeeded();
+
+        assertThat(migrator.query(change + "; COMMIT").error().sqlState()).isEqualTo("40001");
+        assertThat(clients.getLast().query("TABLE t ORDER BY n").lines()).containsExactly("-1", "1");
+    }
+
     /** The SQLSTATE of a statement that has waited for another's block to commit, or nothing if it succeeds. */
     private String after(String earlier, String later) {
         WireClient holder = clients.get(0);

@@ -41,9 +41,14 @@ public final class Conflicts {
         this.readWriteSet = readWriteSet;
     }
 
-    /** For a table that has been copied or checked as a whole. It goes by id, as it may be renamed on the way. */
-    public void guard(long table, String name) {
-        guarded.put(table, name);
+    /**
+     * For a table that has been copied, emptied or checked as a whole. It goes by id, as it may be renamed on the way.
+     *
+     * @return what takes this back
+     */
+    public Runnable guard(long table, String name) {
+        boolean isNew = guarded.put(table, name) == null;
+        return isNew ? () -> guarded.remove(table) : () -> {};
     }
 
     /**

@@ -139,7 +139,8 @@ public final class GroupCommit {
         connection.execute("BEGIN");
         try (GroupWrite write = new GroupWrite(connection, buffers, keys, conflicts)) {
             long first = snapshot.id();
-            List<Member> members = group = gathered.get();
+            List<Member> members = gathered.get();
+            group = members;
             authors.sign(connection, members.getFirst().user);
             if (!write.write(members, first, catalog.at(first))) {
                 rollBack(connection);

@@ -302,7 +302,7 @@ public final class SessionEnvironment implements Environment {
     @Override
     public void requireUnchanged(long table) {
         String name = current().relation(table).orElseThrow().name();
-        transaction.effects().conflicts().guard(Oids.lakeId(table), name);
+        transaction.whenUndone(transaction.effects().conflicts().guard(Oids.lakeId(table), name));
     }
 
     @Override

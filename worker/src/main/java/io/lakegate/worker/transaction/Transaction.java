@@ -352,6 +352,11 @@ public final class Transaction {
         endActions.atEnd(action);
     }
 
+    /** Runs if the transaction rolls back, whole or to a savepoint that is older than this call. */
+    void whenUndone(Runnable action) {
+        endActions.whenUndone(action);
+    }
+
     public void begin() {
         state.on(Event.BEGIN_BLOCK);
     }

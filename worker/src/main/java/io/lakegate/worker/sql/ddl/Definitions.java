@@ -160,6 +160,7 @@ public record Definitions(DdlContext ddl) {
         for (Relation table : new ForeignKeys(ddl).truncated(named, truncate.cascade())) {
             ddl.requireNoDeferredChecks(table, "TRUNCATE");
             ddl.locks().relation(table, LockMode.ACCESS_EXCLUSIVE);
+            TableRewrites.requireUnchanged(ddl, table);
             ddl.add("TRUNCATE $1", ddl.qualify(table));
             if (truncate.restart()) {
                 new OwnedSequences(ddl).restart(table);

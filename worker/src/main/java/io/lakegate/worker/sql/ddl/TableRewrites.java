@@ -169,7 +169,7 @@ final class TableRewrites {
      * Rows that another transaction commits after this one's snapshot would be left behind, or go unchecked. The lock
      * does not hold for a plain DuckDB, and does not move the snapshot of a transaction that keeps its own.
      */
-    private static void requireUnchanged(DdlContext ddl, Relation table) {
+    static void requireUnchanged(DdlContext ddl, Relation table) {
         if (!Oids.isOfSession(table.oid())) {
             ddl.locks().relation(table, LockMode.SHARE);
             ddl.environment().requireUnchanged(table.oid());
