@@ -16,7 +16,6 @@ import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.schema.Catalog;
-import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
@@ -242,10 +241,12 @@ public record DdlContext(
             throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied: \"%s\" is read-only", name.last());
         }
         found.ifPresent(relation -> locks().relation(
-                        catalog.constraints()
-                                .entry(relation.oid())
-                                .map(ConstraintList.Entry::table)
-                                .orElse(relation),
+                        relation.kind() == Relation.Kind.INDEX
+                                ? catalog.constraints()
+                                        .entry(relation.oid())
+                                        .orElseThrow()
+                                        .table()
+                                : relation,
                         lock));
         found.ifPresent(relation -> context.typing().findings().write(new Write(RelationName.of(relation), mode())));
         return found;
