@@ -136,7 +136,7 @@ public final class TransactionSnapshot {
 
     /** For a first statement that has got a table's lock, and must see the table as the last holder has left it. */
     boolean catchUpIfUnused() {
-        return state.hasStarted() && !used && !effects.readWriteSet().hasReads() ? move() : catchUp();
+        return (state.hasStarted() && !used && !effects.readWriteSet().hasReads()) ? move() : catchUp();
     }
 
     /** Whatever the isolation level. */
