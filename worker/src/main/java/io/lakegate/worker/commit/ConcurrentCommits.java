@@ -40,7 +40,7 @@ public final class ConcurrentCommits {
     private record Change(RelationName relation, Effect effect) {}
 
     /** These functions are told in a string which table to read. */
-    private static final Set<String> READ_ANYTHING = Set.of("query", "query_table");
+    public static final Set<String> READ_ANYTHING = Set.of("query", "query_table");
 
     /** A name that a table had lost before these commits may be another's now. */
     private static final String NAMES = """

@@ -13,10 +13,12 @@ import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.lock.Ranges;
 import io.lakegate.worker.lock.Space;
+import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.staging.RecentKeyCache;
 import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.staging.TableChanges;
+import java.time.Duration;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -29,6 +31,8 @@ import java.util.function.Supplier;
  * takes the commit lock only when the files are written. Nobody is answered before that commit has returned.
  */
 public final class GroupCommit {
+    private static final Duration PATIENCE = Duration.ofMillis(500);
+
     /** Gives the members of a commit, with any latecomers that pass the test. */
     private interface Group {
         List<Member> gather(Predicate<Member> fits);
@@ -103,7 +107,16 @@ public final class GroupCommit {
     private void write(Connection connection, Group group, Supplier<List<Member>> waiting, RecentKeyCache keys) {
         List<Member> first = group.gather(_ -> true);
         SortedSet<Long> tables = tablesWithRemovals(first);
-        LockOwner files = locks.internalOwner(() -> checkInterrupts(first));
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        LockOwner files = locks.internalOwner(() -> {
+            checkInterrupts(first);
+            if (System.nanoTime() - deadline > 0
+                    && waiting.get().stream()
+                            .anyMatch(
+                                    other -> !tablesWithRemovals(List.of(other)).containsAll(tables))) {
+                throw CommitChecks.tryAgain("A merge of one table must not hold up the commits to others.");
+            }
+        });
         try {
             Supplier<List<LockOwner>> followers =
                     () -> waiting.get().stream().map(member -> member.locks).toList();

@@ -23,7 +23,10 @@ import java.util.stream.LongStream;
 /** Works out which rows and keys a staged write must lock before its changes count. */
 public record NeededLocks(Connection connection, RowBuffers buffers, StagedRows staged) {
     /** Beyond this, a lock also covers the smallest gaps between its values. */
-    public static final int MOST_RANGES = 10_000;
+    public static final int MOST_RANGES = 100_000;
+
+    /** An insert of more rows is a load. */
+    private static final int MOST_INSERTED = 10_000;
 
     /** Of the rows with these ids, the ones that others can see. */
     public static Lock ofRows(Relation table, LockMode mode, long... ids) {
@@ -36,7 +39,7 @@ public record NeededLocks(Connection connection, RowBuffers buffers, StagedRows 
     public List<Lock> all() {
         RowChange change = staged.change();
         List<UniqueKey> keys = staged.target().keys();
-        boolean isLoad = change.onlyInserts() && staged.rows().size() > MOST_RANGES;
+        boolean isLoad = change.onlyInserts() && staged.rows().size() > MOST_INSERTED;
         if (staged.isLarge() || (isLoad && change.settled().isEmpty())) {
             // Loads must be able to run side by side, so theirs are compared at the commit. ON CONFLICT may not fail
             // there.

@@ -1,5 +1,6 @@
 package io.lakegate.worker.transaction;
 
+import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.history.ChangeFeed;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.analysis.Analysis;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PendingRows {
     private static final Set<String> BEFORE_A_TABLE = Set.of("from", "join", "using");
-    private static final Set<String> READ_ANYTHING = Set.of("query", "query_table");
+
     private static final String STAND_IN = "(SELECT 1)";
 
     private final SessionConnection engine;
@@ -119,7 +120,7 @@ public final class PendingRows {
         }
         return analysis.calls(ChangeFeed.FUNCTIONS)
                 || analysis.engineCalls().stream()
-                        .anyMatch(name -> READ_ANYTHING.contains(name)
+                        .anyMatch(name -> ConcurrentCommits.READ_ANYTHING.contains(name)
                                 || name.startsWith("ducklake_")
                                 || macros.contains(name)
                                 || engine.catalog().hasDefined(name));
