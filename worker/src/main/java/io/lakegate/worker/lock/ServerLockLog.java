@@ -68,7 +68,7 @@ final class ServerLockLog implements LockLog {
     }
 
     private static long newId() {
-        return UUID.randomUUID().getLeastSignificantBits() & Long.MAX_VALUE | 1;
+        return (UUID.randomUUID().getLeastSignificantBits() & Long.MAX_VALUE) | 1;
     }
 
     private Sql lock(String name) {
