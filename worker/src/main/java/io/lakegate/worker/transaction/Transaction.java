@@ -51,6 +51,9 @@ public final class Transaction {
     private final ChosenRows chosenRows;
     private final AtomicLong id = new AtomicLong();
     private Runnable beforeCommit = () -> {};
+    /** A write that finds its work done changes nothing, and yet tells the client that it is durable. */
+    private boolean hasRunWrite;
+
     private Runnable afterCommit = () -> {};
 
     /** @param endPortals runs before each end, and is told whether that is a commit */
@@ -103,6 +106,7 @@ public final class Transaction {
 
     /** The same for a statement whose writes go through the {@link WriteBuffer}, and which a redo must not run again. */
     public void recordReads(Analysis statement) {
+        hasRunWrite = true;
         if (state.hasStarted() && !redoLog().isRedoing()) {
             effects.readWriteSet().add(statement.withoutWrites());
         }
@@ -435,7 +439,7 @@ public final class Transaction {
             beforeCommit.run();
             state.on(Event.LEAVE_BLOCK);
             endPortals.accept(true);
-            if (hasWritten()) {
+            if (hasWritten() || hasRunWrite) {
                 reports.announce(SessionEvent.Progress.COMMITTING);
             }
             if (state.hasReached(Stage.WRITING)
@@ -508,6 +512,7 @@ public final class Transaction {
     }
 
     private void ended(boolean committed) {
+        hasRunWrite = false;
         engine.catalog().transactionEnded(committed);
         writeBuffer.returnTo(Map.of());
         engineTransaction.ended();
