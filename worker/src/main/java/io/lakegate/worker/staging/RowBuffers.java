@@ -88,6 +88,11 @@ public final class RowBuffers {
         open.remove(name);
     }
 
+    /** In bytes, of one write set. DuckDB needs several times as much to write them at once. */
+    public long mostForATable() {
+        return Math.min(TableChanges.MOST_BYTES, memoryLimit / 5);
+    }
+
     boolean isMemoryScarce() {
         return memory.get() > memoryLimit / 2;
     }

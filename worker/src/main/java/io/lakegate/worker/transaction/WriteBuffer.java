@@ -131,7 +131,7 @@ public final class WriteBuffer {
         Map<Long, TableChanges> all = new TreeMap<>(tables);
         all.put(table.oid(), now);
         tables = all;
-        if (now.bytes() > TableChanges.MOST_BYTES) {
+        if (now.bytes() > buffers.mostForATable()) {
             flush(other -> other.oid() == table.oid());
         }
     }
