@@ -5,6 +5,7 @@ import static io.lakegate.it.upkeep.UpkeepGateway.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakegate.it.harness.Endpoint;
+import io.lakegate.it.harness.Lakes;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -86,6 +88,38 @@ class CheckpointIT {
 
             late.query("DELETE FROM t WHERE i = 3; COMMIT").succeeded();
             assertThat(owner.query("SELECT count(*) FROM t").value()).isEqualTo("7");
+        }
+    }
+
+    /** The first two sessions fill one worker. Each commit of the second moves the first's snapshot. */
+    @Test
+    void anotherWorkerKnowsTheAgeOfAWriterWhoseSnapshotKeepsMoving() {
+        Endpoint lake = freshSchema("on_postgres");
+        lake.execute("CREATE TABLE t (i int)", "CREATE TABLE moving (i int)");
+        try (WireClient writer = lake.wire();
+                WireClient mover = lake.wire();
+                WireClient owner = lake.wire()) {
+            String first = Lakes.after(writer, "BEGIN; SET LOCAL lakegate.dialect = duckdb; INSERT INTO t VALUES (1)");
+            Runnable move = () -> {
+                mover.query("INSERT INTO moving VALUES (1)").succeeded();
+                writer.query("SELECT count(*) FROM moving").succeeded();
+            };
+            Instant began = Instant.now();
+            soon().until(() -> {
+                move.run();
+                return Instant.now().isAfter(began.plusSeconds(2));
+            });
+            move.run();
+            var checkpoint = CompletableFuture.supplyAsync(() -> owner.query("CHECKPOINT"));
+            soon().until(() -> {
+                move.run();
+                return checkpoint.isDone();
+            });
+            checkpoint.join().succeeded();
+            assertThat(owner.query("SELECT count(*) FROM lakegate.snapshots WHERE snapshot_id = " + first)
+                            .value())
+                    .isEqualTo("1");
+            assertThat(writer.query("COMMIT; TABLE t").lines()).containsExactly("1");
         }
     }
 

@@ -11,12 +11,18 @@ import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.Lock;
 import io.lakegate.worker.lock.LockOwner;
+import io.lakegate.worker.transaction.TransactionState.Stage;
+import io.lakegate.worker.upkeep.StartLocks;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when the snapshot of a session's transaction moves on. That is what its isolation level comes to. */
 public final class TransactionSnapshot {
+    private static final Duration SHORT_TRANSACTION = Duration.ofSeconds(1);
+
     private final SessionConnection engine;
     private final TransactionState state;
     private final TransactionEffects effects;
@@ -31,6 +37,8 @@ public final class TransactionSnapshot {
     private boolean used;
 
     private boolean broken;
+    private Instant start = Instant.EPOCH;
+    private @Nullable Lock startLock;
 
     /** It shows the commits of all who had released their locks by this moment. */
     private long takenAt;
@@ -66,6 +74,7 @@ public final class TransactionSnapshot {
 
     /** After DuckDB's BEGIN. */
     void began() {
+        start = Instant.now();
         takenAt = locks.now();
         moving = new MovingSnapshot(lake, commitLock, engine.connection());
         due = false;
@@ -76,6 +85,10 @@ public final class TransactionSnapshot {
     }
 
     void ended() {
+        if (startLock != null) {
+            locks.releaseByName(List.of(startLock));
+            startLock = null;
+        }
         moving = null;
         used = false;
     }
@@ -145,6 +158,7 @@ public final class TransactionSnapshot {
             return true;
         }
         engine.claim();
+        announceStart();
         var before = moving().position();
         long now = locks.now();
         broken = true;
@@ -159,6 +173,18 @@ public final class TransactionSnapshot {
             engine.schemasChanged();
         }
         return isNewest;
+    }
+
+    /** Keeps another worker's CHECKPOINT from taking the files that DuckDB has written for orphans. */
+    private void announceStart() {
+        if (startLock == null
+                && state.hasReached(Stage.WRITING)
+                && lake.hasCatalogServer()
+                && start.plus(SHORT_TRANSACTION).isBefore(Instant.now())) {
+            Lock lock = StartLocks.of(start);
+            locks.lockByName(lock);
+            startLock = lock;
+        }
     }
 
     /** For a redo. It leaves the snapshot where it is if that one cannot be had, and then returns false. */

@@ -12,6 +12,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -111,7 +112,8 @@ public final class Checkpoint {
             this.lake = lake;
             this.connection = lake.connection();
             this.maintenance = maintenance(connection);
-            this.horizon = new RetentionHorizon(lake, plan, open);
+            LockOwner asker = locks.internalOwner(connection::checkInterrupt);
+            this.horizon = new RetentionHorizon(lake, plan, open, () -> StartLocks.oldest(asker));
         }
 
         Optional<SqlException> all() {

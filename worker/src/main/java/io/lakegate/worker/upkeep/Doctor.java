@@ -49,7 +49,7 @@ public final class Doctor {
             // Every file would seem to be missing.
             return doctor.findings;
         }
-        doctor.takeStock(new RetentionHorizon(lake, plan, open));
+        doctor.takeStock(new RetentionHorizon(lake, plan, open, Optional::empty));
         doctor.findMissingFiles();
         doctor.findDanglingMappings();
         doctor.findWrongBounds();

@@ -10,7 +10,9 @@ import java.io.File;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /**
  * Finds a moment such that everyone who uses the lake has seen all that DuckLake stamped before it.
@@ -44,9 +46,13 @@ final class RetentionHorizon {
     private final LakeConnection lake;
     private final UpkeepPlan plan;
     private final OpenTransactions local;
+    private final Supplier<Optional<Instant>> announced;
     private final boolean inPostgres;
 
-    RetentionHorizon(LakeConnection lake, UpkeepPlan plan, OpenTransactions local) {
+    /** @param announced gives the oldest of the {@link StartLocks} */
+    RetentionHorizon(
+            LakeConnection lake, UpkeepPlan plan, OpenTransactions local, Supplier<Optional<Instant>> announced) {
+        this.announced = announced;
         this.lake = lake;
         this.plan = plan;
         this.local = local;
@@ -89,6 +95,7 @@ final class RetentionHorizon {
             for (Row row : lake.query(lake.metadata().inServer(query))) {
                 open.put(row.text(0), row.isNull(1) ? Instant.MAX : LakeConnection.instant(row.number(1)));
             }
+            announced.get().ifPresent(start -> open.put(start, start));
         }
         return open;
     }
