@@ -11,6 +11,7 @@ import io.lakegate.worker.explain.PlanReport;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.result.RowSpool;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.ddl.Script;
 import java.util.List;
@@ -35,6 +36,13 @@ final class ExplainPlan extends ScriptPlan {
     Outcome execute(Parameters parameters, List<Format> formats) {
         List<List<String>> rows = report(parameters).stream().map(List::of).toList();
         return new Outcome.Rows(RowSpool.ofTexts(context.lake().spoolDirectory(), rows), kind::tag);
+    }
+
+    @Override
+    void showRowsTo(Analysis analysis) {
+        if (options.analyze()) {
+            super.showRowsTo(analysis);
+        }
     }
 
     /** As in PostgreSQL, a definition that has nothing to do has no plan. */

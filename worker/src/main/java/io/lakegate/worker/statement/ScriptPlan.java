@@ -49,8 +49,13 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
                 && !context.permissions().isReadOnly()
                 && transaction.definitionLocks().lockNamed(written));
         // Only now, because this locks rows, for which a writer that holds the table's lock may be waiting.
-        transaction.pendingRows().flushFor(written);
+        showRowsTo(written);
         return statement.text.translation().script();
+    }
+
+    /** Gives DuckDB the part of the write set that the statement may read, which can lock all of a table's rows. */
+    void showRowsTo(Analysis analysis) {
+        transaction.pendingRows().flushFor(analysis);
     }
 
     <T> T runStep(Sql step, Parameters parameters, Function<Result, T> reader) {
@@ -60,7 +65,7 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
         if (kind.writes() && analysis.kind().effect() != StatementKind.Effect.CHANGES_SCHEMA) {
             transaction.lockToWrite(analysis);
         }
-        transaction.pendingRows().flushFor(analysis);
+        showRowsTo(analysis);
         Connection connection = transaction.prepareToRunBeside(kind);
         PreparedSql prepared = statement.prepare(connection, rendered, analysis);
         try (prepared;
