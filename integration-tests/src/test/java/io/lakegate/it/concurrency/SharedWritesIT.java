@@ -1,6 +1,7 @@
 package io.lakegate.it.concurrency;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Reply;
@@ -9,6 +10,7 @@ import io.lakegate.it.harness.WireClient;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Executors;
@@ -79,6 +81,24 @@ class SharedWritesIT {
             });
         }
         assertThat(LAKE.lines("SELECT sum(n) FROM held")).containsExactly("" + (100 + CLIENTS * ROUNDS));
+    }
+
+    @Test
+    void slowOneHoldsNoOtherUp() {
+        LAKE.execute("CREATE TABLE slow (id int, n int)", "INSERT INTO slow VALUES (1, 0)");
+        String sql = "UPDATE slow SET n = n + 1 WHERE id = 1 AND pg_sleep($1) IS NOT NULL";
+        try (WireClient slow = LAKE.wire();
+                WireClient quick = LAKE.wire()) {
+            Future<Reply> sleeper = CompletableFuture.supplyAsync(() -> slow.extended(sql, "600"));
+            String running = "SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND query = '%s'";
+            await().until(() -> quick.query(running.formatted(sql)).value().equals("1"));
+            // The first may still have been ahead of the slow one.
+            assertThat(quick.extended(sql, "0").tags()).containsExactly("UPDATE 1");
+            assertThat(quick.extended(sql, "0").tags()).containsExactly("UPDATE 1");
+            slow.cancel();
+            await().until(sleeper::isDone);
+            assertThat(sleeper.resultNow().error().fields()).containsEntry('C', "57014");
+        }
     }
 
     @Test

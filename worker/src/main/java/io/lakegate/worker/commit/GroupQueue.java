@@ -50,6 +50,11 @@ public final class GroupQueue<M extends GroupQueue.Place> {
 
     /** Returns true if the member is to lead, and false once another leader has dealt with it. */
     public boolean join(M member) {
+        return join(member, Long.MAX_VALUE);
+    }
+
+    /** As {@link #join}, but also false, with nothing done, if a group without the member has been under way for this long. */
+    public boolean join(M member, long patienceNanos) {
         return locked(() -> {
             queue.add(member);
             try {
@@ -59,6 +64,9 @@ public final class GroupQueue<M extends GroupQueue.Place> {
                 while (member.state == State.TAKEN || (member.state == State.QUEUED && !led.isEmpty())) {
                     if (member.state == State.QUEUED) {
                         member.connection.checkInterrupt();
+                        if (System.nanoTime() - ledSince > patienceNanos) {
+                            return false;
+                        }
                     }
                     boolean _ = answered.await(INTERRUPT_CHECK_MILLIS, TimeUnit.MILLISECONDS);
                 }

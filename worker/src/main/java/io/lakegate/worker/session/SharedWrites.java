@@ -28,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +42,9 @@ final class SharedWrites {
     private static final Logger LOG = LoggerFactory.getLogger(SharedWrites.class);
     private static final int MOST_STATEMENTS = 1000;
     private static final int LONGEST_ANSWER = 1 << 20;
+
+    /** Other values can make the same statement far slower, and those who come later need not wait for that. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** The classes of errors after which a commit has surely not happened: keys, conflicts and cancels. */
     private static final Set<String> CERTAIN = Set.of("23", "40", "57");
@@ -78,7 +82,7 @@ final class SharedWrites {
         boolean leads = queue.tryToLead(member);
         if (!leads) {
             reports.announce(SessionEvent.Progress.COMMITTING);
-            leads = queue.join(member);
+            leads = queue.join(member, PATIENCE_NANOS);
         }
         if (leads) {
             try {
