@@ -9,13 +9,17 @@ import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.QueryText;
 import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -83,12 +87,29 @@ final class DependentViews {
         }
     }
 
+    /** The order in which to make views again, since none can be read until those under it have followed a change. */
+    static List<Relation> lowestFirst(Catalog catalog, List<Relation> views) {
+        return views.stream()
+                .sorted(Comparator.comparingInt(view -> under(catalog, view, new HashSet<>())))
+                .toList();
+    }
+
+    /** How many views it reads at any depth, which is more than any of those does. */
+    private static int under(Catalog catalog, Relation view, Set<Long> seen) {
+        for (Relation read : catalog.dependencies(view)) {
+            if (read.kind().hasQuery() && seen.add(read.oid())) {
+                under(catalog, read, seen);
+            }
+        }
+        return seen.size();
+    }
+
     /** Call it in the stage that moves the relation, after adding that stage's own further stages. */
     void followMove(Relation relation, QualifiedName to) {
         if (ViewRebinding.defers(ddl, of(relation), ddl.qualify(relation), to)) {
             return;
         }
-        for (Relation view : of(relation)) {
+        for (Relation view : lowestFirst(ddl.catalog(), of(relation))) {
             follow(view, relation, to, use -> use.mention().alias().columns());
         }
     }
@@ -96,7 +117,7 @@ final class DependentViews {
     /** The query goes on using the column's old name, which it gets as an alias. */
     void followRename(Relation relation, Attribute column) {
         int index = relation.columns().indexOf(column);
-        for (Relation view : ofColumn(relation, column)) {
+        for (Relation view : lowestFirst(ddl.catalog(), ofColumn(relation, column))) {
             follow(view, relation, ddl.qualify(relation), use -> {
                 int count = Math.max(index + 1, use.mention().alias().columns().size());
                 return use.range().columns().stream()
@@ -110,7 +131,7 @@ final class DependentViews {
     /** Aliases go by position, so the later ones must move up. */
     void followDrop(Relation relation, Attribute column, Collection<Relation> dropped) {
         int index = relation.columns().indexOf(column);
-        for (Relation view : of(relation)) {
+        for (Relation view : lowestFirst(ddl.catalog(), of(relation))) {
             boolean hasAliases = !dropped.contains(view)
                     && traced(view, relation).stream()
                             .flatMap(query -> query.usesOf(relation).stream())

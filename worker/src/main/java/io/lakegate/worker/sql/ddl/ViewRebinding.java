@@ -98,24 +98,14 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         return true;
     }
 
-    /** All transactions lock the views in the same order. A view has no columns until those under it have followed. */
+    /** All transactions lock the views in the same order. */
     private void follow(DdlContext ddl) {
         List<Relation> views = ddl.catalog().relations().stream()
                 .filter(view -> view.kind().hasQuery() && view.declared().uses().contains(from))
                 .sorted(Comparator.comparing(Relation::schema).thenComparing(Relation::name))
                 .toList();
         views.forEach(view -> ddl.locks().record(ddl.qualify(view).record()));
-        views.stream()
-                .sorted(Comparator.comparingInt(view -> under(ddl.catalog(), view, new HashSet<>())))
-                .forEachOrdered(view -> ddl.then(ddl.qualify(view), this::follow));
-    }
-
-    /** How many views it reads at any depth, which is more than any of those does. */
-    private static int under(Catalog catalog, Relation view, Set<Long> seen) {
-        catalog.dependencies(view).stream()
-                .filter(read -> read.kind().hasQuery() && seen.add(read.oid()))
-                .forEachOrdered(read -> under(catalog, read, seen));
-        return seen.size();
+        DependentViews.lowestFirst(ddl.catalog(), views).forEach(view -> ddl.then(ddl.qualify(view), this::follow));
     }
 
     private void follow(DdlContext ddl, Relation view) {
