@@ -49,17 +49,18 @@ public record NeededLocks(Connection connection, RowBuffers buffers, StagedRows 
                     .toList();
         }
         List<Lock> locks = new ArrayList<>();
-        if (change.onlyInserts() && keys.stream().allMatch(key -> key.isInteger() && !key.nullsEqual())) {
-            RowBuffer rows = staged.rows();
-            keys.forEach(key ->
-                    locks.add(ofKey(key, Ranges.of(rows.integers(rows.indexOf(requireNonNull(key.column())))))));
-            return locks;
-        }
         boolean onlyDeletes = change.actions().equals(Set.of(Action.DELETE));
         if (!change.onlyInserts()) {
             locks.add(ofRows(table(), onlyDeletes ? LockMode.FOR_UPDATE : LockMode.FOR_NO_KEY_UPDATE, staged.ids()));
         }
-        if (!keys.isEmpty() || (change.actions().contains(Action.DELETE) && !onlyDeletes)) {
+        boolean keepsKeys =
+                change.uncheckedKeys().isEmpty() && !change.actions().contains(Action.DELETE);
+        if ((change.onlyInserts() || onlyDeletes || keepsKeys)
+                && keys.stream().allMatch(key -> key.isInteger() && !key.nullsEqual())) {
+            RowBuffer rows = staged.rows();
+            keys.forEach(key ->
+                    locks.add(ofKey(key, Ranges.of(rows.integers(rows.indexOf(requireNonNull(key.column())))))));
+        } else {
             try (RowBuffer found = buffers.fill(connection, keyChanges(keys))) {
                 locks.add(ofRows(table(), LockMode.FOR_UPDATE, found.integers(0)));
                 for (int i = 0; i < keys.size(); i++) {

@@ -188,9 +188,27 @@ final class BoundStatement implements AutoCloseable {
 
     /** DuckDB plans the query only when it runs. */
     void bindUnplanned(Connection connection) {
-        MappedSql sql = rewritten();
-        int[] numbers = text.rendered().numbers();
-        binding = new PreparedSql(connection.prepareUnplanned(sql, numbers.length), sql, numbers);
+        binding = unplanned(connection, text.rendered());
+    }
+
+    private PreparedSql unplanned(Connection connection, StatementText.Rendered rendered) {
+        MappedSql sql = rewrites(analysis()).apply(rendered.sql());
+        return new PreparedSql(connection.prepareUnplanned(sql, rendered.numbers().length), sql, rendered.numbers());
+    }
+
+    /** A query that takes an array is planned at once, because the array's dimensions are checked against the plan. */
+    boolean mayPlanLater() {
+        return basis.schemas() != null
+                && bindsAtEachRun()
+                && text.knowsAllTypes()
+                && (mode == ChangePlanner.Mode.BATCH || !text.takesArrays());
+    }
+
+    /** For a query with the write set in it, which runs once. Preparing it would plan it twice. */
+    PreparedSql prepareOnce(Connection connection, StatementText.Rendered rendered) {
+        return mayPlanLater()
+                ? unplanned(connection, overlay(rendered))
+                : prepare(connection, overlay(rendered), analysis());
     }
 
     /** The binding to run now, for which the statement may be translated or bound again. */
@@ -205,7 +223,9 @@ final class BoundStatement implements AutoCloseable {
             context.transaction()
                     .pendingRows()
                     .flushUnreachable(text.rendered().sql().text(), analysis());
-            binding = prepare(connection, overlay(text.rendered()), analysis());
+            binding = kind == StatementKind.SELECT
+                    ? prepareOnce(connection, text.rendered())
+                    : prepare(connection, overlay(text.rendered()), analysis());
             overlaid = true;
             return binding;
         }

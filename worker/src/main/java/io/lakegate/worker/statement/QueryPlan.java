@@ -27,7 +27,7 @@ public final class QueryPlan extends RowPlan {
     void describe(DescribeMode mode) {
         Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToBind(kind);
         statement.translate();
-        if (mode.retract() != null && mayPlanLater()) {
+        if (mode.retract() != null && kind == StatementKind.SELECT && statement.mayPlanLater()) {
             statement.describeUnbound();
             statement.bindUnplanned(connection);
             unplanned = mode;
@@ -41,15 +41,6 @@ public final class QueryPlan extends RowPlan {
                 && kind == StatementKind.SELECT
                 && transaction.isUntouched()
                 && engine.snapshot().isEmpty();
-    }
-
-    /** A query that takes an array is planned at once, because the array's dimensions are checked against the plan. */
-    private boolean mayPlanLater() {
-        return kind == StatementKind.SELECT
-                && statement.basis.schemas() != null
-                && statement.bindsAtEachRun()
-                && statement.text.knowsAllTypes()
-                && !statement.text.takesArrays();
     }
 
     /** From its first answer on, even one from the cache, there is nothing to retract. */

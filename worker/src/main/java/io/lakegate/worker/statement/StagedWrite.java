@@ -249,7 +249,10 @@ final class StagedWrite implements AutoCloseable {
         Map<String, Sql> tables = new LinkedHashMap<>();
         buffered.forEach((name, rows) -> tables.put(name, rows.query()));
         Sql whole = ChangePlan.within(tables, query);
-        return statement.prepare(engine.claim(), statement.overlay(statement.text.render(whole)), statement.analysis());
+        StatementText.Rendered rendered = statement.text.render(whole);
+        return isDeferrable()
+                ? statement.prepare(engine.claim(), rendered, statement.analysis())
+                : statement.prepareOnce(engine.claim(), rendered);
     }
 
     @SuppressWarnings("ReferenceEquality") // It is the one that is kept, or not.
