@@ -18,6 +18,8 @@ public final class GroupQueue<M extends GroupQueue.Place> {
     public static class Place {
         public final Connection connection;
         State state = State.QUEUED;
+        boolean mayLeave;
+        boolean hasLeft;
 
         protected Place(Connection connection) {
             this.connection = connection;
@@ -53,20 +55,26 @@ public final class GroupQueue<M extends GroupQueue.Place> {
         return join(member, Long.MAX_VALUE);
     }
 
-    /** As {@link #join}, but also false, with nothing done, if a group without the member has been under way for this long. */
+    /**
+     * As {@link #join}, but the member leaves if a group has been under way for this long, or if it is interrupted. It can
+     * even leave its own group, until the leader has called {@link #seal}.
+     */
     public boolean join(M member, long patienceNanos) {
         return locked(() -> {
             queue.add(member);
+            member.mayLeave = patienceNanos != Long.MAX_VALUE;
             try {
                 if (led.size() + queue.size() >= expected) {
                     gathered.signal();
                 }
                 while (member.state == State.TAKEN || (member.state == State.QUEUED && !led.isEmpty())) {
-                    if (member.state == State.QUEUED) {
+                    if (member.state == State.QUEUED || member.mayLeave) {
+                        member.hasLeft = true;
                         member.connection.checkInterrupt();
                         if (System.nanoTime() - ledSince > patienceNanos) {
                             return false;
                         }
+                        member.hasLeft = false;
                     }
                     boolean _ = answered.await(INTERRUPT_CHECK_MILLIS, TimeUnit.MILLISECONDS);
                 }
@@ -80,6 +88,14 @@ public final class GroupQueue<M extends GroupQueue.Place> {
             } finally {
                 queue.remove(member);
             }
+        });
+    }
+
+    /** From now on, the leader's group stays together. False if one has left it already. */
+    public boolean seal() {
+        return locked(() -> {
+            led.forEach(member -> member.mayLeave = false);
+            return led.stream().noneMatch(member -> member.hasLeft);
         });
     }
 

@@ -43,7 +43,7 @@ final class SharedWrites {
     private static final int MOST_STATEMENTS = 1000;
     private static final int LONGEST_ANSWER = 1 << 20;
 
-    /** Other values can make the same statement far slower, and those who come later need not wait for that. */
+    /** Other values can make the same statement far slower, and the other sessions need not wait for that. */
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** The classes of errors after which a commit has surely not happened: keys, conflicts and cancels. */
@@ -91,7 +91,7 @@ final class SharedWrites {
                     transaction.locks().owner().watchingWaits(() -> queue.answer(member), alone);
                     return;
                 }
-                lead(transaction, write, group);
+                lead(transaction, write, queue, group);
             } finally {
                 queue.answer(member);
             }
@@ -107,13 +107,15 @@ final class SharedWrites {
         }
     }
 
-    private static void lead(Transaction transaction, BatchWrite write, List<Member> group) {
+    private static void lead(Transaction transaction, BatchWrite write, GroupQueue<Member> queue, List<Member> group) {
         Map<Member, Outcome> outcomes = new HashMap<>();
         AtomicBoolean submitted = new AtomicBoolean();
         try {
             transaction.locks().owner().watchingWaits(SharedWrites::giveUp, () -> {
                 runRounds(transaction, write, group, outcomes);
-                group.forEach(member -> member.connection.checkInterrupt());
+                if (!queue.seal()) {
+                    giveUp();
+                }
                 submitted.set(true);
                 transaction.commit();
             });

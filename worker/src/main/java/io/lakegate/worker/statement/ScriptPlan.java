@@ -5,6 +5,7 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -13,6 +14,9 @@ import java.util.function.Function;
 
 /** The plan of a statement that is translated each time that it runs, into a list of steps that may be empty. */
 abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, ExplainPlan {
+    /** Whether it only fills a new table, and so can read the write set as a query does. */
+    private boolean laysOver;
+
     ScriptPlan(BoundStatement statement) {
         super(statement);
     }
@@ -49,7 +53,12 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
                 && !context.permissions().isReadOnly()
                 && transaction.definitionLocks().lockNamed(written));
         // Only now, because this locks rows, for which a writer that holds the table's lock may be waiting.
-        showRowsTo(written);
+        laysOver = kind == StatementKind.CREATE_TABLE_AS
+                && engine.settings().rewritesSql()
+                && written.writes().stream().allMatch(write -> write.mode() == Write.Mode.CREATE);
+        if (!laysOver) {
+            showRowsTo(written);
+        }
         return statement.text.translation().script();
     }
 
@@ -65,7 +74,13 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
         if (kind.writes() && analysis.kind().effect() != StatementKind.Effect.CHANGES_SCHEMA) {
             transaction.lockToWrite(analysis);
         }
-        showRowsTo(analysis);
+        if (laysOver && transaction.pendingRows().concern(analysis)) {
+            transaction.pendingRows().flushUnreachable(rendered.sql().text(), analysis);
+            rendered =
+                    new StatementText.Rendered(transaction.pendingRows().layOver(rendered.sql()), rendered.numbers());
+        } else {
+            showRowsTo(analysis);
+        }
         Connection connection = transaction.prepareToRunBeside(kind);
         PreparedSql prepared = statement.prepare(connection, rendered, analysis);
         try (prepared;
