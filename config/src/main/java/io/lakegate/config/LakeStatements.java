@@ -65,9 +65,8 @@ public final class LakeStatements {
             settings.add("pg_pool_enable_reaper_thread = true");
             settings.add("pg_pool_idle_timeout_millis = 60000");
             settings.add("pg_pool_max_lifetime_millis = 600000");
-            if (server.viaPgBouncer()) {
-                settings.add("pg_pool_max_connections = 0");
-            }
+            // It is no limit. Each connection beyond it is closed after one use, and on two cores the default is four.
+            settings.add("pg_pool_max_connections = " + (server.viaPgBouncer() ? 0 : 32));
         }
         if (tenant.catalog() instanceof Catalog.Sqlite) {
             // Other threads scan outside the transaction's snapshot, and a reader beside a compaction would lose rows.

@@ -7,8 +7,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Row;
-import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.CatalogServer;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -17,6 +17,7 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Oids;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -114,24 +115,32 @@ final class LakeModels {
     }
 
     private long schemaVersion(long snapshot) {
-        Rows found = lake.hasCatalogServer()
-                ? askServer(snapshot)
-                : metadata.query("SELECT schema_version FROM {snapshot} WHERE snapshot_id = $1", number(snapshot));
-        return found.number().orElseThrow(() -> Snapshots.missing("version " + snapshot));
+        List<Row> found = lake.catalogServer()
+                .map(server -> askServer(server, snapshot))
+                .orElseGet(() -> metadata.query(
+                        "SELECT schema_version FROM {snapshot} WHERE snapshot_id = $1", number(snapshot)));
+        return found.stream()
+                .findFirst()
+                .orElseThrow(() -> Snapshots.missing("version " + snapshot))
+                .number(0);
     }
 
     /** The same trip finds the tables of inlined deletes, which another role may have made since the last snapshot. */
-    private Rows askServer(long snapshot) {
-        Sql schema = Sql.name(metadata.schema());
-        Rows found = metadata.query(metadata.inServer(Sql.of("""
-                SELECT schema_version::text, (SELECT coalesce(string_agg(substr(relname, 25), ','), '')
+    private List<Row> askServer(CatalogServer server, long snapshot) {
+        List<Row> found = server.query(Sql.of(
+                """
+                SELECT schema_version, (SELECT coalesce(string_agg(substr(relname, 25), ','), '')
                   FROM pg_catalog.pg_class WHERE relname ~ '^ducklake_inlined_delete_[0-9]{1,18}$'
-                  AND relnamespace = $1::regnamespace) AS tables
-                FROM $2.ducklake_snapshot WHERE snapshot_id = $3""", literal(schema.text()), schema, number(snapshot))));
-        found.stream()
-                .flatMap(row -> Stream.of(row.text(1).split(",")))
-                .filter(table -> !table.isEmpty())
-                .forEach(table -> lake.noteInlinedDeletes(Long.parseLong(table)));
+                  AND relnamespace = $1::regnamespace)
+                FROM $2 WHERE snapshot_id = $3""", literal(Sql.name(metadata.schema()).text()), server.table("ducklake_snapshot"), number(snapshot)));
+        for (Row row : found) {
+            lake.noteInlinedDeletes(
+                    snapshot,
+                    Stream.of(row.text(1).split(","))
+                            .filter(table -> !table.isEmpty())
+                            .map(Long::valueOf)
+                            .toList());
+        }
         return found;
     }
 

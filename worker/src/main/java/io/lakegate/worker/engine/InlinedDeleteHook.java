@@ -10,12 +10,15 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * DuckLake finds out whether a table has inlined deletes by querying them, and takes any error for a no. If another role
  * has made them and ours may not read them, the deleted rows return. Once it is told that they exist, it reports the error.
+ * Once it is told that they do not, it is spared that failing query, which it would repeat for each new snapshot.
  */
 public final class InlinedDeleteHook {
     /** {@code DuckLakeCatalog::CheckInlinedDeletionTableCache(TableIndex, DuckLakeSnapshot)} */
@@ -23,11 +26,13 @@ public final class InlinedDeleteHook {
             "_ZN6duckdb15DuckLakeCatalog30CheckInlinedDeletionTableCacheENS_10TableIndexENS_16DuckLakeSnapshotE";
 
     private static final int EXISTS = 0;
+    private static final int DOES_NOT_EXIST = 1;
     private static final FunctionDescriptor SHAPE = FunctionDescriptor.of(
             JAVA_INT, JAVA_LONG, JAVA_LONG, MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG)));
     private static final MethodHandle CALL = Linker.nativeLinker().downcallHandle(SHAPE);
 
     private final Set<Long> tables = ConcurrentHashMap.newKeySet();
+    private final AtomicLong listedAt = new AtomicLong(-1);
     private final LinkedCall check;
 
     public InlinedDeleteHook(Path extension) {
@@ -35,12 +40,16 @@ public final class InlinedDeleteHook {
         check.redirect(CFunction.upcall(MethodHandles.lookup(), this, "check", SHAPE));
     }
 
-    /** Says that the catalog has a table of inlined deletes for this table of the lake. */
-    public void exists(long table) {
-        tables.add(table);
+    /** Says for which tables of the lake the catalog has tables of inlined deletes, at this snapshot or later. */
+    public void listed(long snapshot, List<Long> all) {
+        tables.addAll(all);
+        listedAt.accumulateAndGet(snapshot, Math::max);
     }
 
     int check(long catalog, long table, MemorySegment snapshot) throws Throwable {
-        return tables.contains(table) ? EXISTS : (int) CALL.invokeExact(check.original(), catalog, table, snapshot);
+        boolean isListed = snapshot.get(JAVA_LONG, 0) <= listedAt.get();
+        return tables.contains(table)
+                ? EXISTS
+                : isListed ? DOES_NOT_EXIST : (int) CALL.invokeExact(check.original(), catalog, table, snapshot);
     }
 }

@@ -99,6 +99,8 @@ public final class Lake implements AutoCloseable {
         settings.put("max_temp_directory_size", plan.limits().spill() + "B");
         settings.put("memory_limit", plan.limits().memory() + "B");
         settings.put("threads", Integer.toString(plan.limits().threads()));
+        // For a hint, each missing table would have every schema read. DuckLake asks for one in each scan.
+        settings.put("catalog_error_max_schemas", "0");
         settings.put("disabled_optimizers", String.join(",", Optimizers.FAULTY));
         return settings;
     }
@@ -177,13 +179,13 @@ public final class Lake implements AutoCloseable {
         }
     }
 
-    /** Says that the catalog has a table of inlined deletes for this table, whether or not it can be read. */
-    public synchronized void noteInlinedDeletes(long table) {
+    /** Says which tables have a table of inlined deletes in the catalog, whether or not it can be read. */
+    public synchronized void noteInlinedDeletes(long snapshot, List<Long> tables) {
         if (DuckLakeHooks.isSupported()) {
             if (inlinedDeletes == null) {
                 inlinedDeletes = new InlinedDeleteHook(Installation.extension("ducklake"));
             }
-            inlinedDeletes.exists(table);
+            inlinedDeletes.listed(snapshot, tables);
         }
     }
 

@@ -40,7 +40,7 @@ final class Membership {
     private static final long GRACE = TRUST + TRUST / 10;
 
     /** PgBouncer passes on no NOTIFY, so the log is read at intervals, which are short while a lock is awaited. */
-    private static final long SHORTEST_PAUSE = MILLISECONDS.toNanos(2);
+    private static final long SHORTEST_PAUSE = MILLISECONDS.toNanos(5);
 
     private static final long PAUSE_AMONG_PEERS = MILLISECONDS.toNanos(50);
     private static final long PAUSE_ALONE = MILLISECONDS.toNanos(100);
