@@ -26,13 +26,14 @@ class WarmUpIT {
         try (Gateway gateway = Gateway.unconfigured()
                 .env("LAKEGATE_PASSWORD", "p")
                 .env("LAKEGATE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -Xlog:class+load:" + logs.resolve("gateway"))
-                .env("LAKEGATE_WORKER_JAVA_OPTIONS", " -Xss2m  -Xlog:class+load:" + logs.resolve("worker"))
+                .env("LAKEGATE_WORKER_JAVA_OPTIONS", " -Xss2m  -Xlog:class+load")
                 .start()) {
             assertThat(gateway.endpoint("lake", "lake", "p").lines("SELECT 1")).containsExactly("1");
+            // In its sandbox, a worker could not open a file here.
+            assertThat(gateway.log()).contains("worker.WorkerMain source: shared objects file");
         }
 
         assertThat(logs.resolve("gateway")).content().contains("gateway.cli.Main source: shared objects file");
-        assertThat(logs.resolve("worker")).content().contains("worker.WorkerMain source: shared objects file");
     }
 
     @Test

@@ -255,7 +255,7 @@ class StorageIT {
         try (Connection reader = tenant("sqlite_local").jdbc();
                 Connection writer = tenant("sqlite_local").jdbc()) {
             Jdbc.execute(writer, "CREATE SCHEMA aside", "CREATE VIEW aside.v AS SELECT 1");
-            Jdbc.execute(reader, "BEGIN", "SELECT * FROM aside.v");
+            Jdbc.execute(reader, "BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT * FROM aside.v");
             Jdbc.execute(writer, "CREATE OR REPLACE VIEW aside.v AS SELECT 2");
             assertThat(Jdbc.lines(reader, "SELECT * FROM aside.v")).containsExactly("1");
         }

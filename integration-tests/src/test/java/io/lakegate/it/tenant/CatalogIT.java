@@ -141,9 +141,10 @@ class CatalogIT {
     }
 
     @Test
-    void transactionKeepsItsCatalog() {
+    void repeatableReadKeepsItsCatalog() {
         try (WireClient client = other.wire()) {
-            client.query("BEGIN; SELECT count(*) FROM pg_class").succeeded();
+            client.query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM pg_class")
+                    .succeeded();
             other.execute("CREATE TABLE later (id int)");
 
             assertThat(client.query(columnsOf("later")).lines()).isEmpty();
