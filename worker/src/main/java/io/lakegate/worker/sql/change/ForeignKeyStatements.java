@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.change;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -170,10 +171,15 @@ public record ForeignKeyStatements(ForeignKey key) {
         return Sql.of("EXISTS (SELECT 1 FROM $1 AS p WHERE $2)", name(key.parent()), match);
     }
 
-    /** The parent's type says what is equal. Left to itself, char(n) = text would compare texts. */
+    /** The parent's type says what is equal. Left to itself, char(n) would compare as text with text, and not with varchar. */
     private Sql equal(int index, Sql referenced, Sql referring) {
-        return key.parent().requireColumn(key.referenced().get(index)).type().is(BaseType.BPCHAR)
-                ? Sql.of("CAST($1 AS bpchar) = CAST($2 AS bpchar)", referenced, referring)
+        SqlType type = key.parent().requireColumn(key.referenced().get(index)).type();
+        return type.is(BaseType.BPCHAR) || type.is(BaseType.VARCHAR)
+                ? Sql.of(
+                        "CAST($1 AS $3) = CAST($2 AS $3)",
+                        referenced,
+                        referring,
+                        Sql.of(type.is(BaseType.BPCHAR) ? "bpchar" : "text"))
                 : Sql.of("$1 = $2", referenced, referring);
     }
 
