@@ -1,6 +1,7 @@
 package io.lakegate.worker.catalog;
 
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.declared.SequenceIds;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -35,7 +36,8 @@ record ExecutedDdl(Source source, StatementHead head, List<String> path, long oi
                         .anyMatch(token -> token.is("analyze") || token.is("analyse"))
                 || head.start() == 0;
         return ran && OBJECTS.contains(head.object()) && !head.target().isEmpty()
-                ? Optional.of(new ExecutedDdl(source, head, path, SessionRelation.newOid()))
+                ? Optional.of(new ExecutedDdl(
+                        source, head, path, SequenceIds.oid(head.target().toString(), SessionRelation::newOid)))
                 : Optional.empty();
     }
 
