@@ -10,8 +10,6 @@ import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.staging.StagedRows;
 import io.lakegate.worker.staging.TableChanges;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /** The short cut for a few inserted children: their parents are found in the write set or the {@link ParentCache}. */
 public record KnownParents(SessionConnection engine, Transaction transaction, ParentCache cache) {
@@ -54,9 +52,7 @@ public record KnownParents(SessionConnection engine, Transaction transaction, Pa
 
     /** Deleting a row, or changing its key, takes the strongest lock. */
     private boolean mayHaveRemoved(Relation table, Ranges changed) {
-        return IntStream.range(0, changed.count())
-                .boxed()
-                .flatMapToLong(range -> LongStream.rangeClosed(changed.first(range), changed.last(range)))
+        return changed.values()
                 .anyMatch(id -> transaction.locks().owner().holds(NeededLocks.ofRows(table, LockMode.FOR_UPDATE, id)));
     }
 }

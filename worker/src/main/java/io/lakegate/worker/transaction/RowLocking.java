@@ -10,6 +10,7 @@ import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.lock.Ranges;
 import io.lakegate.worker.lock.Space;
 import io.lakegate.worker.sql.analysis.LockMode;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
@@ -153,13 +154,13 @@ public final class RowLocking {
         }
         readAt = snapshot.id();
         boolean isNewest = snapshot.catchUp();
-        ConcurrentCommits passed = snapshot.moving().since(readAt);
+        ConcurrentCommits passed = snapshot.since(readAt);
         if (shared.stream().anyMatch(staged -> isOutdated(staged, passed))
                 || chosen.stream().anyMatch(rows -> mayHaveChanged(rows.asked().table(), rows.lock(), passed))) {
             return false;
         }
         if (!isNewest) {
-            ConcurrentCommits later = snapshot.moving().later();
+            ConcurrentCommits later = snapshot.later();
             shared.forEach(staged -> requireCurrent(staged, later));
             for (Chosen rows : chosen) {
                 Relation table = rows.asked().table();
@@ -187,7 +188,7 @@ public final class RowLocking {
     public boolean hasKeptIds(StagedRows staged) {
         return !staged.changes(RowKind.PLACED)
                 && !isUnchecked
-                && !snapshot.moving().since(readAt).had(staged.target().table(), Effect.DEFINED);
+                && !snapshot.since(readAt).had(staged.target().table(), Effect.DEFINED);
     }
 
     private static boolean isOutdated(StagedRows staged, ConcurrentCommits others) {
@@ -243,6 +244,6 @@ public final class RowLocking {
     }
 
     private Sql nameOf(Relation table) {
-        return Sql.name(List.of(snapshot.alias(), table.schema(), table.name()));
+        return RelationName.of(table).sql(snapshot.alias());
     }
 }
