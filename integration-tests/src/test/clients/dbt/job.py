@@ -76,7 +76,7 @@ def print_catalog() -> None:
     for name, node in sorted({**catalog["nodes"], **catalog["sources"]}.items()):
         print(name, *node["metadata"].values())
         for position, column in enumerate(node["columns"].values()):
-            print("   ", position, column["name"], re.sub(r"\(38,\d+\)", "", column["type"]), column["comment"])
+            print("   ", position, column["name"], column["type"], column["comment"])
     print("== computed numeric columns")
     print(catalog["nodes"]["model.shop.daily_sales"]["columns"]["total"]["type"])
     print(sql("SELECT thirds FROM shop.keyed ORDER BY id")[1])

@@ -129,3 +129,12 @@ BEGIN READ ONLY
 INSERT INTO scratch_rows VALUES (1)
 CREATE TEMP TABLE more_rows (id int) -- fails: 25006
 ROLLBACK
+-- Buffered rows of a table that is made again for a savepoint
+BEGIN
+CREATE TABLE remade (v int)
+INSERT INTO remade VALUES (1)
+SAVEPOINT s
+UPDATE remade SET v = 2
+ROLLBACK TO s
+SELECT * FROM remade
+COMMIT

@@ -18,22 +18,18 @@ class DbtJob {
     @Timeout(value = 40, unit = TimeUnit.MINUTES)
     void buildsAProjectOnTwoDays() {
         String python = Tools.python("dbt").resolve("python").toString();
-        Trial.of("dbt-postgres", Tools.pinned("dbt", "dbt-postgres"))
-                .gap(
-                        "computed numeric columns",
-                        "they have a fixed scale, such as `numeric(38,2)`, of 18 digits at most")
-                .run(endpoint -> {
-                    String transcript = Command.of(
-                                    python, Tools.SCRIPTS.resolve("dbt/job.py").toString())
-                            .env(endpoint.environment())
-                            .env(NO_TELEMETRY)
-                            .in(Scratch.directory())
-                            .timeout(Duration.ofMinutes(10))
-                            .run()
-                            .succeeded()
-                            .out();
-                    assertThat(transcript).doesNotContain("FAILED");
-                    return transcript;
-                });
+        Trial.of("dbt-postgres", Tools.pinned("dbt", "dbt-postgres")).run(endpoint -> {
+            String transcript = Command.of(
+                            python, Tools.SCRIPTS.resolve("dbt/job.py").toString())
+                    .env(endpoint.environment())
+                    .env(NO_TELEMETRY)
+                    .in(Scratch.directory())
+                    .timeout(Duration.ofMinutes(10))
+                    .run()
+                    .succeeded()
+                    .out();
+            assertThat(transcript).doesNotContain("FAILED");
+            return transcript;
+        });
     }
 }

@@ -63,9 +63,7 @@ class LibpqJob {
                 .run()
                 .succeeded()
                 .out();
-        Trial.of("psqlODBC", version)
-                .gap("a view's computed numeric", "it has a precision and a scale")
-                .run(server -> python(server, "odbc"));
+        Trial.of("psqlODBC", version).run(server -> python(server, "odbc"));
     }
 
     private static String python(Endpoint server, String folder) {

@@ -23,9 +23,7 @@ class QueryShapesIT {
 
     @Test
     void dataGripIntrospectsAndEdits() {
-        Trial.ofQueries("DataGrip")
-                .gap("columns of views", "the sum of a `numeric(10,2)` is listed as `numeric(38,2)`, not `numeric`")
-                .run(server -> QueryScript.run(server, "datagrip"));
+        Trial.ofQueries("DataGrip").run(server -> QueryScript.run(server, "datagrip"));
     }
 
     @Test

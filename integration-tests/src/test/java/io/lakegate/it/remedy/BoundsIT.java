@@ -8,16 +8,14 @@ import io.lakegate.it.harness.Jdbc;
 import io.lakegate.it.harness.Output;
 import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.Postgres;
+import io.lakegate.it.harness.ReleasedLake;
 import io.lakegate.it.harness.Scratch;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
 
 class BoundsIT {
@@ -117,14 +115,7 @@ class BoundsIT {
                 "SELECT max(x) FROM reals", "0.30000001192092896",
                 "SELECT count(*) FROM grown WHERE c IS NULL", "1",
                 "SELECT count(*) FROM titles WHERE v > 'Version z'", "1");
-        try (Gateway gateway = Gateway.configured(USERS.formatted("t: owner") + """
-                tenants:
-                  t:
-                    catalog: {type: sqlite, path: catalog.sqlite}
-                    storage: {path: data}
-                    lake: {attach_options: {OVERRIDE_DATA_PATH: true}}
-                """)) {
-            unzip("/released/wrong-bounds.zip", gateway.directory());
+        try (Gateway gateway = ReleasedLake.configured("wrong-bounds")) {
             Output report = doctor(gateway);
             assertThat(report.out().lines().filter(line -> line.startsWith("wrong bounds in public.")))
                     .map(line -> line.substring(line.indexOf('.') + 1, line.indexOf(':')))
@@ -136,9 +127,7 @@ class BoundsIT {
             doctor(gateway).succeeded();
             gateway.stop();
 
-            String options = "DATA_PATH '%s/data/', OVERRIDE_DATA_PATH true".formatted(gateway.directory());
-            try (Connection duck = PlainDuckDb.attach("sqlite:" + gateway.directory() + "/catalog.sqlite", options)) {
-                Jdbc.execute(duck, "USE lake.public");
+            try (Connection duck = ReleasedLake.inPlainDuckDb(gateway)) {
                 for (String query : answers.keySet()) {
                     assertThat(Jdbc.lines(duck, query)).as(query).containsExactly(answers.get(query));
                 }
@@ -181,18 +170,6 @@ class BoundsIT {
 
             doctor(gateway).succeeded();
             assertThat(lake.lines("SELECT i FROM in_file WHERE i > 9")).containsExactly("10");
-        }
-    }
-
-    private static void unzip(String resource, Path folder) throws IOException {
-        try (ZipInputStream zip = new ZipInputStream(BoundsIT.class.getResourceAsStream(resource))) {
-            for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
-                if (entry.isDirectory()) {
-                    Files.createDirectories(folder.resolve(entry.getName()));
-                } else {
-                    Files.copy(zip, folder.resolve(entry.getName()));
-                }
-            }
         }
     }
 }

@@ -36,7 +36,7 @@ class TableRulesIT {
         GATEWAY.close();
     }
 
-    /** The table has the rows (1, first) and (2, second). DuckDB's own writes are documented to change an interval. */
+    /** The table has the rows (1, first) and (2, second). */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             int NOT NULL      | int      | 1   | 2   |         | 23502
@@ -45,7 +45,6 @@ class TableRulesIT {
             positive          | int      | 1   | 2   | 0       | 23514
             varchar(2)        | text     | a   | b   | abc     | 22001
             mood              | text     | sad | ok  | angry   | 22P02
-            interval          | interval | 1 s | 2 s | 1500 us | 22015
             """)
     void aBadValueIsRefusedOnEveryWayIn(
             String column, String plainType, String first, String second, String bad, String state) {
@@ -85,17 +84,16 @@ class TableRulesIT {
                             bind,
                             execute,
                             Frontend.sync()));
-            if (!column.equals("interval")) {
-                lake.execute("COPY (%s) TO '%s.parquet'".formatted(row, file));
-                ways.put("Parquet", () -> client.query("COPY t FROM '%s.parquet'".formatted(file)));
-                ways.put(
-                        "added file",
-                        () -> client.query("CALL ducklake_add_data_files('lake', 't', '%s.parquet', schema => '%s')"
-                                .formatted(file, lake.schema())));
-                ways.put(
-                        "DuckDB's dialect",
-                        () -> client.query("SET LOCAL lakegate.dialect = duckdb; INSERT INTO t " + row));
-            }
+
+            lake.execute("COPY (%s) TO '%s.parquet'".formatted(row, file));
+            ways.put("Parquet", () -> client.query("COPY t FROM '%s.parquet'".formatted(file)));
+            ways.put(
+                    "added file",
+                    () -> client.query("CALL ducklake_add_data_files('lake', 't', '%s.parquet', schema => '%s')"
+                            .formatted(file, lake.schema())));
+            ways.put(
+                    "DuckDB's dialect",
+                    () -> client.query("SET LOCAL lakegate.dialect = duckdb; INSERT INTO t " + row));
 
             Map<String, String> states = new LinkedHashMap<>();
             ways.forEach((name, way) -> states.put(name, state(way.get())));

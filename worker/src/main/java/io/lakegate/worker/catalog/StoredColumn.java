@@ -47,7 +47,7 @@ record StoredColumn(
 
     Attribute with(Declarations declarations) {
         Declarations.Column declared = declarations.column(name);
-        SqlType stored = StoredTypes.typeOf(type);
+        SqlType stored = StoredTypes.ofColumn(type);
         SqlType known = stored.isOpaque() ? stored : declarations.typeOf(name, stored);
         SqlType shown = known.isOpaque() ? SqlType.of(ColumnTypes.of(type)) : known;
         boolean isInPrimaryKey = declarations.constraints().stream()

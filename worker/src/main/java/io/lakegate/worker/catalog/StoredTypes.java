@@ -41,6 +41,13 @@ public final class StoredTypes {
                 : SqlType.of(shown);
     }
 
+    static SqlType ofColumn(DuckType type) {
+        SqlType found = typeOf(type);
+        return found.isPlainNumeric() && !found.scaleVaries()
+                ? new SqlType(found.base(), found.dimensions(), found.modifier(), SqlType.Detail.Mark.WHOLE)
+                : found;
+    }
+
     /** Empty for a type that a cast cannot name. */
     private static Optional<Sql> spelling(DuckType type) {
         return switch (type) {

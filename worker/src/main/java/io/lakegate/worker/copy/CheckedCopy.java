@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
@@ -78,7 +79,7 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
     }
 
     private static Sql between(CopyLoader loader, long after, long last) {
-        Sql rows = loader.buffered().orElseThrow().query();
+        Sql rows = loader.stagedRows();
         Sql lines = Sql.of("$1 > $2 AND $1 <= $3", Sql.name(CopyLoader.LINE), Sql.number(after), Sql.number(last));
         return loader.target().stored(Sql.of("FROM ($1) WHERE $2", rows, lines));
     }
@@ -122,11 +123,39 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
                 }
             }
         }
+        // DuckDB's text for an interval is not for PostgreSQL's rules of input.
+        Sql read = Sql.of(
+                "SELECT $1 FROM ($2)",
+                Sql.list(
+                        destination.loaded(),
+                        name -> Sql.of(
+                                "$1 AS $2",
+                                Value.ofColumn(
+                                        Sql.name(name),
+                                        table.requireColumn(name).type()),
+                                Sql.name(name))),
+                query);
         Sql named = Sql.of("$1($2)", Sql.name(table.name()), Sql.names(columns));
-        Sql rows = Sql.of(
-                "(SELECT $1 FROM query($2)) AS $3 $4", Sql.list(values), Sql.literal(query.text()), named, where);
+        List<Sql> inserted = new ArrayList<>();
+        for (String name : columns) {
+            Attribute column = table.requireColumn(name);
+            // Such a value keeps all its digits if it is cast where it is inserted.
+            boolean isExact =
+                    column.type().isPlainNumeric() && destination.loaded().contains(name);
+            Sql given = Sql.name("lakegate given " + inserted.size());
+            inserted.add(isExact ? typed(given, column) : Sql.name(name));
+            if (isExact) {
+                values.add(Sql.of("$1 AS $2", Sql.name(name), given));
+            }
+        }
+        Sql rows =
+                Sql.of("(SELECT $1 FROM query($2)) AS $3 $4", Sql.list(values), Sql.literal(read.text()), named, where);
         Sql whole = Sql.of(
-                "INSERT INTO $1.$2 OVERRIDING SYSTEM VALUE SELECT * FROM $3", Sql.name(table.schema()), named, rows);
+                "INSERT INTO $1.$2 OVERRIDING SYSTEM VALUE SELECT $3 FROM $4",
+                Sql.name(table.schema()),
+                named,
+                Sql.list(inserted),
+                rows);
         return Commands.engine(Lexer.statement(whole.text()));
     }
 
@@ -138,7 +167,9 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
                 .type(type.element().onWire().oid())
                 .map(own -> List.of(own.schema(), own.name()))
                 .orElseGet(() -> List.of(type.element().name())));
-        boolean needsNoCast = type.isOpaque() || type.base() == BaseType.NUMERIC || type.base() == BaseType.RECORD;
+        boolean needsNoCast = type.isOpaque()
+                || (type.base() == BaseType.NUMERIC && !type.isPlainNumeric())
+                || type.base() == BaseType.RECORD;
         Sql brackets = Sql.join("", Collections.nCopies(type.dimensions(), Sql.of("[]")));
         return needsNoCast ? value : Sql.of("CAST($1 AS $2$3)", value, name, brackets);
     }

@@ -11,15 +11,18 @@ import io.lakegate.worker.load.CopyTarget;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.TableRule;
+import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.command.CopyTable;
 import io.lakegate.worker.sql.dml.RuleTranslator;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.PlainNumerics;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +74,29 @@ record CopyDestination(
         return condition == null && translator.rules().allow(path, loaded::contains);
     }
 
+    /** @param fileTypes those of the file's columns, or none if they are not known */
+    boolean allowsDirectCopy(List<SqlType> fileTypes) {
+        List<TableRule> rules = new ArrayList<>(translator.rules().all());
+        for (int i = 0; i < loaded.size() && fileTypes.size() == loaded.size(); i++) {
+            Attribute column = table().requireColumn(loaded.get(i));
+            SqlType given = fileTypes.get(i);
+            if (PlainNumerics.alwaysFits(given, column.type())) {
+                rules.remove(new TableRule.PlainNumeric(column));
+            }
+        }
+        return condition == null && new TableRules(rules).allow(FastPath.DIRECT_COPY, loaded::contains);
+    }
+
+    /** The select list of a table that takes a file's columns without rounding them. */
+    Sql unrounded() {
+        return Sql.list(loaded, name -> {
+            SqlType type = table().requireColumn(name).type();
+            return type.isPlainNumeric()
+                    ? Sql.of("CAST($1 AS $2) AS $1", Sql.name(name), SqlType.TEXT.withDimensions(type.dimensions()))
+                    : Sql.name(name);
+        });
+    }
+
     /** The rules that a value can break by itself are applied as it is read, when its line is at hand for the error. */
     CopyTarget target(Connection connection) {
         // A row that WHERE leaves out may have a NULL anywhere.
@@ -103,12 +129,17 @@ record CopyDestination(
         SqlType type = column.type();
         boolean declared = has(new TableRule.DeclaredType(column));
         // Reading a varchar has checked its length.
-        SqlType read = type.base() == BaseType.VARCHAR ? type : type.withoutModifier();
+        SqlType read = type.base() == BaseType.VARCHAR ? type : type.inQuery().withoutModifier();
         Sql stored = declared
                 ? translator.conformed(column, read)
                 : CopyTarget.Column.of(field).stored();
         boolean inParquet = has(new TableRule.ParquetLimit(column));
-        return new CopyTarget.Column(field.name(), field.type(), declared ? type.onWire() : null, inParquet, stored);
+        return new CopyTarget.Column(
+                field.name(),
+                field.type(),
+                declared || type.isPlainNumeric() ? type.onWire() : null,
+                inParquet,
+                stored);
     }
 
     /** The same options, with columns spelled as the table spells them. */

@@ -35,8 +35,7 @@ public record ImportPlan(StatementContext context, EnginePlanner planner, Comman
         String path = new FileAccess(context.lake()).readable(copy.path());
         try {
             long count = switch (copy.format()) {
-                case FileFormat.OfDuckDb format ->
-                    new CopyFrom(context, planner, copy.table()).load(path, format.options());
+                case FileFormat.OfDuckDb format -> new CopyFrom(context, planner, copy.table()).load(path, format);
                 case FileFormat.OfPostgres(CopyOptions options) ->
                     FileAccess.isLocal(path) ? load(Path.of(path), options) : fetchAndLoad(path, options);
             };

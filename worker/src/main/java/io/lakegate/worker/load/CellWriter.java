@@ -12,6 +12,7 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.sql.types.SqlType;
 import java.nio.ByteBuffer;
 import java.util.function.Function;
 
@@ -21,8 +22,13 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
         Function<DuckType, ScalarRules> rules = column.inParquet() ? ScalarRules::forParquet : ScalarRules::of;
         PgType declared = column.declared();
         if (declared != null && !column.inParquet()) {
-            rules = type ->
-                    new ScalarRules(declared.element(), ScalarRules.of(type).vectorType(), null);
+            SqlType read = SqlType.of(declared.element());
+            rules = type -> new ScalarRules(
+                    declared.element(),
+                    read.inLake().isHeldAsText()
+                            ? DuckType.of(EngineForms.typeOf(read.base()))
+                            : ScalarRules.of(type).vectorType(),
+                    null);
         }
         return of(column.type(), rules, style);
     }

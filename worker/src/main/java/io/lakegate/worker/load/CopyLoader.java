@@ -11,6 +11,7 @@ import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.staging.RowBuffers;
 import java.nio.ByteBuffer;
@@ -18,8 +19,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,13 +40,25 @@ public final class CopyLoader implements AutoCloseable {
     private final CopyTarget target;
     private final boolean binary;
     private final RowReader reader;
-    private final CellWriter[] writers;
-    private final WritableVector[] vectors;
+    private final Connection connection;
+    private final ValueStyle style;
+    private final @Nullable RowBuffers buffers;
+    private CellWriter[] writers;
+    private WritableVector[] vectors;
+
     /** For each required column, its field in the data. */
     private final int[] requiredFields;
 
-    private final RowBatches batches;
-    private final boolean staged;
+    private RowBatches batches;
+    private boolean staged;
+
+    /**
+     * The rows before the first plain numeric that did not fit its column. From there on such values are staged as text,
+     * because the data cannot be read again once the column's point has moved.
+     */
+    private @Nullable RowBatches narrow;
+
+    private long narrowRows;
 
     /** For the context of an error that is found after the whole input has been read. */
     private final Map<Long, String> firstLines = new HashMap<>();
@@ -52,7 +66,7 @@ public final class CopyLoader implements AutoCloseable {
     private int field = NO_FIELD;
 
     /**
-     * @param buffers if given, the rows of a small COPY stay in a buffer for the caller to insert
+     * @param buffers if given, the rows of a small COPY stay in a buffer for the caller to insert. Plain numerics need them
      * @param staged whether they stay there however many they are, each with its {@link #LINE}
      */
     public CopyLoader(
@@ -65,16 +79,21 @@ public final class CopyLoader implements AutoCloseable {
         this.target = target;
         binary = options.format() == CopyOptions.DataFormat.BINARY;
         reader = RowReader.of(options, target.names());
-        writers = target.loaded().stream()
-                .map(column -> CellWriter.of(column, style))
-                .toArray(CellWriter[]::new);
         requiredFields =
                 target.required().stream().mapToInt(target.names()::indexOf).toArray();
+        this.connection = connection;
+        this.style = style;
+        this.buffers = buffers;
+        this.staged = staged;
+        open(target.loaded());
+    }
+
+    private void open(List<CopyTarget.Column> columns) {
+        writers = columns.stream().map(column -> CellWriter.of(column, style)).toArray(CellWriter[]::new);
         List<DuckType.Field> fields = new ArrayList<>();
         for (int i = 0; i < writers.length; i++) {
-            fields.add(new DuckType.Field(target.loaded().get(i).name(), writers[i].vectorType()));
+            fields.add(new DuckType.Field(columns.get(i).name(), writers[i].vectorType()));
         }
-        this.staged = staged;
         if (staged) {
             fields.add(new DuckType.Field(LINE, DuckType.of(DuckType.Id.BIGINT)));
         }
@@ -96,12 +115,42 @@ public final class CopyLoader implements AutoCloseable {
     public long finish() {
         reader.endInput();
         loadWholeRows();
-        return batches.finish();
+        return narrowRows + batches.finish();
     }
 
-    /** All the rows, if none has reached the table. They close with this. */
-    public Optional<RowBuffer> buffered() {
-        return batches.buffered();
+    /** The rows that have not reached the table. They close with this. */
+    public List<RowBuffer> buffered() {
+        return Stream.concat(Stream.ofNullable(narrow), Stream.of(batches))
+                .flatMap(each -> each.buffered().stream())
+                .toList();
+    }
+
+    /** Whether the buffered rows need more than a plain insertion. */
+    public boolean isStaged() {
+        return staged;
+    }
+
+    /** Whether a plain numeric did not fit its column. */
+    public boolean hasMisfits() {
+        return narrow != null;
+    }
+
+    /** Whether it has written to the table by itself. */
+    public boolean hasStreamed() {
+        return Objects.requireNonNullElse(narrow, batches).buffered().isEmpty();
+    }
+
+    /** A query for the staged rows, as they were read and with their lines. Plain numerics may be text. */
+    public Sql stagedRows() {
+        Sql rows = batches.buffered().orElseThrow().query();
+        RowBuffer earlier = narrow == null ? null : narrow.buffered().orElse(null);
+        if (earlier == null) {
+            return rows;
+        }
+        // Rows that were not staged have passed all the table's rules, so no error needs their lines.
+        Sql line = Sql.of(earlier.columns().size() > writers.length ? "" : ", 1");
+        Sql none = Sql.of("FROM ($1) LIMIT 0", rows);
+        return Sql.of("($1) UNION ALL (SELECT *$2 FROM ($3)) UNION ALL ($4)", none, line, earlier.query(), rows);
     }
 
     /** No row ends on a later line. */
@@ -113,10 +162,22 @@ public final class CopyLoader implements AutoCloseable {
         batches.checkInterrupt();
         try {
             while (reader.next()) {
-                batches.endRow(writeRow(batches.row()));
+                loadRow();
             }
         } catch (SqlException e) {
             throw reader.line() == 0 ? e : e.with(SqlException.Field.CONTEXT, context());
+        }
+    }
+
+    private void loadRow() {
+        try {
+            batches.endRow(writeRow(batches.row()));
+        } catch (ScalarWriter.NoRoom e) {
+            narrowRows = batches.finish();
+            narrow = batches;
+            staged = true;
+            open(target.loaded().stream().map(CopyTarget.Column::widened).toList());
+            loadRow();
         }
     }
 
@@ -199,5 +260,8 @@ public final class CopyLoader implements AutoCloseable {
     @Override
     public void close() {
         batches.close();
+        if (narrow != null) {
+            narrow.close();
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.lakegate.worker.load;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,25 @@ public record CopyTarget(Sql sql, String name, List<Column> loaded, List<String>
                     : name;
             return new Column(field.name(), field.type(), null, false, stored);
         }
+
+        boolean isPlainNumeric() {
+            return declared != null && SqlType.of(declared).isPlainNumeric();
+        }
+
+        /** The same, with text in the place of a plain numeric. */
+        Column widened() {
+            return isPlainNumeric() ? new Column(name, asText(type), declared, inParquet, stored) : this;
+        }
+
+        private static DuckType asText(DuckType type) {
+            return type instanceof DuckType.ListOf list
+                    ? new DuckType.ListOf(asText(list.element()))
+                    : DuckType.of(DuckType.Id.VARCHAR);
+        }
+    }
+
+    public boolean hasPlainNumerics() {
+        return loaded.stream().anyMatch(Column::isPlainNumeric);
     }
 
     List<String> names() {

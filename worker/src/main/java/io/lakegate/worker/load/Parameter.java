@@ -32,7 +32,7 @@ record Parameter(Datum value, DuckType scalarType) {
         return new Parameter(value, DuckType.of(EngineForms.typeOf(type)));
     }
 
-    /** The values are no arrays. Only a single parameter is checked for digits that a bare numeric cannot hold. */
+    /** The values are no arrays. */
     static Optional<Parameter> listOf(List<Parameter> column) {
         DuckType scalar = column.getFirst().scalarType;
         if (scalar instanceof DuckType.Decimal) {
@@ -47,7 +47,7 @@ record Parameter(Datum value, DuckType scalarType) {
                             .mapToInt(type -> type.precision() - type.scale())
                             .max()
                             .orElse(1);
-            if (digits > SqlType.MAX_DIGITS || scale > SqlType.WIDE_SCALE) {
+            if (digits > SqlType.MAX_DIGITS) {
                 return Optional.empty();
             }
             scalar = new DuckType.Decimal(digits, scale);

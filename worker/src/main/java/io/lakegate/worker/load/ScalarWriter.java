@@ -16,17 +16,32 @@ import io.lakegate.protocol.value.input.TextInput;
 import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.sql.types.NeededDigits;
+import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /** Writes values that are not nested. The common types go from bytes to the vector with no object between. */
 final class ScalarWriter implements CellWriter {
+    /** A plain numeric has more digits than its vector has room for. */
+    static final class NoRoom extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private NoRoom() {
+            super(null, null, false, false);
+        }
+    }
+
     private final ScalarRules rules;
     private final ValueStyle style;
     /** The type whose short cut may be taken. UNKNOWN has none. */
     private final BaseType direct;
+
+    /** Whether it is for a plain numeric, which is written as a decimal or as text, and never rounded. */
+    private final boolean isExact;
 
     private final int precision;
     private final int scale;
@@ -34,9 +49,12 @@ final class ScalarWriter implements CellWriter {
     ScalarWriter(ScalarRules rules, ValueStyle style) {
         this.rules = rules;
         this.style = style;
-        direct = rules.narrowing() == null ? rules.clientType().base() : BaseType.UNKNOWN;
-        precision = NumericInput.precision(rules.clientType().modifier());
-        scale = NumericInput.scale(rules.clientType().modifier());
+        PgType type = rules.clientType();
+        DuckType.Decimal decimal = rules.vectorType() instanceof DuckType.Decimal own ? own : null;
+        isExact = rules.narrowing() == null && SqlType.of(type).isPlainNumeric();
+        direct = rules.narrowing() == null && !(isExact && decimal == null) ? type.base() : BaseType.UNKNOWN;
+        precision = decimal == null ? 0 : decimal.precision();
+        scale = decimal == null ? 0 : decimal.scale();
     }
 
     @Override
@@ -139,8 +157,23 @@ final class ScalarWriter implements CellWriter {
     }
 
     private void write(WritableVector vector, int row, Datum value) {
+        if (isExact && value instanceof Datum.Numeric(BigDecimal number)) {
+            writeExact(vector, row, number);
+            return;
+        }
         UnaryOperator<Datum> narrowing = rules.narrowing();
         store(vector, row, narrowing == null ? value : narrowing.apply(value));
+    }
+
+    private void writeExact(WritableVector vector, int row, BigDecimal number) {
+        if (direct != BaseType.NUMERIC) {
+            writeBytes(vector, row, number.toPlainString().getBytes(UTF_8));
+        } else if ((number.scale() <= scale && number.precision() - number.scale() <= precision - scale)
+                || NeededDigits.of(number).fit(scale)) {
+            store(vector, row, number.setScale(scale, RoundingMode.UNNECESSARY));
+        } else {
+            throw new NoRoom();
+        }
     }
 
     /** For a value that is no float, and that has the vector's type and scale. */

@@ -15,17 +15,24 @@ import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.dml.RuleTranslator;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.types.SqlType;
 import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.TableValidator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -71,8 +78,10 @@ public record RestoreTable(
         Rows oldColumns = engine.aside(connection -> connection.query("DESCRIBE $1", oldRows));
 
         boolean exists = exists(then);
+        Map<String, Sql> converted = exists ? converted(old) : Map.of();
         if (exists) {
-            requireSameColumns(tableName, snapshot, oldColumns, sql().query("DESCRIBE FROM $1", table));
+            requireSameColumns(
+                    tableName, snapshot, oldColumns, sql().query("DESCRIBE FROM $1", table), converted.keySet());
         } else {
             create(old, oldColumns, snapshot);
             rules.restore();
@@ -82,11 +91,33 @@ public record RestoreTable(
             if (exists) {
                 sql().write("DELETE FROM $1", table);
             }
-            sql().write("INSERT INTO $1 BY NAME FROM $2", table, copied(oldRows));
+            Sql values = Sql.list(
+                    old.columnNames(),
+                    column -> Sql.of("$1 AS $2", converted.getOrDefault(column, Sql.name(column)), Sql.name(column)));
+            sql().write("INSERT INTO $1 BY NAME SELECT $2 FROM $3", table, values, copied(oldRows));
             return table;
         });
         new TableValidator(context.transaction(), context.environment())
                 .validate(new RelationName(then.schema(), then.name()));
+    }
+
+    /** The old values of the columns that have the same type for clients now, but that DuckDB holds in another way. */
+    private Map<String, Sql> converted(Relation old) {
+        Map<String, Sql> values = new HashMap<>();
+        context.environment().table(List.of(old.schema(), old.name())).ifPresent(table -> {
+            for (Attribute then : old.columns()) {
+                SqlType type = then.type();
+                table.column(then.name())
+                        .filter(now -> now.type().isPlainNumeric() || now.type().isHeldAsText())
+                        .filter(now -> now.type().onWire().equals(type.onWire())
+                                && now.type().dimensions() == type.dimensions()
+                                && !now.type().equals(type))
+                        .map(now -> RuleTranslator.of(context.environment(), table)
+                                .stored(Value.ofColumn(Sql.name(now.name()), type), now))
+                        .ifPresent(value -> values.put(then.name(), value.sql()));
+            }
+        });
+        return values;
     }
 
     /** The table, once no foreign key of its can be missed. If it is new, the writers of its parents know none yet. */
@@ -131,9 +162,12 @@ public record RestoreTable(
                 .exists();
     }
 
-    private static void requireSameColumns(String tableName, long snapshot, Rows old, Rows present) {
-        List<String> then = old.map(column -> nameAndType(column).text());
-        List<String> now = present.map(column -> nameAndType(column).text());
+    private static void requireSameColumns(
+            String tableName, long snapshot, Rows old, Rows present, Set<String> converted) {
+        Function<Row, String> text =
+                column -> (converted.contains(column.text(0)) ? Sql.name(column.text(0)) : nameAndType(column)).text();
+        List<String> then = old.map(text);
+        List<String> now = present.map(text);
         if (!Set.copyOf(then).equals(Set.copyOf(now))) {
             throw SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
                     .error("the columns of \"%s\" have changed since snapshot %d", tableName, snapshot)

@@ -9,6 +9,7 @@ import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.sql.rules.Backend;
+import io.lakegate.worker.sql.rules.Misfits;
 import io.lakegate.worker.transaction.AddedFiles;
 import io.lakegate.worker.transaction.DeferredChecks;
 import io.lakegate.worker.transaction.EndActions;
@@ -88,7 +89,7 @@ final class SessionParts {
         locks = new SessionLocks(lockOwner, endActions, shared.locks);
         sequences = new SessionSequences(engine, transaction, shared.counters, shared.uploads);
         GatewayLine gateway = shared.system.activity().gateway();
-        Backend backend = new SessionBackend(engine, transaction, reports, sequences, locks, gateway);
+        Backend backend = new SessionBackend(engine, transaction, reports, sequences, locks, gateway, new Misfits());
         deferredChecks = new DeferredChecks(engine, endActions, shared.buffers);
         environment = new SessionEnvironment(engine, transaction, backend, lake, shared.snapshots, deferredChecks);
         engine.serve(environment);

@@ -49,6 +49,9 @@ final class BoundStatement implements AutoCloseable {
     /** Whether a write is left to DuckDB if it can be, because the transaction has locked all the rows. */
     boolean prefersDirect;
 
+    /** Whether it is staged even so, because it may meet {@link Misfits} where DuckDB's work cannot be undone. */
+    boolean needsStaging;
+
     private final SessionConnection engine;
     private final SessionEnvironment environment;
     private final Translator.Destination destination;
@@ -153,6 +156,9 @@ final class BoundStatement implements AutoCloseable {
     }
 
     private ChangePlanner.Mode wantedMode() {
+        if (needsStaging) {
+            return ChangePlanner.Mode.STAGED;
+        }
         return prefersDirect ? ChangePlanner.Mode.NEEDED : wantedMode.get();
     }
 

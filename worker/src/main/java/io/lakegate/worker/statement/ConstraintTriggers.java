@@ -53,6 +53,10 @@ public final class ConstraintTriggers {
         this.deferred = deferred;
     }
 
+    EnginePlanner planner() {
+        return planner.get();
+    }
+
     private StatementContext context() {
         return planner.get().context();
     }

@@ -6,6 +6,7 @@ import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.Script;
+import io.lakegate.worker.sql.rules.Misfits;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,7 +23,16 @@ final class DefinitionPlan extends ScriptPlan {
         }
         Script script = translateToRun();
         List<Long> counts = new ArrayList<>();
-        List<SqlException> notices = script.run(step -> counts.add(runStep(step, parameters, Result::count)));
+        List<SqlException> notices;
+        try {
+            // A stage that can make room for them does so, and has them forgotten.
+            notices = context.environment()
+                    .backend()
+                    .misfits()
+                    .watch(() -> script.run(step -> counts.add(runStep(step, parameters, Result::count))));
+        } catch (Misfits.Found found) {
+            throw found.refusal();
+        }
         checkStoredRows();
         long count = counts.isEmpty() ? 0 : counts.getFirst();
         return new Outcome.Done(script.counts() ? kind.tag(count) : kind.command(), count, notices);

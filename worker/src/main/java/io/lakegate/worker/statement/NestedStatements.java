@@ -119,13 +119,13 @@ record NestedStatements(EnginePlanner planner, Environment.@Nullable Relation ke
         if (before != null) {
             settings.set(Settings.DIALECT, List.of("postgres"), true);
         }
-        planner.context().environment().offerKeys(keys);
+        Environment.Relation outer = planner.context().environment().offerKeys(keys);
         try {
             return statement.get();
         } catch (SqlException e) {
             throw e.without(SqlException.Field.POSITION);
         } finally {
-            planner.context().environment().offerKeys(null);
+            planner.context().environment().offerKeys(outer);
             if (before != null) {
                 settings.revert(before);
             }

@@ -23,6 +23,7 @@ import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.rules.Misfits;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.staging.KeyChecks;
@@ -51,6 +52,7 @@ final class StagedWrite implements AutoCloseable {
     private final StatementContext context;
     private final SessionConnection engine;
     private final Transaction transaction;
+    private final Misfits misfits;
     private final BoundStatement statement;
     final ChangePlan plan;
     private final Optional<ConstantRows> constants;
@@ -62,6 +64,7 @@ final class StagedWrite implements AutoCloseable {
         context = statement.context;
         engine = context.engine();
         transaction = context.transaction();
+        misfits = context.environment().backend().misfits();
         this.statement = statement;
         this.plan = plan;
         ChangedTable target = plan.changes().getFirst().target();
@@ -92,7 +95,8 @@ final class StagedWrite implements AutoCloseable {
         try {
             for (int attempt = 1; attempt == 1 || !statement.isOutdated(); attempt++) {
                 prepareTables(locks);
-                if (!stage(parameters, buffered, chosen)) {
+                RowBuffer only = chosen;
+                if (!misfits.watch(() -> stage(parameters, buffered, only))) {
                     lockAllRows(plan.changes().getLast());
                     break;
                 }
@@ -276,8 +280,10 @@ final class StagedWrite implements AutoCloseable {
                 long before = rows.size();
                 rows.add(chunk);
                 List<RowCheck> checks = subplan.checks();
-                Vector violations =
-                        checks.isEmpty() ? null : chunk.column(rows.columns().size() - 1);
+                // The NULL that stands for a misfit may break a rule that the value would not.
+                Vector violations = checks.isEmpty() || misfits.any()
+                        ? null
+                        : chunk.column(rows.columns().size() - 1);
                 for (int row = 0; violations != null && row < chunk.size(); row++) {
                     if (!violations.isNull(row)) {
                         throw refusal(subplan, rows, before + row, checks.get(violations.getInt(row)));

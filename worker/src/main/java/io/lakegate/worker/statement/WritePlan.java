@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class WritePlan extends RowPlan {
     final BatchWrite batch = new BatchWrite(this);
 
+    private final PointMoves moves = new PointMoves(context);
+
     private @Nullable StagedWrite staged;
 
     /** Its table, if it has a direct form. */
@@ -51,15 +53,16 @@ final class WritePlan extends RowPlan {
         if (statement.returnsRows) {
             return super.execute(parameters, formats);
         }
-        long count = runStaged(parameters, null).orElseGet(() -> runWhole(parameters));
+        long count = moves.untilFits(() -> runStaged(parameters, null).orElseGet(() -> runWhole(parameters)));
         return new Outcome.Done(kind.tag(count), count);
     }
 
     private long runWhole(Parameters parameters) {
-        long count;
-        try (Result result = start(transaction.prepareToRunBeside(kind), parameters, DescribeMode.RUNS_LATER)) {
-            count = result.count();
-        }
+        long count = moves.runWhole(() -> {
+            try (Result result = start(transaction.prepareToRunBeside(kind), parameters, DescribeMode.RUNS_LATER)) {
+                return result.count();
+            }
+        });
         checkStoredRows();
         return count;
     }
@@ -70,7 +73,7 @@ final class WritePlan extends RowPlan {
         try {
             StagedWrite.Reader reader =
                     (result, sql) -> rows.add(rowsOf(result, sql, encoding).spoolThen(() -> {}));
-            return runStaged(parameters, reader).isPresent()
+            return moves.untilFits(() -> runStaged(parameters, reader)).isPresent()
                     ? rows.getFirst()
                     : streamFromEngine(parameters, encoding).spoolThen(this::checkStoredRows);
         } catch (RuntimeException e) {
@@ -118,7 +121,12 @@ final class WritePlan extends RowPlan {
                         Optional.of(plan.changes().getLast().target().table()));
         statement.prefersDirect =
                 directTable.filter(transaction.locks()::hasAllRows).isPresent();
-        return staged(false);
+        StagedWrite write = staged(false);
+        if (write == null && !statement.needsStaging && moves.needsStaging(statement)) {
+            statement.needsStaging = true;
+            return staged(false);
+        }
+        return write;
     }
 
     /** Locks the tables that it writes, and brings the translation up to date. */

@@ -7,6 +7,7 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Backend;
+import io.lakegate.worker.sql.rules.Misfits;
 import io.lakegate.worker.sql.rules.RowChoice;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,8 @@ public record SessionBackend(
         SessionReports reports,
         SessionSequences sequences,
         SessionLocks locks,
-        GatewayLine gateway)
+        GatewayLine gateway,
+        Misfits misfits)
         implements Backend {
     @Override
     public int pid() {

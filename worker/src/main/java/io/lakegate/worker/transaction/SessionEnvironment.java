@@ -176,8 +176,10 @@ public final class SessionEnvironment implements Environment {
     }
 
     /** Until it is called with null, statements can read these as {@link KeyQuery#RELATION}. */
-    public void offerKeys(@Nullable Relation keys) {
+    public @Nullable Relation offerKeys(@Nullable Relation keys) {
+        Relation before = offeredKeys;
         offeredKeys = keys;
+        return before;
     }
 
     @Override

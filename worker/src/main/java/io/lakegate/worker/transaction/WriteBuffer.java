@@ -69,7 +69,7 @@ public final class WriteBuffer {
         return !tables.isEmpty();
     }
 
-    Map<Long, TableChanges> tables() {
+    public Map<Long, TableChanges> tables() {
         return tables;
     }
 

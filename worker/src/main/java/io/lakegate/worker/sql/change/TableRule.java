@@ -16,6 +16,9 @@ public sealed interface TableRule {
     /** The column's type has values that a Parquet file would change. */
     record ParquetLimit(Attribute column) implements TableRule {}
 
+    /** The column is a numeric with no declared scale, and so must not round a value. */
+    record PlainNumeric(Attribute column) implements TableRule {}
+
     record Domain(Attribute column) implements TableRule {}
 
     /** @param inEngine whether DuckDB is sure to know of it, and so refuses a NULL by itself */

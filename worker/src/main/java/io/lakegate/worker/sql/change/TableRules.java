@@ -73,7 +73,11 @@ public record TableRules(List<TableRule> all) {
                     && Declarations.Column.NONE.withType(type).type() != null) {
                 rules.add(new TableRule.DeclaredType(column));
             }
+            if (type.isPlainNumeric()) {
+                rules.add(new TableRule.PlainNumeric(column));
+            }
             if (table.origin() != Relation.Origin.TEMPORARY
+                    && !type.isHeldAsText()
                     && (column.limited() || type.base() == BaseType.INTERVAL || type.base() == BaseType.TIMETZ)) {
                 rules.add(new TableRule.ParquetLimit(column));
             }
@@ -133,7 +137,7 @@ public record TableRules(List<TableRule> all) {
         return switch (rule) {
             case TableRule.Default(Attribute column) ->
                 addsNoValue || translatesValues || path == CONSTANT_ROWS || given.test(column.name());
-            case TableRule.DeclaredType _ ->
+            case TableRule.DeclaredType _, TableRule.PlainNumeric _ ->
                 addsNoValue || translatesValues || path == CONSTANT_ROWS || path == STREAMED_COPY;
             case TableRule.ParquetLimit _ -> addsNoValue || translatesValues || path == STREAMED_COPY;
             case TableRule.NotNull(Attribute column, boolean inEngine) ->

@@ -19,7 +19,9 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Action;
+import io.lakegate.worker.sql.types.NeededDigits;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,17 +81,23 @@ final class Alterations {
                 .filter(Action.SetType.class::isInstance)
                 .map(Action.SetType.class::cast)
                 .toList();
+        Map<String, NeededDigits> reserved = new HashMap<>();
         for (Action action : alter.actions().stream()
                 .sorted(Comparator.comparing(Action::pass))
                 .toList()) {
             if (action instanceof Action.NoOp noOp) {
                 noOp.columns().forEach(column -> ddl.then(target, (_, current) -> current.requireColumn(column)));
                 Optional.ofNullable(noOp.notice()).ifPresent(ddl.script()::notice);
+            } else if (action instanceof Action.ReserveDigits(String column, int whole, int fraction)) {
+                reserved.merge(column, new NeededDigits(whole, fraction), NeededDigits::and);
             } else if (!(action instanceof Action.SetType)) {
                 ddl.then(target, (next, current) -> new Alterations(next, current).alter(action));
             } else if (action.equals(types.getFirst())) {
                 ddl.then(target, (next, current) -> new TypeChanges(next, current).apply(types));
             }
+        }
+        if (!reserved.isEmpty()) {
+            ddl.then(target, (next, current) -> new NumericPoints(next, current).reserve(reserved));
         }
     }
 
@@ -111,7 +119,8 @@ final class Alterations {
             case Action.RenameColumn rename -> renameColumn(rename);
             case Action.AddColumn add -> addColumn(add);
             case Action.DropColumn drop -> dropColumn(drop);
-            case Action.SetType _, Action.NoOp _ -> throw new IllegalStateException("no stage of its own: " + action);
+            case Action.SetType _, Action.ReserveDigits _, Action.NoOp _ ->
+                throw new IllegalStateException("no stage of its own: " + action);
             case Action.SetDefault set -> setDefault(set);
             case Action.SetNotNull set -> setNotNull(set);
             case Action.OfConstraint change -> new ConstraintChanges(ddl, relation).apply(change.change());
@@ -222,7 +231,7 @@ final class Alterations {
     void requireInDomain(String name) {
         Attribute column = relation.requireColumn(name);
         DomainRules.of(ddl.context(), column).ifPresent(domain -> {
-            for (RowCheck check : domain.checks(Value.of(Sql.name(name), column.type()))) {
+            for (RowCheck check : domain.checks(Value.ofColumn(Sql.name(name), column.type()))) {
                 if (ddl.finds("FROM $1 WHERE $2", target, check.violated())) {
                     throw check.error().apply("");
                 }
@@ -247,6 +256,13 @@ final class Alterations {
         } else {
             Sql stored = rules.defaultValue(column).sql();
             ddl.add("UPDATE $1 SET $2 = $3", target, Sql.name(column.name()), stored.detached());
+        }
+        if (column.type().isPlainNumeric()) {
+            NumericPoints.afterFilling(
+                    ddl,
+                    target,
+                    false,
+                    (next, table) -> new Alterations(next, table).fill(table.requireColumn(column.name())));
         }
         if (column.notNull()) {
             ddl.then(target, (next, table) -> new Alterations(next, table).requireNoNulls(column));

@@ -15,6 +15,7 @@ import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.query.TypeNames;
 import io.lakegate.worker.sql.remedy.ParquetValues;
+import io.lakegate.worker.sql.rules.PlainNumerics;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -38,7 +39,12 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     record Column(Sql sql, Declarations.Column declared) {}
 
     /** A type, which is opaque if only DuckDB has it. A domain is its OID, and otherwise zero, beside its base type. */
-    record Type(SqlType type, Sql sql, long domain) {}
+    record Type(SqlType type, Sql sql, long domain) {
+        /** The same to clients, but held by DuckDB in this way. */
+        Type holding(SqlType held) {
+            return new Type(held, held.sql(), domain);
+        }
+    }
 
     /**
      * Lakegate fills defaults from the text. DuckDB gets one too where it can, for those who write with a plain DuckDB.
@@ -66,9 +72,12 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     /** For a column of the table under this name. */
     Type type(TypeName parsed, QualifiedName table) {
         Type type = type(parsed);
-        return type.type().isOpaque() && !table.isTemporary()
+        if (table.isTemporary()) {
+            return type;
+        }
+        return type.type().isOpaque()
                 ? new Type(type.type(), ParquetValues.exactTypes(type.sql()), type.domain())
-                : type;
+                : type.holding(type.type().inLake());
     }
 
     Type type(TypeName parsed) {
@@ -96,9 +105,9 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
         Expression expression = parsed.value();
         SqlType.Field field = new SqlType.Field(column, type);
         Value assigned = context.at(expression.at(), () -> context.typing().assign(value(expression), field));
-        Value value = table.isTemporary() ? assigned : context.typing().persisted(assigned);
+        Value value = table.isTemporary() ? assigned : context.typing().persisted(assigned, type);
         Expression.Literal literal = literal(expression).orElse(null);
-        if (value.isNull() || (literal != null && literal.kind() == LiteralKind.NULL)) {
+        if (assigned.isNull() || (literal != null && literal.kind() == LiteralKind.NULL)) {
             return Optional.empty();
         }
         if (type.isArray()) {
@@ -114,6 +123,10 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
             String shown =
                     SequenceNames.qualified(context.typing().environment().catalog(), printed(parsed));
             return Optional.of(new Default(needsLakegate ? null : Sql.of("($1)", value), false, shown));
+        }
+        if (PlainNumerics.mayMisfit(value.sql().text())) {
+            // The column's point is moved when a row takes the default.
+            return Optional.of(new Default(null, false, shownConstant(parsed, type, literal.value())));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
         String constant = evaluator.apply(value.sql());
@@ -208,7 +221,7 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
             return parsed.text();
         }
         String text = switch (column.base()) {
-            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID, JSONB -> constant;
+            case DATE, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID, JSONB -> constant;
             default -> literal.value();
         };
         if ((column.is(BaseType.INT4) && text.matches("\\d+"))

@@ -18,6 +18,7 @@ import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.syntax.Parsing;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** CREATE TABLE, CREATE TABLE AS and CREATE VIEW. */
 record Creations(DdlContext ddl) {
@@ -131,19 +133,21 @@ record Creations(DdlContext ddl) {
         if (!mayCreate(head, target, create.object())) {
             return;
         }
-        List<Value> values = stored.values(!view && !target.isTemporary());
+        List<SqlType> types = view ? Value.types(stored.inView()) : stored.columnTypes(target);
+        List<SqlType.Field> columns = new ArrayList<>();
         Optional<Relation> replaced = ddl.occupant(target).filter(_ -> view);
         Declarations declared = traits(head, target);
         List<String> names = stored.rows().isOpen() ? List.of() : names(create, stored.rows());
         if (!names.isEmpty()) {
-            replaced.ifPresent(old -> Views.requireSameColumns(old, names, values));
+            replaced.ifPresent(old -> Views.requireSameColumns(old, names, types));
         }
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
             String comment = replaced.flatMap(old -> old.column(name))
                     .map(Attribute::comment)
                     .orElse(null);
-            declared = declared.with(name, Declarations.Column.of(values.get(i).type(), null, comment));
+            declared = declared.with(name, Declarations.Column.of(types.get(i), null, comment));
+            columns.add(new SqlType.Field(name, types.get(i)));
         }
         if (!create.object().equals("table")) {
             stored.relations().forEach(ddl.locks()::dependency);
@@ -154,10 +158,12 @@ record Creations(DdlContext ddl) {
                     Relation.namesOf(stored.relations()));
             declared = view ? declared : declared.materialized(create.withData());
         }
-        Sql query = stored.rows().sql(values);
-        if (!view && !target.isTemporary()) {
-            query = stored.forParquet(query);
-        }
+        // A query cannot run again once a table that it may read has been replaced.
+        boolean movesPoints = ddl.occupant(target)
+                .filter(old -> stored.relations().stream()
+                        .anyMatch(read -> read.oid() == old.oid() || read.kind().hasQuery()))
+                .isEmpty();
+        Sql query = view ? stored.rows().sql(stored.inView()) : stored.inTable(target, columns, movesPoints);
         if (!create.withData()) {
             query = Sql.of("SELECT * FROM ($1) LIMIT 0", query);
             ddl.script().runsNoQuery();
@@ -169,6 +175,28 @@ record Creations(DdlContext ddl) {
         replaced.ifPresent(old -> ddl.copyComment(old, target));
         ddl.script().keep(target.record(), declared);
         Partitions.created(ddl, target, head.options().layout());
+        if (replaced.isPresent()) {
+            followScales(replaced.get(), types);
+        } else if (!view && types.stream().anyMatch(SqlType::isPlainNumeric)) {
+            refillIfNeeded(ddl, target, stored);
+        }
+    }
+
+    /** The views over a view have its scales in their translations. */
+    private void followScales(Relation old, List<SqlType> types) {
+        List<Attribute> columns = old.columns();
+        if (IntStream.range(0, Math.min(columns.size(), types.size()))
+                .anyMatch(i -> columns.get(i).type().scale() != types.get(i).scale())) {
+            ddl.then(ddl.qualify(old), (next, view) -> new DependentViews(next).followTypes(view));
+        }
+    }
+
+    /** The query is not translated again, because the new table may hide one that it reads. */
+    private static void refillIfNeeded(DdlContext ddl, QualifiedName target, StoredQuery query) {
+        NumericPoints.afterFilling(ddl, target, true, (next, table) -> {
+            next.add("INSERT INTO $1 SELECT * FROM ($2)", target, query.inTable(target, table.fields(), true));
+            refillIfNeeded(next, target, query);
+        });
     }
 
     private QualifiedName nameFor(Definition.CreateFromQuery create, StoredQuery stored) {

@@ -114,6 +114,27 @@ final class DependentViews {
         }
     }
 
+    /** Translates the views over a relation again, at any depth, after the scale of one of its numerics has changed. */
+    void followTypes(Relation relation) {
+        List<Relation> views = new ArrayList<>(List.of(relation));
+        for (int i = 0; i < views.size(); i++) {
+            of(views.get(i)).stream()
+                    .filter(view -> view.kind() == Relation.Kind.VIEW && !views.contains(view))
+                    .forEach(views::add);
+        }
+        for (Relation view : lowestFirst(ddl.catalog(), views.subList(1, views.size()))) {
+            String text = view.declared().query();
+            if (text != null) {
+                QualifiedName name = ddl.qualify(view);
+                ddl.locks().record(name.record());
+                ddl.then(
+                        name,
+                        (next, now) -> new Views(next)
+                                .redefine(now, name, now.viewSql().orElseThrow(), next.uses(now), now.columnNames()));
+            }
+        }
+    }
+
     /** The query goes on using the column's old name, which it gets as an alias. */
     void followRename(Relation relation, Attribute column) {
         int index = relation.columns().indexOf(column);

@@ -13,10 +13,14 @@ import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.QueryText;
 import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.remedy.ParquetValues;
+import io.lakegate.worker.sql.rules.PlainNumerics;
+import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -77,16 +81,42 @@ record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlCon
         reads.uses().forEach(use -> ddl.environment().requirePopulated(use.name()));
     }
 
-    /** @param persisted whether the values go into the lake's files */
-    List<Value> values(boolean persisted) {
+    /** Its values, in the types that the columns of a view have. */
+    List<Value> inView() {
+        return rows.values().stream().map(Value::stored).toList();
+    }
+
+    /** The types of the columns of a new table for its rows. */
+    List<SqlType> columnTypes(QualifiedName table) {
         return rows.values().stream()
-                .map(Value::stored)
-                .map(value -> persisted ? ddl.context().typing().persisted(value) : value)
+                .map(value -> value.type().isPlainNumeric() ? PlainNumerics.columnFor(value) : value.type())
+                .map(type -> table.isTemporary() ? type : type.inLake())
                 .toList();
     }
 
-    /** For the types that {@link #values} cannot see into. */
-    Sql forParquet(Sql query) {
+    /**
+     * Its rows, as a table with these columns is to hold them.
+     *
+     * @param columns none if only DuckDB knows them
+     * @param movesPoints whether the caller makes room for numerics that do not fit
+     */
+    Sql inTable(QualifiedName table, List<SqlType.Field> columns, boolean movesPoints) {
+        Typing typing = ddl.typing();
+        Declarations.Name name = new Declarations.Name(table.schema(), movesPoints ? table.name() : "");
+        List<Value> values = new ArrayList<>(rows.values());
+        for (int i = 0; i < values.size(); i++) {
+            Value value = values.get(i);
+            SqlType type = columns.isEmpty() ? value.type() : columns.get(i).type();
+            value = type.isPlainNumeric() && !columns.isEmpty()
+                    ? typing.assign(value, columns.get(i), name).castTo(type)
+                    : value.stored();
+            values.set(i, table.isTemporary() ? value : typing.persisted(value, type));
+        }
+        return table.isTemporary() ? rows.sql(values) : forParquet(rows.sql(values));
+    }
+
+    /** For the types that the translator cannot see into. */
+    private Sql forParquet(Sql query) {
         boolean hidden = rows.values().stream()
                 .map(Value::type)
                 .anyMatch(type -> type.base() == BaseType.RECORD || type.isOpaque());
@@ -105,7 +135,8 @@ record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlCon
                     .withHint("Drop it and create it again.");
         }
         // As plain text, since its positions are not in the client's statement.
-        Sql query = rows.sql(values(relation.kind().isStored()));
-        return (relation.kind().isStored() ? forParquet(query) : query).detached();
+        List<SqlType.Field> columns = rows.isOpen() ? List.of() : relation.fields();
+        return (relation.kind().isStored() ? inTable(ddl.qualify(relation), columns, true) : rows.sql(inView()))
+                .detached();
     }
 }

@@ -61,7 +61,10 @@ final class TableRewrites {
             Sql type = replacement.type();
             layout.clauses().forEach(clause -> Partitions.requireHashable(clause, column.name(), type.text()));
             Sql fallback = replacement.fallback() == null ? Sql.empty() : Sql.of(" DEFAULT $1", replacement.fallback());
-            Sql notNull = Sql.of(table.requireColumn(column.name()).notNull() ? " NOT NULL" : "");
+            // A new numeric column whose point is moved has yet to be filled, and its record goes on requiring values.
+            boolean isUnfilled = replacement.value().type().isPlainNumeric()
+                    && table.declared().column(column.name()).notNull();
+            Sql notNull = Sql.of(table.requireColumn(column.name()).notNull() && !isUnfilled ? " NOT NULL" : "");
             definitions.add(Sql.of("$1 $2$3$4", name, type, fallback, notNull));
             Value value = replacement.value();
             boolean unchecked =

@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.rules.PlainNumerics;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -14,6 +15,7 @@ import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.NeededDigits;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,9 +63,13 @@ final class TypeChanges {
 
     private void plan(Action.SetType set) {
         Attribute column = table.requireColumn(set.column());
-        ColumnDefinitions.Type newType = ddl.columns().type(set.type(), target);
+        Expression using = set.using() == null
+                ? new Expression.Name(List.of(set.column()), set.type().at())
+                : set.using();
+        Value given = new Expressions(ddl.context(), Scope.of(table)).value(using);
+        ColumnDefinitions.Type newType = withRoomFor(given, ddl.columns().type(set.type(), target), column);
         SqlType to = newType.type();
-        Value value = converted(set, column, newType);
+        Value value = converted(given, set, column, newType);
         requireNoReaders(column);
         new GeneratedColumns(ddl, table).requireRetypable(column);
         Sql name = Sql.name(column.name());
@@ -135,15 +141,28 @@ final class TypeChanges {
 
     private boolean isAssignable(Value value, SqlType to) {
         return ddl.typing()
-                .tryConvert(value, to, Conversions.Context.ASSIGNMENT)
+                .tryConvert(value, to.inQuery(), Conversions.Context.ASSIGNMENT)
                 .isPresent();
     }
 
-    private Value converted(Action.SetType set, Attribute column, ColumnDefinitions.Type newType) {
-        Expression parsed = set.using() == null
-                ? new Expression.Name(List.of(set.column()), set.type().at())
-                : set.using();
-        Value value = new Expressions(ddl.context(), Scope.of(table)).value(parsed);
+    /** A plain numeric gets its point where the table's values need it. */
+    private ColumnDefinitions.Type withRoomFor(Value value, ColumnDefinitions.Type type, Attribute column) {
+        SqlType to = type.type();
+        if (!to.isPlainNumeric() || !isAssignable(value, to)) {
+            return type;
+        }
+        if (!PlainNumerics.mayMisfit(ddl.typing()
+                .assign(value, new SqlType.Field(column.name(), to))
+                .sql()
+                .text())) {
+            return type;
+        }
+        Value number = ddl.typing().convert(value, to, Conversions.Context.ASSIGNMENT);
+        NeededDigits digits = new NumericPoints(ddl, table).digitsOf(number, to);
+        return type.holding(digits.typeOf(column.name()).withDimensions(to.dimensions()));
+    }
+
+    private Value converted(Value value, Action.SetType set, Attribute column, ColumnDefinitions.Type newType) {
         SqlType to = newType.type();
         if (to.isOpaque()) {
             return Value.of(to, "CAST($1 AS $2)", value, newType.sql());
@@ -163,13 +182,13 @@ final class TypeChanges {
                                     : "You might need to add an explicit cast.");
         }
         Value assigned = ddl.typing().assign(value, new SqlType.Field(set.column(), to));
-        return target.isTemporary() ? assigned : ddl.typing().persisted(assigned);
+        return target.isTemporary() ? assigned : ddl.typing().persisted(assigned, to);
     }
 
     /** Django and others write USING column::type even where it says nothing. */
     private boolean onlyCasts(Action.SetType set, SqlType to) {
         Expression using = set.using() instanceof Expression.Cast cast
-                        && ddl.columns().type(cast.type()).type().equals(to)
+                        && ddl.columns().type(cast.type()).type().equals(to.inQuery())
                 ? cast.operand()
                 : set.using();
         return using == null

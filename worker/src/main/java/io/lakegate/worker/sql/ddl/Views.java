@@ -26,15 +26,31 @@ record Views(DdlContext ddl) {
         Declarations declared = view.declared();
         boolean foreign = declared.query() == null;
         if (view.kind() == Relation.Kind.VIEW) {
-            Sql query = foreign
-                    ? Sql.verbatim(text)
-                    : StoredQuery.of(ddl, text, uses).sqlFor(view);
+            Sql query = Sql.verbatim(text);
+            if (!foreign) {
+                StoredQuery stored = StoredQuery.of(ddl, text, uses);
+                query = stored.sqlFor(view);
+                declared = withScales(declared, view, stored);
+            }
             ddl.add("CREATE OR REPLACE $1 ($2) AS $3", target.created("VIEW"), Sql.names(names), query);
             ddl.copyComment(view, target);
         }
         List<String> old = view.columnNames();
         declared = declared.renaming(IntStream.range(0, old.size()).boxed().collect(toMap(old::get, names::get)));
         ddl.script().keep(target.record(), foreign ? declared : declared.withQuery(text, uses));
+    }
+
+    /** The scale of a plain numeric follows those of the columns that it is computed from. */
+    private static Declarations withScales(Declarations declared, Relation view, StoredQuery query) {
+        Declarations changed = declared;
+        List<SqlType> types = query.rows().isOpen() ? List.of() : Value.types(query.inView());
+        for (int i = 0; i < types.size(); i++) {
+            SqlType type = types.get(i);
+            if (type.isPlainNumeric()) {
+                changed = changed.changing(view.columns().get(i).name(), was -> was.withType(type));
+            }
+        }
+        return changed;
     }
 
     /** Makes the view again under another name. */
@@ -65,13 +81,13 @@ record Views(DdlContext ddl) {
     }
 
     /** CREATE OR REPLACE VIEW may only add columns at the end. */
-    static void requireSameColumns(Relation view, List<String> names, List<Value> values) {
+    static void requireSameColumns(Relation view, List<String> names, List<SqlType> types) {
         if (names.size() < view.columns().size()) {
             throw SqlState.INVALID_TABLE_DEFINITION.error("cannot drop columns from view");
         }
         for (int i = 0; i < view.columns().size(); i++) {
             Attribute old = view.columns().get(i);
-            SqlType type = values.get(i).type();
+            SqlType type = types.get(i);
             if (!old.name().equals(names.get(i))) {
                 throw SqlState.INVALID_TABLE_DEFINITION
                         .error("cannot change name of view column \"%s\" to \"%s\"", old.name(), names.get(i))
@@ -85,7 +101,7 @@ record Views(DdlContext ddl) {
         }
     }
 
-    /** A computed numeric is stored with a precision that nobody declared. */
+    /** An older release gave a computed numeric a precision that nobody declared. */
     private static boolean differ(SqlType old, SqlType type) {
         if (old.isOpaque() || type.isOpaque() || type.base() == BaseType.RECORD) {
             return false;
@@ -108,9 +124,7 @@ record Views(DdlContext ddl) {
         QualifiedName target = ddl.qualify(view);
         ddl.add("TRUNCATE $1", target);
         if (refresh.withData()) {
-            StoredQuery query = StoredQuery.of(ddl, view);
-            query.requirePopulated();
-            ddl.add("INSERT INTO $1 SELECT * FROM ($2)", target, query.sqlFor(view));
+            fill(view);
             ddl.then(target, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
 
@@ -131,5 +145,12 @@ record Views(DdlContext ddl) {
                     .withHint(
                             "Create a unique index with no WHERE clause on one or more columns of the materialized view.");
         }
+    }
+
+    private void fill(Relation view) {
+        StoredQuery query = StoredQuery.of(ddl, view);
+        query.requirePopulated();
+        ddl.add("INSERT INTO $1 SELECT * FROM ($2)", ddl.qualify(view), query.sqlFor(view));
+        NumericPoints.afterFilling(ddl, ddl.qualify(view), true, (next, emptied) -> new Views(next).fill(emptied));
     }
 }

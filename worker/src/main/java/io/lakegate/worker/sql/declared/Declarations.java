@@ -132,11 +132,14 @@ public record Declarations(
                 case UNKNOWN, RECORD -> false;
                 // The widest decimal with 18 digits after the point stands for a bare numeric.
                 case NUMERIC ->
-                    modifier != PgType.NO_MODIFIER
-                            && (type.engineName().startsWith(SqlType.NUMERIC.engineName())
-                                    || (modifier - 4) >> 16 > SqlType.MAX_DIGITS);
+                    type.isPlainNumeric()
+                            ? !type.element().equals(SqlType.NUMERIC)
+                            : modifier != PgType.NO_MODIFIER
+                                    && (type.engineName().startsWith(SqlType.NUMERIC.engineName())
+                                            || (modifier - 4) >> 16 > SqlType.MAX_DIGITS);
                 case BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, BYTEA, TEXT, JSON, UUID, DATE -> type.hasLabels();
-                case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL -> modifier != PgType.NO_MODIFIER;
+                case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL ->
+                    modifier != PgType.NO_MODIFIER || type.isHeldAsText();
                 default -> true;
             };
         }

@@ -25,7 +25,10 @@ import tools.jackson.databind.node.ObjectNode;
 /** The stored form of {@link Declarations}: a query that selects one JSON literal. */
 final class RecordFormat {
     /** A reader skips keys that it does not know, so only a change of meaning needs a new version. */
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
+
+    /** A record keeps this version unless it needs the next, so that an older release can go on using its relation. */
+    private static final int FIRST_VERSION = 1;
 
     /** DuckLake replaces the lake's alias before a dot, and its own {PLACEHOLDERS}, even inside a view's strings. */
     private static final Pattern REPLACED = Pattern.compile("\\.|\\{(?=[A-Z])");
@@ -58,7 +61,7 @@ final class RecordFormat {
             }
             boolean shaped =
                     root.path("columns").isArray() && !root.path("constraints").isValueNode();
-            return version == VERSION && shaped ? read(root) : DAMAGED;
+            return version >= FIRST_VERSION && shaped ? read(root) : DAMAGED;
         } catch (JacksonException | IllegalArgumentException e) {
             return DAMAGED;
         }
@@ -101,7 +104,8 @@ final class RecordFormat {
                 ? Optional.of(SqlType.of(PARTS.treeToValue(column.get("enum"), PgType.Enumeration.class)))
                 : SqlType.named(column.path("type").asString(""));
         return new Column(
-                scalar.map(type -> type.withModifier(column.path("modifier").asInt(-1)))
+                scalar.map(type -> held(type, column))
+                        .map(type -> type.withModifier(column.path("modifier").asInt(-1)))
                         .map(type ->
                                 type.withDimensions(column.path("dimensions").asInt(0)))
                         .orElse(null),
@@ -111,6 +115,23 @@ final class RecordFormat {
                 column.path("notNull").asBoolean(false),
                 part(column, "generation", Generation.class),
                 column.path("domain").asLong(0));
+    }
+
+    private static SqlType held(SqlType type, JsonNode column) {
+        if (column.has("scale")) {
+            return SqlType.numeric(
+                    column.path("scale").asInt(0), column.path("scaleVaries").asBoolean(true));
+        }
+        return column.path("asText").asBoolean(false) ? type.inLake() : type;
+    }
+
+    /** The first version's readers would take an interval for text, and round what they write to a plain numeric. */
+    private static int version(Declarations declared) {
+        boolean keepsRows = declared.query() == null || declared.traits().materialized();
+        boolean isNewer = declared.columns().values().stream()
+                .flatMap(column -> Stream.ofNullable(column.type()))
+                .anyMatch(type -> type.isHeldAsText() || type.isPlainNumeric());
+        return keepsRows && isNewer ? VERSION : FIRST_VERSION;
     }
 
     private static <T> @Nullable T part(JsonNode object, String key, Class<T> type) {
@@ -129,7 +150,7 @@ final class RecordFormat {
     }
 
     static Sql toSql(Declarations declared) {
-        ObjectNode root = JsonMapper.shared().createObjectNode().put("version", VERSION);
+        ObjectNode root = JsonMapper.shared().createObjectNode().put("version", version(declared));
         ArrayNode list = root.putArray("columns");
         declared.columns().forEach((name, column) -> {
             ObjectNode entry = list.addObject().put("name", name);
@@ -137,6 +158,10 @@ final class RecordFormat {
             if (type != null) {
                 entry.put("type", type.element().name());
                 entry.put("modifier", type.modifier()).put("dimensions", type.dimensions());
+                put(entry, "asText", type.isHeldAsText() ? true : null);
+                if (type.isPlainNumeric()) {
+                    entry.put("scale", type.scale()).put("scaleVaries", type.scaleVaries());
+                }
             }
             put(entry, "default", column.defaultText());
             put(entry, "comment", column.comment());

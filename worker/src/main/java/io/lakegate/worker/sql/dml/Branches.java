@@ -119,7 +119,7 @@ final class Branches {
                     cases.add(Sql.of("WHEN $1 = $2 THEN $3", BRANCH, Sql.number(i), typed));
                 }
             }
-            Sql kept = before.get(values.size()).value().sql();
+            Sql kept = written.translator().restored(before.get(values.size()).value(), column);
             Sql value = cases.isEmpty() ? kept : Sql.of("CASE $1 ELSE $2 END", Sql.join(" ", cases), kept);
             values.add(Sql.of("$1 AS $2", value, Sql.name(column.name())));
             if (assigned.contains(column.name()) || column.generated()) {

@@ -18,6 +18,7 @@ import io.lakegate.worker.sql.change.TableRule;
 import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -76,13 +77,14 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     }
 
     /** A value on its way into a column. */
-    Value stored(Value value, Attribute column) {
+    public Value stored(Value value, Attribute column) {
         Typing typing = context.typing();
         // Only a value of a known type is checked against the column's length.
         boolean limited = value.type().isOpaque() && column.type().modifier() != PgType.NO_MODIFIER;
         Value assigned = typing.assign(
                 limited ? value.castTo(column.type().withoutModifier()) : value,
-                new SqlType.Field(column.name(), column.type()));
+                new SqlType.Field(column.name(), column.type()),
+                new Declarations.Name(table.schema(), table.name()));
         if (table.origin() == Relation.Origin.TEMPORARY) {
             return assigned;
         }
@@ -91,7 +93,12 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
             String type = typing.environment().engineColumns(query).getFirst().type();
             return Value.of(ParquetValues.ofColumn(typing, assigned.sql(), type), assigned.type());
         }
-        return typing.persisted(assigned);
+        return typing.persisted(assigned, column.type());
+    }
+
+    /** A value that was read from the column, as the column holds it. */
+    Sql restored(Value value, Attribute column) {
+        return (column.type().isHeldAsText() ? context.typing().persisted(value, column.type()) : value).sql();
     }
 
     /** The column's value, which DuckDB takes for one of this other type, under the rules of its declared type. */
@@ -103,7 +110,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                 ? typing.convert(
                         value.as(SqlType.TEXT.withDimensions(type.dimensions())), type, Conversions.Context.EXPLICIT)
                 : typing.assign(value, new SqlType.Field(column.name(), type));
-        return conformed.sql();
+        return restored(conformed, column);
     }
 
     /** In the very type of the column, so that keys and checks see what will be stored. */
@@ -217,7 +224,10 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         for (TableRule rule : rules.all()) {
             switch (rule) {
                 // Each value has been through stored() or defaultValue().
-                case TableRule.Default _, TableRule.DeclaredType _, TableRule.ParquetLimit _ -> {}
+                case TableRule.Default _,
+                        TableRule.DeclaredType _,
+                        TableRule.ParquetLimit _,
+                        TableRule.PlainNumeric _ -> {}
                 case TableRule.Generated(Attribute column) -> {
                     computed.add(Sql.of("$1 AS $2", generated(column), Sql.name(column.name())));
                     changed.addAll(updates ? List.of(column.name()) : List.of());
@@ -262,7 +272,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     }
 
     static Value valueOf(Attribute column) {
-        return Value.of(column.type(), "$1.$2", ChangedTable.ROW, Sql.name(column.name()));
+        return Value.ofColumn(Sql.of("$1.$2", ChangedTable.ROW, Sql.name(column.name())), column.type());
     }
 
     List<RowCheck> checks(TableRule.Domain rule) {

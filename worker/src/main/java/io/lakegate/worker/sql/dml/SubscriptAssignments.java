@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.builtin.json.Subscripts;
+import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
@@ -15,7 +16,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 
 /** {@code SET a[i] = v}: the whole new value of an array or jsonb column, of which one part is assigned. */
-record SubscriptAssignments(Typing typing, Expressions expressions) {
+record SubscriptAssignments(Typing typing, Expressions expressions, Declarations.Name table) {
     private static final int MAX_LENGTH = 134_217_727;
 
     Value assigned(String column, Value whole, List<Expression> subscripts, Expression written) {
@@ -35,7 +36,7 @@ record SubscriptAssignments(Typing typing, Expressions expressions) {
         if (type.dimensions() > 1 || subscripts.size() > 1) {
             throw SqlException.unsupported("assigning to a part of a multidimensional array");
         }
-        Value element = typing.assign(expressions.value(written), new SqlType.Field(column, type.element()))
+        Value element = typing.assign(expressions.value(written), new SqlType.Field(column, type.element()), table)
                 .castTo(type.element());
         Value index = expressions.as(SqlType.INT4, subscripts.getFirst(), "array subscript");
         return EvaluateOnce.of(List.of(whole, index, element), replaced(whole, index, element));

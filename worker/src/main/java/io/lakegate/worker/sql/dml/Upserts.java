@@ -198,7 +198,10 @@ record Upserts(WriteTarget target, RowChange proposed) {
         }
         Branches branches = new Branches(target, CarriedColumns.after(target, scope));
         Map<String, Sql> inserted = branches.scope(false).range(PROPOSED).orElseThrow().columns().stream()
-                .collect(Collectors.toMap(Output::name, column -> column.value().sql()));
+                .collect(Collectors.toMap(
+                        Output::name,
+                        column -> translator.restored(
+                                column.value(), target.table().requireColumn(column.name()))));
         branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
         Map<String, Sql> assignments = target.assignments(conflict.assignments(), branches.scope(true));
         Expressions expressions = new Expressions(target.context(), scope);

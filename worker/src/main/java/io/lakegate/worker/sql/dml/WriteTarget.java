@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.TableRules;
+import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.BatchRows;
@@ -232,7 +233,8 @@ final class WriteTarget {
         }
         Expression whole = new Expression.Name(List.of(visibleName, name.parts().getFirst()), name.at());
         Value before = inParts.computeIfAbsent(column.name(), _ -> source.value(whole));
-        SubscriptAssignments parts = new SubscriptAssignments(context.typing(), source);
+        SubscriptAssignments parts = new SubscriptAssignments(
+                context.typing(), source, new Declarations.Name(table().schema(), table().name()));
         Value after = context.at(
                 name.at(), () -> parts.assigned(column.name(), before, assignment.subscripts(), assignment.value()));
         inParts.put(column.name(), after);

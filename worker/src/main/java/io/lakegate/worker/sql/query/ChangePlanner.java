@@ -27,7 +27,9 @@ public final class ChangePlanner {
         /** Also if it is volatile, so that a savepoint can have it done again with the same values. */
         REPEATABLE,
         /** The same, for many runs of the statement at once. */
-        BATCH
+        BATCH,
+        /** Always, because its rows may have to be thrown away. */
+        STAGED
     }
 
     /** Translates a write in a WITH clause. The translators of writes are built on those of queries. */
@@ -81,7 +83,9 @@ public final class ChangePlanner {
 
     /** Whether a statement with this SQL is staged whatever it writes. */
     public boolean takes(Sql direct) {
-        return shared || ((mode == Mode.REPEATABLE || mode == Mode.BATCH) && direct.isVolatile());
+        return shared
+                || mode == Mode.STAGED
+                || ((mode == Mode.REPEATABLE || mode == Mode.BATCH) && direct.isVolatile());
     }
 
     /** Has the client's parameters read from these rows. */

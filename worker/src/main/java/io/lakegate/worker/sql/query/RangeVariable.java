@@ -37,7 +37,9 @@ public record RangeVariable(String name, List<Output> columns, List<Output> hidd
         for (int i = 0; i < fields.size(); i++) {
             SqlType.Field field = fields.get(i);
             columns.add(new Output(
-                    field.name(), Value.of(field.type(), "$1.$2", Sql.name(range), names.get(i)), field.origin()));
+                    field.name(),
+                    Value.ofColumn(Sql.of("$1.$2", Sql.name(range), names.get(i)), field.type()),
+                    field.origin()));
         }
         return columns;
     }

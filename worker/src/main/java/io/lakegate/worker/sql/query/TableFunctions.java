@@ -99,6 +99,9 @@ public record TableFunctions(Context context, Typing typing, Expressions express
             Sql alone = context.copy(item.span(), parts, standIns);
             range = FromClauses.described(context, expressions.scope(), name, aliases, alone);
         }
+        if (item.calls().getFirst() instanceof Call call) {
+            range = TimeTravelTables.ofChanges(context, call, range);
+        }
         Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
         return FromClauses.Item.of(Sql.concat(sql, alias), range);
     }

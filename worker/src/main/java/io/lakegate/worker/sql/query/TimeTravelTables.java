@@ -5,16 +5,59 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** A table with an AT clause. DuckDB knows its columns, but not what they were declared as, such as jsonb or an enum. */
 final class TimeTravelTables {
+    private static final Pattern CHANGE_FEED = Pattern.compile("(ducklake_)?table_(changes|insertions|deletions)");
+
     private TimeTravelTables() {}
+
+    /** The change feed's columns, with the types of those that DuckDB's type would misrepresent. */
+    static RangeVariable ofChanges(Context context, Expression.Call call, RangeVariable described) {
+        String function = call.name().getLast();
+        if (!CHANGE_FEED.matcher(function).matches()) {
+            return described;
+        }
+        List<String> name = new ArrayList<>();
+        if (function.startsWith("ducklake_")) {
+            argument(call, "schema_name", 1).ifPresent(name::add);
+            argument(call, "table_name", 2).ifPresent(name::add);
+        } else {
+            name.addAll(call.name()
+                    .subList(Math.max(0, call.name().size() - 2), call.name().size() - 1));
+            name.remove(context.environment().alias());
+            argument(call, "table_name", 0).ifPresent(name::add);
+        }
+        Optional<Relation> table =
+                name.isEmpty() ? Optional.empty() : context.environment().table(name);
+        List<SqlType.Field> fields = new ArrayList<>(Output.fields(described.columns()));
+        fields.replaceAll(field -> table.flatMap(found -> found.column(field.name()))
+                .map(Attribute::type)
+                .filter(type -> type.isHeldAsText() || type.isPlainNumeric())
+                .filter(type -> type.engineName().equals(field.type().engineName()))
+                .map(type -> new SqlType.Field(field.name(), type))
+                .orElse(field));
+        return RangeVariable.of(described.name(), fields, described.knowledge());
+    }
+
+    private static Optional<String> argument(Expression.Call call, String name, int position) {
+        List<Expression.Argument> all = call.arguments();
+        return all.stream()
+                .filter(each -> name.equals(each.name()))
+                .findFirst()
+                .or(() -> all.stream().skip(position).findFirst())
+                .flatMap(each -> each.value() instanceof Expression.Literal literal
+                        ? Optional.of(literal.value())
+                        : Optional.empty());
+    }
 
     /** @param described the table's range, as DuckDB describes it with the clause */
     static RangeVariable declared(Context context, From.Table table, Sql clause, RangeVariable described) {

@@ -184,7 +184,8 @@ public final class ParquetValues {
     }
 
     private Sql persisted(Sql value, BaseType type) {
-        return typing.persisted(Value.of(value, SqlType.of(type))).sql();
+        return typing.persisted(Value.of(value, SqlType.of(type)), SqlType.of(type))
+                .sql();
     }
 
     public static SqlException inexactInteger() {
@@ -208,24 +209,22 @@ public final class ParquetValues {
     public static Optional<SqlException> loss(Datum value) {
         return switch (value) {
             case Datum.Interval span
-            when span.months() < 0 || span.days() < 0 || span.micros() < 0 ->
-                interval("a negative part: store extract(epoch FROM ...) in a numeric column");
+            when span.months() < 0 || span.days() < 0 || span.micros() < 0 -> interval("a negative part");
+            case Datum.Interval span when span.micros() % 1000 != 0 -> interval("a fraction of a millisecond");
             case Datum.Interval span
-            when span.micros() % 1000 != 0 -> interval("a fraction of a millisecond: cast it to interval(3)");
-            case Datum.Interval span
-            when span.micros() / 1000 > MAX_MILLISECONDS ->
-                interval("a time part beyond 1193:02:47.295: apply justify_hours to it");
+            when span.micros() / 1000 > MAX_MILLISECONDS -> interval("a time part beyond 1193:02:47.295");
             case Datum.TimeWithZone time
             when time.offsetSeconds() != 0 ->
                 Optional.of(
                         SqlState.INVALID_TIME_ZONE_DISPLACEMENT_VALUE.error(
-                                "a lake table cannot hold the offset of a time with time zone: apply AT TIME ZONE 'UTC' to it"));
+                                "Parquet's time cannot hold an offset: use ALTER COLUMN ... TYPE timetz, or cast the value to text"));
             default -> Optional.empty();
         };
     }
 
     private static Optional<SqlException> interval(String problem) {
-        return Optional.of(
-                SqlState.INTERVAL_FIELD_OVERFLOW.error("a lake table cannot hold an interval with " + problem));
+        return Optional.of(SqlState.INTERVAL_FIELD_OVERFLOW.error(
+                "Parquet's interval cannot hold %s: use ALTER COLUMN ... TYPE interval, or cast the value to text",
+                problem));
     }
 }

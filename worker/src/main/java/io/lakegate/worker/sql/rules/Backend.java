@@ -24,6 +24,8 @@ public interface Backend {
 
     RowChoice rows();
 
+    Misfits misfits();
+
     /** Throws if the statement has been cancelled. */
     void checkInterrupt();
 }

@@ -174,7 +174,7 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
                 .orElse(value);
     }
 
-    private static Value eachElement(Value value, UnaryOperator<Value> operation) {
+    static Value eachElement(Value value, UnaryOperator<Value> operation) {
         SqlType type = value.type();
         if (!type.isArray()) {
             return operation.apply(value);
@@ -183,7 +183,8 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
         Value after = eachElement(before, operation);
         return after.sql().equals(before.sql())
                 ? value.as(after.type().array())
-                : Value.of(after.type().array(), "list_transform($1, lambda $2: $3)", value, before, after);
+                : after.as(after.type().array())
+                        .map(form -> Sql.of("list_transform($1, lambda $2: $3)", value, before, form));
     }
 
     /** Gives values of one type the same modifier and scale, as the branches of CASE or UNION need. */

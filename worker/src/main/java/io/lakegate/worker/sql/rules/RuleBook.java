@@ -19,7 +19,7 @@ import java.util.function.Function;
  * {@code show(type)} prepares one for the client. {@code name[0]} comes first for an array that counts from zero.
  * {@code order(type)} gives a key to sort and compare by, and {@code column(type)} takes a typed member of a JSON object.
  * {@code name(opaque)} takes a call with an argument that only DuckDB knows, which is otherwise left to DuckDB.
- * {@code persist(type)} checks a value on its way into a table that is not temporary.
+ * {@code persist(type)} checks a value on its way into a table that is not temporary, and {@code spell(type)} gives the text that such a table holds for it.
  */
 public final class RuleBook {
     private final Map<String, Rule> rules = new HashMap<>();

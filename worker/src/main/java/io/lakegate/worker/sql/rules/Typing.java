@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.analysis.Findings;
+import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.types.Conversions;
@@ -74,21 +75,37 @@ public final class Typing {
                 .map(Collations.of(List.of(value)));
     }
 
-    /** A value on its way into a column. */
+    /** A value on its way into a column. It is an error if that is a plain numeric which has no room for it. */
     public Value assign(Value value, SqlType.Field column) {
-        SqlType type = column.type();
+        return assign(value, column, new Declarations.Name("", ""));
+    }
+
+    /** The same for a statement that may move the points of this table's columns: see {@link Misfits}. */
+    public Value assign(Value value, SqlType.Field column, Declarations.Name table) {
+        SqlType type = column.type().inQuery();
         Value converted = tryConvert(value, type, Context.ASSIGNMENT)
                 .orElseThrow(() -> SqlState.DATATYPE_MISMATCH
                         .error(
                                 "column \"%s\" is of type %s but expression is of type %s",
                                 column.name(), type.sqlName(), value.type().sqlName())
                         .withHint("You will need to rewrite or cast the expression."));
-        return converted.isNull() ? converted : byElement("store", converted, column.type());
+        if (converted.isNull()) {
+            return converted;
+        }
+        return type.isPlainNumeric()
+                ? PlainNumerics.assigned(converted, value.type(), column, table)
+                : byElement("store", converted, type);
     }
 
-    /** A value on its way into the lake's files. It is the same value if they can hold all of it. */
-    public Value persisted(Value value) {
-        return value.isNull() ? value : byElement("persist", value, value.type());
+    /** A value of this column's type, as the lake's files are to get it. It is an error if they would change it. */
+    public Value persisted(Value value, SqlType column) {
+        if (!column.isHeldAsText()) {
+            return value.isNull() ? value : byElement("persist", value, value.type());
+        }
+        Value typed = value.type().isOpaque() ? value.castTo(column.inQuery()) : value;
+        return value.isNull()
+                ? Value.NULL.castTo(column)
+                : byElement("spell", typed, column).as(column);
     }
 
     /** A value on its way to the client. Its type stays, but DuckDB may be left to send its text. */

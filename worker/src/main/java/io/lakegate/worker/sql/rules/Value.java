@@ -37,6 +37,11 @@ public record Value(
         return of(Sql.of(template, fillings), type);
     }
 
+    /** What a column of this type holds, given the SQL that names it. */
+    public static Value ofColumn(Sql name, SqlType type) {
+        return type.isHeldAsText() ? of(name, type).castTo(type.inQuery()) : of(name, type);
+    }
+
     public static Value test(@CompileTimeConstant String template, Fragment... fillings) {
         return of(SqlType.BOOL, template, fillings);
     }
@@ -91,20 +96,11 @@ public record Value(
         return of(other, "CAST($1 AS $2)", sql, other);
     }
 
-    /** The type of a bare numeric column is what tells its trailing zeros for padding when it is read again. */
-    public Value storable() {
-        return type.base() == BaseType.NUMERIC && type.scaleVaries() && type.scale() <= SqlType.WIDE_SCALE
-                ? castTo(SqlType.NUMERIC.withDimensions(type.dimensions()))
-                : this;
-    }
-
     /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
     public Value stored() {
-        Value storable = storable();
-        SqlType own = storable.type();
-        return own.isOpaque() || own.base() == BaseType.RECORD || own.scale() > SqlType.MAX_DIGITS
-                ? storable
-                : storable.castTo(own);
+        return type.isOpaque() || type.base() == BaseType.RECORD || type.scale() > SqlType.MAX_DIGITS
+                ? this
+                : castTo(type);
     }
 
     /** Whether a numeric's decimal would print otherwise than PostgreSQL prints it. */

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.syntax;
 
 import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.Definition.Name;
@@ -134,6 +135,9 @@ record ColumnParser(TokenCursor in) {
             collation();
             return new Action.SetType(column, type, in.accept("using") ? new Parser(in).expression() : null);
         }
+        if (in.accept("reserve", "digits", "(")) {
+            return new Action.ReserveDigits(column, in.followedBy(count(), ","), in.followedBy(count(), ")"));
+        }
         boolean sets = in.at("set");
         if (in.accept("set", "default") || in.accept("drop", "default")) {
             return new Action.SetDefault(column, sets ? fallback() : null);
@@ -144,6 +148,13 @@ record ColumnParser(TokenCursor in) {
         throw in.atWord(Set.of("set", "reset", "add", "drop", "restart"))
                 ? in.unsupported("ALTER COLUMN ... " + in.words(2))
                 : in.syntaxError();
+    }
+
+    private int count() {
+        if (in.peek().kind() != Token.Kind.NUMBER || !in.peek().value().matches("\\d{1,9}")) {
+            throw in.syntaxError();
+        }
+        return Integer.parseInt(in.next().value());
     }
 
     /** All from this token on is left to DuckDB. */

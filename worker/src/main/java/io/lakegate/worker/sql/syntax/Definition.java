@@ -168,6 +168,9 @@ public sealed interface Definition {
         record SetType(
                 String column, TypeName type, @Nullable Expression using) implements Action {}
 
+        /** Makes room in a plain numeric column. */
+        record ReserveDigits(String column, int whole, int fraction) implements Action {}
+
         record SetDefault(String column, @Nullable Default fallback) implements Action {}
 
         record SetNotNull(String column, boolean notNull) implements Action {}

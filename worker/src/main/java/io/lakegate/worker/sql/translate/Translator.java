@@ -189,7 +189,7 @@ public final class Translator {
             throw SqlException.unsupported("a result with no columns");
         }
         List<Value> values = rows.values().stream()
-                .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value.storable())
+                .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value)
                 .toList();
         return translation(rows.sql(values), Optional.of(rows.fields()), kindOf(statement));
     }

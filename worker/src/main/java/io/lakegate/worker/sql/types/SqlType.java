@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
  * @param modifier PostgreSQL's typmod
  */
 public record SqlType(BaseType base, int dimensions, int modifier, Detail detail) implements Fragment {
-    /** DuckDB's decimals have 38 digits. A numeric that declares no scale has this many of them after the point. */
+    /** DuckDB's decimals have 38 digits. A numeric that declares no scale starts with this many of them after the point. */
     public static final int WIDE_SCALE = 18;
 
     public static final int MAX_DIGITS = 38;
@@ -45,7 +45,11 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             /** An array that was an int2vector or oidvector, and so counts from zero. */
             FROM_ZERO,
             /** DuckDB's list of string literals, which may be stored in an array of any type. */
-            LITERALS
+            LITERALS,
+            /** A column of intervals or of times with a zone, which the lake holds as DuckDB's text for them. */
+            AS_TEXT,
+            /** A numeric column that DuckDB holds as an integer of its own, and that therefore has no point to move. */
+            WHOLE
         }
 
         /**
@@ -198,6 +202,27 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
         return isOpaque() ? OPAQUE : new SqlType(base, count, modifier, kept);
     }
 
+    /** Whether it is a numeric without a declared precision, or an array of them. */
+    public boolean isPlainNumeric() {
+        return modifier == PgType.NO_MODIFIER && detail instanceof Detail.Scale;
+    }
+
+    /** The type of a new column of the lake. Parquet's own forms would cut an interval, and drop a time's offset. */
+    public SqlType inLake() {
+        return base == BaseType.INTERVAL || base == BaseType.TIMETZ
+                ? new SqlType(base, dimensions, modifier, Detail.Mark.AS_TEXT)
+                : this;
+    }
+
+    public boolean isHeldAsText() {
+        return detail == Detail.Mark.AS_TEXT;
+    }
+
+    /** The type of the values that a column of this type gives. */
+    public SqlType inQuery() {
+        return isHeldAsText() ? new SqlType(base, dimensions, modifier, Detail.Mark.NONE) : this;
+    }
+
     public boolean isVector() {
         return base.isVector() && !isArray();
     }
@@ -247,7 +272,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             case JSON, JSONB -> "JSON";
             case VARBIT -> "BIT";
             case RECORD -> "STRUCT(" + Sql.list(fields(), Field::definition).text() + ")";
-            default -> base.name();
+            default -> isHeldAsText() ? "VARCHAR" : base.name();
         };
         return scalar + "[]".repeat(dimensions + (base.isVector() ? 1 : 0));
     }

@@ -1,13 +1,10 @@
 package io.lakegate.worker.sql.builtin.number;
 
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.ValueStyle;
-import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.FloatText;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.rules.Invocation;
-import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.PlainNumerics;
 import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
@@ -47,7 +44,7 @@ public final class NumberCasts {
             Sql source = value.exact() == null ? value.sql() : value.exactText();
             return Value.of(source, call.result()).castTo(call.result());
         });
-        rules.add("store(numeric)", NumberCasts::stored);
+        rules.define(PlainNumerics.MISFIT);
     }
 
     /** As a float4 prints, or else a float8. */
@@ -66,32 +63,5 @@ public final class NumberCasts {
         return Double.isFinite(value)
                 ? new BigDecimal(value, sure).stripTrailingZeros().toPlainString()
                 : Double.toString(value);
-    }
-
-    /**
-     * A column of bare numeric must not round what it is given. A quotient has no last digit, and PostgreSQL's own
-     * choice of one is arbitrary, so a computed value is rounded to the column's scale.
-     */
-    private static Value stored(Invocation call) {
-        Value value = call.argument(0);
-        SqlType column = call.result();
-        String message = "a numeric without a declared scale holds %d digits after the point".formatted(column.scale());
-        if (!column.scaleVaries()) {
-            return value;
-        }
-        if (value.constant() instanceof Datum.Numeric(BigDecimal number)
-                && number.stripTrailingZeros().scale() > column.scale()) {
-            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE
-                    .error(message)
-                    .withHint("Round the value, or declare the column with a larger scale.");
-        }
-        Value rounded = value.castTo(column);
-        boolean fits =
-                value.type().scale() <= column.scale() && value.parameter().isEmpty();
-        if (fits || value.constant() != null) {
-            return rounded;
-        }
-        Sql error = Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message);
-        return call.typed("CASE WHEN $1 <> $2 THEN $3 ELSE $1 END", rounded, value, error);
     }
 }

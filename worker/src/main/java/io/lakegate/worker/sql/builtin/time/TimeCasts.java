@@ -22,6 +22,7 @@ import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
 import java.time.ZoneId;
 import java.util.List;
 
@@ -68,6 +69,12 @@ public final class TimeCasts {
             Datum constant = call.argument(0).constant();
             return constant != null && ParquetValues.loss(constant).isEmpty() ? call.argument(0) : persist.apply(call);
         });
+        rules.add("spell(timetz)", call -> call.cast(call.argument(0), SqlType.TEXT));
+        // DuckDB cannot read its own text for a billion hours or more.
+        rules.add("spell(interval)", call -> Value.of(SqlType.TEXT, """
+                CASE WHEN abs(hour($1)) >= 1000000000 THEN concat_ws(' ', year($1), 'years', month($1), 'months', \
+                day($1), 'days', hour($1), 'hours', minute($1), 'minutes', microsecond($1), 'microseconds') \
+                ELSE CAST($1 AS VARCHAR) END""", call.argument(0)));
         JavaCall fit = rules.define("fit_time", a -> fit(a.get(0), a.int4(1)));
         rules.add("fit(time) fit(timetz) fit(timestamp) fit(timestamptz) fit(interval)", call -> {
             int modifier = call.result().modifier();
