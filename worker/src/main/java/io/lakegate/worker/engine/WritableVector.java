@@ -5,7 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +28,9 @@ public final class WritableVector {
     private static final long CHECKED_EVERY = 16L << 20;
     private static final int PAIR = 16;
     private static final int INLINE_LENGTH = 12;
+    private static final int PAGE_SIZE = 16 << 10;
+    private static final long BLANK_PAGE = Arena.global().allocate(PAGE_SIZE).address();
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final @Nullable StringHeap strings;
     private final int width;
@@ -35,6 +42,9 @@ public final class WritableVector {
     private int capacity;
     private int listSize;
     private long unchecked;
+    private int pageSize;
+    private long pageUsed;
+    private long pageEnd;
 
     /** A function's result, which outlives the call, so that DuckDB must own its strings. */
     static WritableVector ownedByEngine(DuckType type, long vector) {
@@ -137,25 +147,50 @@ public final class WritableVector {
         Memory.ALL.set(JAVA_LONG_UNALIGNED, cell + 8, second);
     }
 
+    /** The same as {@link #setInteger} for each of the first rows. */
+    public void setIntegers(long[] values, int count) {
+        if (width == Long.BYTES) {
+            Objects.checkIndex(count - 1, capacity);
+            MemorySegment.copy(values, 0, Memory.ALL, JAVA_LONG_UNALIGNED, data, count);
+            return;
+        }
+        for (int row = 0; row < count; row++) {
+            setInteger(row, values[row]);
+        }
+    }
+
     /** A string is its length, then up to twelve bytes padded with zeros, or else four bytes and a pointer. */
     public void setBytes(int row, byte[] bytes, int from, int to) {
         int length = to - from;
+        long start = littleEndian(bytes, from, Math.min(to, from + 4)) << 32 | length;
         if (length <= INLINE_LENGTH) {
-            setPair(
-                    row,
-                    littleEndian(bytes, from, Math.min(to, from + 4)) << 32 | length,
-                    littleEndian(bytes, from + 4, to));
-        } else if (strings == null) {
-            aboutToAllocate(length);
+            setPair(row, start, littleEndian(bytes, from + 4, to));
+        } else if (strings == null && length > PAGE_SIZE / 8) {
             try (CallMemory memory = new CallMemory()) {
-                long text = memory.bytes(Arrays.copyOfRange(bytes, from, to));
-                ASSIGN_STRING.call(handle, Objects.checkIndex(row, capacity), text, length, 0, 0);
+                assign(row, memory.bytes(Arrays.copyOfRange(bytes, from, to)), length);
             }
         } else {
-            long copy = strings.allocate(length);
+            long copy = strings == null ? inPage(row, length) : strings.allocate(length);
             MemorySegment.copy(bytes, from, Memory.ALL, JAVA_BYTE, copy, length);
-            setPair(row, littleEndian(bytes, from, from + 4) << 32 | length, copy);
+            setPair(row, start, copy);
         }
+    }
+
+    /** DuckDB is given one long string, which the rows then share out. That saves a call for each of them. */
+    private long inPage(int row, int length) {
+        if (length > pageEnd - pageUsed) {
+            pageSize = Math.clamp(4L * pageSize, length, PAGE_SIZE);
+            assign(row, BLANK_PAGE, pageSize);
+            pageUsed = Memory.pointerAt(cell(row, PAIR) + 8);
+            pageEnd = pageUsed + pageSize;
+        }
+        pageUsed += length;
+        return pageUsed - length;
+    }
+
+    private void assign(int row, long text, int length) {
+        aboutToAllocate(length);
+        ASSIGN_STRING.call(handle, Objects.checkIndex(row, capacity), text, length, 0, 0);
     }
 
     private void aboutToAllocate(long bytes) {
@@ -167,6 +202,9 @@ public final class WritableVector {
     }
 
     private static long littleEndian(byte[] bytes, int from, int to) {
+        if (to > from && from + Long.BYTES <= bytes.length) {
+            return (long) WORD.get(bytes, from) & -1L >>> (Long.SIZE - 8 * (to - from));
+        }
         long word = 0;
         for (int at = to - 1; at >= from; at--) {
             word = word << 8 | (bytes[at] & 0xff);

@@ -15,7 +15,9 @@ import io.lakegate.worker.sql.rules.Cancellation;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.JavaCall.Carrier;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.VectorFunction;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -81,10 +83,23 @@ public final class JavaFunctions {
         if (session == null) {
             throw SqlState.FEATURE_NOT_SUPPORTED.error(call.name() + " can be called only in a session");
         }
-        Cancellation.runFor(session.backend(), () -> run(call, session, batch, resultType));
+        Cancellation.runFor(session.backend(), () -> {
+            switch (call.function()) {
+                case JavaFunction ofRow -> run(ofRow, call.strict(), session, batch, resultType);
+                case VectorFunction ofVectors -> {
+                    session.backend().checkInterrupt();
+                    ofVectors.apply(EngineVectors.of(batch, resultType, session));
+                }
+            }
+        });
     }
 
-    private static void run(JavaCall call, Environment session, ScalarFunctions.Batch batch, DuckType resultType) {
+    private static void run(
+            JavaFunction function,
+            boolean strict,
+            Environment session,
+            ScalarFunctions.Batch batch,
+            DuckType resultType) {
         Datum[] values = new Datum[batch.arguments().size() - 1];
         Arguments arguments = new Arguments(Arrays.asList(values), session);
         for (int row = 0; row < batch.size(); row++) {
@@ -94,7 +109,7 @@ public final class JavaFunctions {
                 values[i] = VectorValues.argument(batch, i + 1, row);
                 anyNull |= values[i] instanceof Datum.Null;
             }
-            Object result = anyNull && call.strict() ? null : call.function().apply(arguments);
+            Object result = anyNull && strict ? null : function.apply(arguments);
             VectorValues.write(result, resultType, batch.result(), row);
         }
     }

@@ -12,6 +12,7 @@ import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.load.EngineForms;
+import io.lakegate.worker.sql.rules.Vectors;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ final class VectorValues {
         return read(batch.types().get(index), batch.arguments().get(index), row);
     }
 
-    private static Datum read(DuckType type, Vector vector, int row) {
+    static Datum read(DuckType type, Vector vector, int row) {
         if (type.id() == DuckType.Id.SQLNULL || vector.isNull(row)) {
             return Datum.NULL;
         }
@@ -135,12 +136,13 @@ final class VectorValues {
                 long monthsAndDays = (long) interval.days() << 32 | Integer.toUnsignedLong(interval.months());
                 vector.setPair(row, monthsAndDays, interval.micros());
             }
-            default -> {
+            case VARCHAR, BLOB -> {
                 byte[] bytes = type.id() == DuckType.Id.BLOB
                         ? (byte[]) value
                         : (value instanceof BigDecimal number ? textOf(number) : value.toString()).getBytes(UTF_8);
                 vector.setBytes(row, bytes, 0, bytes.length);
             }
+            default -> throw Vectors.mismatch();
         }
     }
 

@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  * @param strict whether a NULL argument gives NULL without a call
  * @param isVolatile whether it must run for every row and every execution. Its result travels as text
  */
-public record JavaCall(String name, JavaFunction function, boolean strict, boolean isVolatile) {
+public record JavaCall(String name, Body function, boolean strict, boolean isVolatile) {
+    public sealed interface Body permits JavaFunction, VectorFunction {}
     /** The types in which results come back. The rest are cast from one of these. */
     public enum Carrier {
         BOOLEAN,
@@ -41,6 +42,10 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
     public static final String VOLATILE_FUNCTION = "lakegate_volatile";
     private static final Map<String, Carrier> CARRIERS =
             Stream.of(Carrier.values()).collect(Collectors.toMap(Carrier::name, carrier -> carrier));
+
+    public JavaCall(String name, JavaFunction function, boolean strict, boolean isVolatile) {
+        this(name, (Body) function, strict, isVolatile);
+    }
 
     public static JavaCall eachTime(String name, JavaFunction function) {
         return new JavaCall(name, function, true, true);

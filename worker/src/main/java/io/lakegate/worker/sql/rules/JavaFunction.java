@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * it is a List of those, and a row of several columns is a List of Strings.
  */
 @FunctionalInterface
-public interface JavaFunction {
+public non-sealed interface JavaFunction extends JavaCall.Body {
     @Nullable
     Object apply(Arguments arguments);
 }

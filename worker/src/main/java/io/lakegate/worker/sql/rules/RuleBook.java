@@ -78,6 +78,11 @@ public final class RuleBook {
         return define(new JavaCall(name, function, true, false));
     }
 
+    /** The same for a function of whole vectors. It may take the name of one of single rows whose results it keeps. */
+    public JavaCall defineVector(String name, VectorFunction function) {
+        return define(new JavaCall(name, function, false, false));
+    }
+
     public JavaCall define(JavaCall call) {
         if (functions.put(call.name(), call) != null) {
             throw new IllegalStateException("two Java functions are named " + call.name());

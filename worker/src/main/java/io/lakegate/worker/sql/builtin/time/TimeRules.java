@@ -5,6 +5,7 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
@@ -40,8 +41,8 @@ public final class TimeRules {
             }
             constants.add(constant);
         }
-        Object result =
-                function.function().apply(new Arguments(constants, call.typing().environment()));
+        Object result = ((JavaFunction) function.function())
+                .apply(new Arguments(constants, call.typing().environment()));
         return Constants.of((Datum) Objects.requireNonNull(result), call.result());
     }
 }
