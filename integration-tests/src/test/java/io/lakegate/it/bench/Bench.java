@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -20,6 +21,10 @@ public final class Bench implements Callable<Integer> {
             new PreparedSelect(),
             new LoginAndQuery(),
             new TpchQueries(),
+            new TpcdsQueries(),
+            ListedQueries.EXPRESSIONS,
+            ListedQueries.CLICKS,
+            new EveryRule(),
             new PointQuery(),
             new Dashboard(),
             new BesideScans(),
@@ -51,7 +56,13 @@ public final class Bench implements Callable<Integer> {
             description = "Run only these of: ${COMPLETION-CANDIDATES}.")
     private List<String> chosen;
 
-    @Option(names = "--scale", paramLabel = "FACTOR", description = "The TPC-H scale factor.")
+    @Option(
+            names = "--only",
+            paramLabel = "REGEX",
+            description = "In tpcds, expressions, clicks and rules, run only the rows whose names have a match.")
+    private Pattern only = Pattern.compile("");
+
+    @Option(names = "--scale", paramLabel = "FACTOR", description = "The scale factor of TPC-H and TPC-DS.")
     private double scale = 1;
 
     @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds for each server.")
@@ -87,7 +98,7 @@ public final class Bench implements Callable<Integer> {
         List<Server> others =
                 peers == null ? List.of() : peers.stream().map(this::peer).toList();
         var report = new Report();
-        try (var stage = new Stage(new Tpch(scale), others, rounds)) {
+        try (var stage = new Stage(TpcData.tpch(scale), others, rounds, only)) {
             report.heading(stage.description());
             for (Workload workload : workloads) {
                 workload.run(stage, report);

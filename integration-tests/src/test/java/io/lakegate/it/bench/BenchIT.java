@@ -23,6 +23,8 @@ class BenchIT {
                         "--rounds=1",
                         "--workload=bulk-read,bulk-forms,tpch,point-query,copy,batch,autocommit,upsert,read-after-inserts",
                         "--workload=batch-changes,autocommit-upserts,copy-foreign-key",
+                        "--workload=tpcds,expressions,clicks,rules",
+                        "--only=^Q96$|^max.upper|^SELECT count...* FROM views$|^upper",
                         "--peer=postgres://" + peer)
                 .env("CLASSPATH", System.getProperty("java.class.path"))
                 .env("PGPASSWORD", peer.password())
@@ -32,6 +34,10 @@ class BenchIT {
                 .contains(
                         "6005 rows",
                         "| Q22 |",
+                        "| Q96 |",
+                        "| max(upper(name)) |",
+                        "| SELECT count(*) FROM views |",
+                        "| upper(text) |",
                         "| Lakegate |",
                         "| PostgreSQL |",
                         "| DuckDB, embedded |",

@@ -3,18 +3,22 @@ package io.lakegate.it.bench;
 import io.lakegate.config.Installation;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Jdbc;
+import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Scratch;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /** The running contenders, and the data in them. */
 final class Stage implements AutoCloseable {
@@ -30,14 +34,16 @@ final class Stage implements AutoCloseable {
     private static final List<String> POSTGRES_SETTINGS =
             List.of("timezone=UTC", "shared_buffers=2GB", "max_wal_size=4GB", "max_connections=" + SESSIONS);
 
-    private final Tpch data;
+    private final TpcData data;
     private final int rounds;
+    private final Pattern only;
     private final Gateway gateway;
     private final List<Server> servers = new ArrayList<>();
     private final Set<String> loaded = new HashSet<>();
     private final Set<String> inLake = new HashSet<>();
 
-    Stage(Tpch data, List<Server> peers, int rounds) {
+    Stage(TpcData data, List<Server> peers, int rounds, Pattern only) {
+        this.only = only;
         this.data = data;
         this.rounds = rounds;
         peers.forEach(peer -> peer.execute("SELECT 1"));
@@ -71,12 +77,17 @@ final class Stage implements AutoCloseable {
         return gateway;
     }
 
-    Tpch data() {
+    TpcData data() {
         return data;
     }
 
     int rounds() {
         return rounds;
+    }
+
+    /** Whether to run the query or rule of this name. */
+    boolean includes(String name) {
+        return only.matcher(name).find();
     }
 
     String description() {
@@ -98,7 +109,7 @@ final class Stage implements AutoCloseable {
         String qualified = lakeTable(name);
         if (loaded.add(name)) {
             for (Server server : servers.subList(1, servers.size())) {
-                load(server, name, qualified);
+                load(server, data, name, qualified);
             }
             // Otherwise PostgreSQL's first readers would pay for hint bits, and share the disk with a checkpoint.
             postgres().execute("VACUUM (FREEZE, ANALYZE) " + qualified);
@@ -111,9 +122,36 @@ final class Stage implements AutoCloseable {
     String lakeTable(String name) throws IOException, SQLException {
         String qualified = SCHEMA + "." + name;
         if (inLake.add(name)) {
-            load(lakegate(), name, qualified);
+            load(lakegate(), data, name, qualified);
         }
         return qualified;
+    }
+
+    /** Has Lakegate and PostgreSQL each make a table by a script, in which {rows} stands for its size. */
+    void generate(String table, String script, int rows) {
+        for (Server server : List.of(lakegate(), postgres())) {
+            System.err.println("Generating " + table + " in " + server.name());
+            try (WireClient client = session(server)) {
+                client.query(script.replace("{rows}", "" + scaled(rows))).succeeded();
+            }
+        }
+        postgres().execute("VACUUM (FREEZE, ANALYZE) " + SCHEMA + "." + table);
+        postgres().execute("CHECKPOINT");
+    }
+
+    /** A session for analytic queries, which name the stage's tables without their schema. */
+    WireClient session(Server server) {
+        WireClient client = server.connect();
+        client.query("SET work_mem = '256MB'; SET TimeZone = 'UTC'; SET search_path = " + SCHEMA)
+                .succeeded();
+        return client;
+    }
+
+    /** The same in an embedded DuckDB that reads Lakegate's files. */
+    Connection embedded(String schema) throws IOException, SQLException {
+        Connection embedded = PlainDuckDb.openLake(copyOfCatalog());
+        Jdbc.execute(embedded, "USE lake." + schema, "SET TimeZone = 'UTC'");
+        return embedded;
     }
 
     /** A count that is meant for scale 1, in proportion at a smaller scale. */
@@ -157,7 +195,7 @@ final class Stage implements AutoCloseable {
         servers.subList(2, servers.size()).forEach(peer -> peer.execute("DROP SCHEMA " + SCHEMA + " CASCADE"));
     }
 
-    private void load(Server server, String name, String qualified) throws IOException, SQLException {
+    static void load(Server server, TpcData data, String name, String qualified) throws IOException, SQLException {
         System.err.println("Loading " + name + " into " + server.name());
         server.execute("CREATE TABLE %s (%s)".formatted(qualified, data.columns(name)));
         Answers.expect(data.rows(name), server.copy(qualified, data.csv(name), 1));

@@ -1,7 +1,6 @@
 package io.lakegate.it.bench;
 
 import io.lakegate.it.harness.Jdbc;
-import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.WireClient;
 import java.sql.Connection;
 import java.util.ArrayList;
@@ -39,23 +38,21 @@ final class TpchQueries implements Workload {
             stage.postgres().execute("CREATE INDEX ON %s.%s".formatted(stage.schema(), index));
         }
         var medians = new LinkedHashMap<String, Map<String, Spread>>();
-        try (WireClient lakegate = stage.lakegate().connect();
-                WireClient postgres = stage.postgres().connect();
-                Connection embedded = PlainDuckDb.openLake(stage.copyOfCatalog())) {
-            lakegate.query("SET search_path = " + stage.schema()).succeeded();
-            postgres.query("SET work_mem = '256MB'; SET search_path = " + stage.schema())
-                    .succeeded();
-            Jdbc.execute(embedded, "USE lake." + stage.schema());
+        try (WireClient lakegate = stage.session(stage.lakegate());
+                WireClient postgres = stage.session(stage.postgres());
+                Connection embedded = stage.embedded(stage.schema())) {
             for (String query : stage.data().queries()) {
                 List<String> expected = Jdbc.lines(embedded, query);
                 var rounds = new Rounds<Double>();
                 rounds.add(
                         Server.LAKEGATE,
                         Rounds.meanMicroseconds(
-                                1, () -> check(expected, lakegate.query(query).lines())));
+                                1,
+                                () -> Answers.expectRows(
+                                        expected, lakegate.query(query).lines())));
                 rounds.add(
                         Rounds.EMBEDDED,
-                        Rounds.meanMicroseconds(1, () -> check(expected, Jdbc.lines(embedded, query))));
+                        Rounds.meanMicroseconds(1, () -> Answers.expectRows(expected, Jdbc.lines(embedded, query))));
                 rounds.run(stage.scaled(3), stage.rounds(), report);
                 Map<String, Spread> times = rounds.spreads(micros -> micros / 1000);
                 // It is slow enough for one run to do, and its parallel workers would disturb the others' turns.
@@ -63,7 +60,9 @@ final class TpchQueries implements Workload {
                 apart.add(
                         Server.POSTGRES,
                         Rounds.meanMicroseconds(
-                                1, () -> check(expected, postgres.query(query).lines())));
+                                1,
+                                () -> Answers.expectRows(
+                                        expected, postgres.query(query).lines())));
                 apart.run(0, 1, report);
                 times.putAll(apart.spreads(micros -> micros / 1000));
                 medians.put("Q" + (medians.size() + 1), times);
@@ -84,34 +83,10 @@ final class TpchQueries implements Workload {
             }
         });
         report.figure(
-                Goal.atMost("TPC-H, geometric mean of times over embedded DuckDB's", 1.05, "x"), geometricMean(ratios));
+                Goal.atMost("TPC-H, geometric mean of times over embedded DuckDB's", 1.05, "x"),
+                QueryTimes.geometricMean(ratios));
         report.figure(
-                Goal.atLeast("TPC-H, geometric mean of speeds over PostgreSQL's", 1, "x"), geometricMean(speedUps));
-    }
-
-    private static double geometricMean(List<Double> ratios) {
-        return Math.exp(ratios.stream().mapToDouble(Math::log).average().orElse(Double.NaN));
-    }
-
-    /** DuckDB divides and averages in floats, so numbers need agree only to nine digits. */
-    private static void check(List<String> expected, List<String> actual) {
-        Answers.expect(expected.size(), actual.size());
-        for (int row = 0; row < expected.size(); row++) {
-            if (expected.get(row).equals(actual.get(row))) {
-                continue;
-            }
-            String[] wanted = expected.get(row).split("\\|", -1);
-            String[] given = actual.get(row).split("\\|", -1);
-            Answers.expect(wanted.length, given.length);
-            for (int i = 0; i < wanted.length; i++) {
-                if (!wanted[i].equals(given[i]) && !near(Double.parseDouble(wanted[i]), Double.parseDouble(given[i]))) {
-                    Answers.expect(wanted[i], given[i]);
-                }
-            }
-        }
-    }
-
-    private static boolean near(double wanted, double given) {
-        return Math.abs(given - wanted) <= Math.abs(wanted) * 1e-9;
+                Goal.atLeast("TPC-H, geometric mean of speeds over PostgreSQL's", 1, "x"),
+                QueryTimes.geometricMean(speedUps));
     }
 }

@@ -14,11 +14,19 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
 
-/** The TPC-H tables at one scale, made by DuckDB's tpch extension and cached as a DuckDB file and CSV files. */
-record Tpch(double scale) {
+/** A TPC benchmark's tables at one scale, made by DuckDB's extension and cached as a DuckDB file and CSV files. */
+record TpcData(String extension, String generator, double scale) {
+    static TpcData tpch(double scale) {
+        return new TpcData("tpch", "dbgen", scale);
+    }
+
+    /** Its generator never ends at a scale of 0.001. */
+    static TpcData tpcds(double scale) {
+        return new TpcData("tpcds", "dsdgen", Math.max(scale, 0.01));
+    }
     /** Embedded DuckDB, on the generated tables. */
     Connection open() throws IOException, SQLException {
-        Path database = directory().resolve("tpch.duckdb");
+        Path database = directory().resolve(extension + ".duckdb");
         if (!Files.exists(database)) {
             generate(database);
         }
@@ -56,10 +64,16 @@ record Tpch(double scale) {
         return Long.parseLong(value("SELECT count(*) FROM " + table));
     }
 
-    List<String> queries() throws SQLException {
+    List<String> tables() throws IOException, SQLException {
+        try (Connection duck = open()) {
+            return Jdbc.lines(duck, "SHOW TABLES");
+        }
+    }
+
+    List<String> queries() throws IOException, SQLException {
         try (Connection duck = PlainDuckDb.open()) {
-            Jdbc.execute(duck, "LOAD " + quoted(extension()));
-            return Jdbc.lines(duck, "SELECT query FROM tpch_queries() ORDER BY query_nr");
+            Jdbc.execute(duck, "LOAD " + quoted(library()));
+            return Jdbc.lines(duck, "SELECT query FROM " + extension + "_queries() ORDER BY query_nr");
         }
     }
 
@@ -70,28 +84,33 @@ record Tpch(double scale) {
     }
 
     private void generate(Path database) throws IOException, SQLException {
-        System.err.println("Generating TPC-H at scale " + scale + " in " + database.getParent());
+        System.err.println("Generating " + extension + " at scale " + scale + " in " + database.getParent());
         Path partial = partial(database);
         try (Connection duck = PlainDuckDb.open(partial.toString(), new Properties())) {
-            Jdbc.execute(duck, "LOAD " + quoted(extension()), "CALL dbgen(sf = " + scale + ")", "CHECKPOINT");
+            Jdbc.execute(duck, "LOAD " + quoted(library()), "CALL " + generator + "(sf = " + scale + ")", "CHECKPOINT");
         }
         Files.move(partial, database);
     }
 
-    private static Path extension() {
-        // The wheel holds DuckDB's own signed binary, and LOAD checks the signature.
-        Path wheel = Scratch.directory();
-        Command.of("python3", "-m", "pip", "install", "--quiet", "--no-deps", "--target", wheel.toString())
-                .arguments("duckdb-extension-tpch==" + Installation.DUCKDB_VERSION)
-                .run()
-                .succeeded();
-        return wheel.resolve(
-                "duckdb_extension_tpch/extensions/v%s/tpch.duckdb_extension".formatted(Installation.DUCKDB_VERSION));
+    private Path library() throws IOException {
+        Path library = directory().resolve(extension + ".duckdb_extension");
+        if (!Files.exists(library)) {
+            // The wheel holds DuckDB's own signed binary, and LOAD checks the signature.
+            Path wheel = Scratch.directory();
+            Command.of("python3", "-m", "pip", "install", "--quiet", "--no-deps", "--target", wheel.toString())
+                    .arguments("duckdb-extension-" + extension + "==" + Installation.DUCKDB_VERSION)
+                    .run()
+                    .succeeded();
+            Path folder = wheel.resolve(
+                    "duckdb_extension_%s/extensions/v%s".formatted(extension, Installation.DUCKDB_VERSION));
+            Files.move(Files.copy(folder.resolve(library.getFileName()), partial(library)), library);
+        }
+        return library;
     }
 
     private Path directory() throws IOException {
-        return Files.createDirectories(
-                Installation.cacheDirectory().resolve("bench/tpch-" + Installation.DUCKDB_VERSION + "-sf" + scale));
+        return Files.createDirectories(Installation.cacheDirectory()
+                .resolve("bench/" + extension + "-" + Installation.DUCKDB_VERSION + "-sf" + scale));
     }
 
     private static Path partial(Path file) {
