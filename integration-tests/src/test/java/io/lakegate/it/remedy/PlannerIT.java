@@ -211,12 +211,28 @@ class PlannerIT {
     }
 
     @Test
-    void aFilterOnDateTruncStillPrunesFiles() {
-        lakegate.query("CREATE TABLE months AS SELECT timestamp '2031-01-05' AS at")
+    void aFilterOnAPeriodOfAColumnPrunesFiles() {
+        lakegate.query("CREATE TABLE months (at timestamp, zoned timestamptz, day date)")
                 .succeeded();
-        lakegate.query("INSERT INTO months VALUES ('2031-02-05')").succeeded();
+        for (String day : List.of("2030-12-31", "2031-02-01", "2032-01-01")) {
+            lakegate.query("INSERT INTO months VALUES ('%1$s', '%1$s', '%1$s')".formatted(day))
+                    .succeeded();
+        }
 
-        String query = "EXPLAIN ANALYZE SELECT * FROM months WHERE date_trunc('month', at) = '2031-02-01'";
-        assertThat(String.join("\n", lakegate.query(query).lines())).containsPattern("Files Read: 1\\b");
+        for (String column : List.of("at", "zoned", "day")) {
+            for (String filter : List.of(
+                    "date_trunc('month', @) = '2031-02-01'",
+                    "@::date = '2031-02-01'",
+                    "date(@) < date '2031-01-01' + 31",
+                    "@::date BETWEEN '2031-01-05' AND '2031-12-31'",
+                    "extract(year FROM @) = 2031",
+                    "2031 < date_part('year', @)",
+                    "extract(year FROM @) = extract(year FROM date '2031-05-05')")) {
+                String query = "EXPLAIN ANALYZE SELECT * FROM months WHERE " + filter.replace("@", column);
+                assertThat(String.join("\n", lakegate.query(query).lines()))
+                        .as(query)
+                        .containsPattern("Files Read: 1\\b");
+            }
+        }
     }
 }

@@ -8,9 +8,11 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.ScalarFunctions.Definition;
+import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Cancellation;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.JavaCall;
@@ -102,16 +104,32 @@ public final class JavaFunctions {
             DuckType resultType) {
         Datum[] values = new Datum[batch.arguments().size() - 1];
         Arguments arguments = new Arguments(Arrays.asList(values), session);
+        Vector[] vectors = batch.arguments().subList(1, values.length + 1).toArray(Vector[]::new);
+        DuckType[] types = batch.types().subList(1, values.length + 1).toArray(DuckType[]::new);
+        boolean[] mayRepeat = new boolean[values.length];
+        for (int i = 0; i < values.length; i++) {
+            mayRepeat[i] = types[i].id() == DuckType.Id.VARCHAR || types[i].id() == DuckType.Id.LIST;
+        }
+        Backend backend = session.backend();
         for (int row = 0; row < batch.size(); row++) {
-            session.backend().checkInterrupt();
+            backend.checkInterrupt();
             boolean anyNull = false;
             for (int i = 0; i < values.length; i++) {
-                values[i] = VectorValues.argument(batch, i + 1, row);
+                if (row == 0 || !mayRepeat[i] || !repeats(vectors[i], row)) {
+                    values[i] = VectorValues.read(types[i], vectors[i], row);
+                }
                 anyNull |= values[i] instanceof Datum.Null;
             }
             Object result = anyNull && strict ? null : function.apply(arguments);
             VectorValues.write(result, resultType, batch.result(), row);
         }
+    }
+
+    /** A constant comes as a copy of one string's or list's cell for each row, and need be read only once. */
+    private static boolean repeats(Vector vector, int row) {
+        return vector.getLow(row) == vector.getLow(row - 1)
+                && vector.getHigh(row) == vector.getHigh(row - 1)
+                && vector.isNull(row) == vector.isNull(row - 1);
     }
 
     /** A client can call these functions by hand too, so nothing about the arguments is taken on trust. */

@@ -46,9 +46,12 @@ final class VectorValues {
                             default -> new BigDecimal(vector.getHugeInteger(row), decimal.scale());
                         });
             case DuckType.ListOf(DuckType element) -> {
-                List<Datum> elements = new ArrayList<>();
-                for (int i = 0; i < vector.listLength(row); i++) {
-                    elements.add(read(element, vector.listElements(), vector.listOffset(row) + i));
+                int length = vector.listLength(row);
+                int first = vector.listOffset(row);
+                Vector children = vector.listElements();
+                List<Datum> elements = new ArrayList<>(length);
+                for (int i = 0; i < length; i++) {
+                    elements.add(read(element, children, first + i));
                 }
                 yield new Datum.Array(elements);
             }
@@ -105,7 +108,7 @@ final class VectorValues {
 
     /** Each type takes only its own kind of value, since a wrong one would be read as pointers. */
     static void write(@Nullable Object result, DuckType type, WritableVector vector, int row) {
-        Object value = plain(result);
+        Object value = result instanceof Datum ? plain(result) : result;
         if (value == null) {
             vector.setNull(row);
             return;
@@ -146,9 +149,8 @@ final class VectorValues {
         }
     }
 
-    private static @Nullable Object plain(@Nullable Object result) {
+    private static @Nullable Object plain(Object result) {
         return switch (result) {
-            case null -> null;
             case Datum.Null _ -> null;
             case Datum.Bool bool -> bool.value();
             case Datum.Int number -> number.value();

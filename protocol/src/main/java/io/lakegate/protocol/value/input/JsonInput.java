@@ -35,15 +35,24 @@ public final class JsonInput {
 
     /** Returns the same text, if it is one JSON value. */
     public static String checked(String text) {
-        return read(text, parser -> {
-            parser.skipChildren();
-            return text;
-        });
+        return NormalJsonb.is(text)
+                ? text
+                : read(text, parser -> {
+                    parser.skipChildren();
+                    return text;
+                });
     }
 
     /** Reads by jsonb's rules, which also refuse escapes that make no character of a text value. */
     public static JsonValue parse(String text) {
-        return read(text, JsonInput::value);
+        return text.indexOf('\\') < 0 && NormalJsonb.is(text)
+                ? new NormalJsonb(text).read()
+                : read(text, JsonInput::value);
+    }
+
+    /** The text that jsonb keeps for this document. */
+    public static String normalised(String text) {
+        return NormalJsonb.is(text) ? text : parse(text).toJsonb();
     }
 
     private static <T> T read(String text, Function<JsonParser, T> reader) {
@@ -99,8 +108,10 @@ public final class JsonInput {
             throw new SqlException(SqlState.UNTRANSLATABLE_CHARACTER, "unsupported Unicode escape sequence")
                     .withDetail("\\u0000 cannot be converted to text.");
         }
-        if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
-            throw invalid("Unicode low surrogate must follow a high surrogate.");
+        for (int at = 0; at < text.length(); at++) {
+            if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at++))) {
+                throw invalid("Unicode low surrogate must follow a high surrogate.");
+            }
         }
         return text;
     }

@@ -2,8 +2,8 @@ package io.lakegate.protocol.value.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -23,7 +23,7 @@ public sealed interface JsonValue {
 
     /** The text that jsonb keeps: shorter keys first, numbers as numeric prints them, one space after a separator. */
     default String toJsonb() {
-        StringBuilder out = new StringBuilder();
+        StringBuilder out = new StringBuilder(128);
         append(this, out);
         return out.toString();
     }
@@ -34,9 +34,7 @@ public sealed interface JsonValue {
             case Null _ -> out.append("null");
             case Literal(String text) ->
                 out.append(
-                        Ascii.isLetter(text.charAt(0))
-                                ? text
-                                : NumericInput.decimal(text).toPlainString());
+                        NormalJsonb.is(text) ? text : NumericInput.decimal(text).toPlainString());
             case Text(String text) -> appendQuoted(text, out);
             case Elements(List<JsonValue> values) -> {
                 out.append('[');
@@ -47,13 +45,10 @@ public sealed interface JsonValue {
                 out.append(']');
             }
             case Members(Map<String, JsonValue> values) -> {
-                Comparator<String> keyOrder = Comparator.comparing(
-                        key -> key.getBytes(UTF_8),
-                        Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned));
+                List<Map.Entry<String, JsonValue>> members = new ArrayList<>(values.entrySet());
+                members.sort((one, other) -> compareKeys(one.getKey(), other.getKey()));
                 out.append('{');
-                for (Map.Entry<String, JsonValue> member : values.entrySet().stream()
-                        .sorted(Map.Entry.comparingByKey(keyOrder))
-                        .toList()) {
+                for (Map.Entry<String, JsonValue> member : members) {
                     appendQuoted(member.getKey(), out.append(separator));
                     append(member.getValue(), out.append(": "));
                     separator = ", ";
@@ -64,19 +59,37 @@ public sealed interface JsonValue {
         JsonInput.checkLength(out.length());
     }
 
-    private static void appendQuoted(String text, StringBuilder out) {
-        out.append('"');
+    /** jsonb's order: shorter keys come first, and keys of one length go by their bytes. */
+    static int compareKeys(String one, String other) {
+        if (isAscii(one) && isAscii(other)) {
+            return one.length() == other.length() ? one.compareTo(other) : one.length() - other.length();
+        }
+        byte[] first = one.getBytes(UTF_8);
+        byte[] second = other.getBytes(UTF_8);
+        return first.length == second.length ? Arrays.compareUnsigned(first, second) : first.length - second.length;
+    }
+
+    private static boolean isAscii(String text) {
         for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            int named = "\"\\\b\f\n\r\t".indexOf(c);
-            if (named >= 0) {
-                out.append('\\').append("\"\\bfnrt".charAt(named));
-            } else if (c < ' ') {
-                out.append("\\u%04x".formatted((int) c));
-            } else {
-                out.append(c);
+            if (text.charAt(i) > 0x7f) {
+                return false;
             }
         }
+        return true;
+    }
+
+    static void appendQuoted(String text, StringBuilder out) {
         out.append('"');
+        int plain = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c < ' ' || c == '"' || c == '\\') {
+                int named = "\"\\\b\f\n\r\t".indexOf(c);
+                out.append(text, plain, i)
+                        .append(named >= 0 ? "\\" + "\"\\bfnrt".charAt(named) : "\\u%04x".formatted((int) c));
+                plain = i + 1;
+            }
+        }
+        out.append(plain == 0 ? text : text.substring(plain)).append('"');
     }
 }

@@ -40,8 +40,7 @@ public final class TextInput {
             case VARBIT -> new Datum.Text(StringInput.bits(bytes, from, to));
             case BYTEA -> Datum.Bytes.of(ByteaInput.parse(bytes, from, to));
             case JSON -> new Datum.Text(JsonInput.checked(Utf8.string(bytes, from, to)));
-            case JSONB ->
-                new Datum.Text(JsonInput.parse(Utf8.string(bytes, from, to)).toJsonb());
+            case JSONB -> new Datum.Text(JsonInput.normalised(Utf8.string(bytes, from, to)));
             case UUID -> new Datum.Uuid(uuid(bytes, from, to));
             case DATE -> new Datum.Date(DateTimeInput.date(bytes, from, to, style));
             case TIME -> new Datum.Time(DateTimeInput.time(bytes, from, to, style));

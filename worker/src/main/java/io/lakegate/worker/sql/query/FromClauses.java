@@ -26,11 +26,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The items of one FROM clause. */
 public final class FromClauses {
     /** A translated item: its ranges, and the columns that a star gives. */
-    public record Item(Sql sql, List<RangeVariable> ranges, List<Output> columns) {
+    public record Item(Sql sql, List<RangeVariable> ranges, List<Output> columns, Expansions.@Nullable Rows expansion) {
+        public Item(Sql sql, List<RangeVariable> ranges, List<Output> columns) {
+            this(sql, ranges, columns, null);
+        }
+
         static Item of(Sql sql, RangeVariable range) {
             return new Item(sql, List.of(range), range.columns());
         }
@@ -46,6 +51,7 @@ public final class FromClauses {
     private final RowLocks locks;
     private int unnamed;
     private int rowKeys;
+    private boolean expands;
 
     /** The items that are queries, each with a form into which no filter is pushed. */
     private final IdentityHashMap<Sql, Sql> closed = new IdentityHashMap<>(4);
@@ -66,14 +72,37 @@ public final class FromClauses {
 
     public List<Sql> addAll(List<From> items) {
         List<Sql> translated = new ArrayList<>();
+        Item previous = null;
         for (From parsed : items) {
             Correlations.RowKey key = rowKey();
             Item item = forEachRow(item(parsed, scope), scope, key);
+            Item both = translated.size() == 1 && previous != null
+                    ? expanded(previous, item).orElse(null)
+                    : null;
+            if (both != null) {
+                RangeVariable function = both.ranges().getLast();
+                scope.add(List.of(function), function.columns());
+                translated.set(0, both.sql());
+                previous = both;
+                continue;
+            }
+            previous = item;
             scope.add(item.ranges(), item.columns());
             translated.addAll(key.item());
             translated.add(item.sql());
         }
         return translated;
+    }
+
+    /** Allows {@link Expansions}, for a query that does not need its tables' row ids. */
+    void allowExpansions() {
+        expands = true;
+    }
+
+    private Optional<Item> expanded(Item left, Item right) {
+        return expands
+                ? Expansions.of(context, outer, left, right).map(both -> closable(both, false))
+                : Optional.empty();
     }
 
     /** The same items, for a volatile filter. */
@@ -343,6 +372,15 @@ public final class FromClauses {
         Scope before = new Scope(lateral).add(left.ranges(), left.columns());
         Correlations.RowKey key = rowKey();
         Item right = forEachRow(item(join.right(), before), before, key);
+        boolean always = join.kind().equals("CROSS")
+                || (join.kind().isEmpty()
+                        && join.on() instanceof Expression.Literal literal
+                        && literal.kind() == Expression.LiteralKind.BOOLEAN
+                        && literal.value().equalsIgnoreCase("true"));
+        Optional<Item> expanded = always && lateral.ranges().isEmpty() ? expanded(left, right) : Optional.empty();
+        if (expanded.isPresent()) {
+            return expanded.get();
+        }
         List<RangeVariable> ranges =
                 Stream.concat(left.ranges().stream(), right.ranges().stream()).toList();
         List<Output> columns =

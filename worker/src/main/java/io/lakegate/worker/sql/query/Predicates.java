@@ -52,8 +52,9 @@ record Predicates(Context context, Typing typing, Expressions expressions) {
             return compareRows(operator.symbol(), members(operands.getFirst()), members(operands.getLast()));
         }
         Value result = typing.call(operator.symbol(), expressions.values(operands));
-        return expressions.inWhere() && expressions.isFilter(operator)
-                ? TruncationBounds.addedTo(result, operator, expressions, typing)
+        return expressions.inWhere() && expressions.isFilter(operator) && operands.size() == 2
+                ? new PeriodBounds(expressions, typing)
+                        .addedTo(result, operator.symbol(), operands.getFirst(), operands.getLast())
                 : result;
     }
 

@@ -78,6 +78,9 @@ final class Selects {
 
     /** Fills the {@link #scope}. */
     Sql from(Query.Select select) {
+        if (locks.isEmpty()) {
+            fromClauses.allowExpansions();
+        }
         return Sql.clause("FROM", fromClauses.addAll(select.from()));
     }
 

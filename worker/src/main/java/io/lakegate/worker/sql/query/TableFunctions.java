@@ -67,22 +67,33 @@ public record TableFunctions(Context context, Typing typing, Expressions express
         if (item.ordinality()) {
             columns.add(new Output("ordinality", Value.of(SqlType.INT8, "$1._number", Sql.name(name))));
         }
-        Sql source = series(calls, results).orElseGet(() -> unnested(results));
+        Optional<Sql> series = series(calls, results);
+        Sql source = series.orElseGet(() -> Sql.of("unnest($1)", zipped(results)));
         Sql rows = item.ordinality()
                 ? Sql.of("$1 WITH ORDINALITY AS $2(_row, _number)", source, Sql.name(name))
                 : Sql.of("$1 AS $2(_row)", source, Sql.name(name));
         // A query round it gives the columns their names, for a star or other syntax that is left to DuckDB.
         RangeVariable range =
                 RangeVariable.of(name, FromClauses.renamed(name, Output.fields(columns), alias.columns()));
-        Sql values =
-                Sql.list(columns, each -> each.type().isInteger() ? each.value().castTo(each.type()) : each);
-        Sql sql = Sql.of("LATERAL (SELECT $1 FROM $2)$3", values, rows, range.alias());
+        List<Sql> values = columns.stream()
+                .map(each -> each.type().isInteger()
+                        ? each.value().castTo(each.type()).sql()
+                        : each.sql())
+                .toList();
+        Sql sql = Sql.of("LATERAL (SELECT $1 FROM $2)$3", Sql.list(values), rows, range.alias());
         // The name of a function that returns one plain column also stands for that column.
         boolean plain =
                 columns.size() == 1 && !results.getFirst().value().type().is(BaseType.RECORD);
         Output only = range.columns().getFirst();
         List<Output> hidden = plain && !only.name().equals(name) ? List.of(new Output(name, only.value())) : List.of();
-        return FromClauses.Item.of(sql, new RangeVariable(name, range.columns(), hidden, range.knowledge()));
+        Expansions.Rows expansion = series.isPresent() || calls.size() > 1
+                ? null
+                : new Expansions.Rows(zipped(results), item.ordinality(), values);
+        return new FromClauses.Item(
+                sql,
+                List.of(new RangeVariable(name, range.columns(), hidden, range.knowledge())),
+                range.columns(),
+                expansion);
     }
 
     private FromClauses.Item byDuckDb(From.Functions item, String name) {
@@ -231,8 +242,8 @@ public record TableFunctions(Context context, Typing typing, Expressions express
         return Optional.empty();
     }
 
-    private static Sql unnested(List<Called> results) {
+    private static Sql zipped(List<Called> results) {
         Sql lists = Sql.list(results, result -> result.returnsSet() ? result.value() : Sql.of("[$1]", result.value()));
-        return Sql.of(results.size() == 1 ? "unnest($1)" : "unnest(list_zip($1))", lists);
+        return results.size() == 1 ? lists : Sql.of("list_zip($1)", lists);
     }
 }

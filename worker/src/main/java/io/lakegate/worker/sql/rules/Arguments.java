@@ -7,14 +7,39 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.schema.Catalog;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One row's arguments to a {@link JavaFunction}, counted from zero. A record comes as an array of its fields.
  *
  * @param environment the session's. Its connection is busy with this very call, so DuckDB cannot be asked anything
  */
-public record Arguments(List<Datum> values, Environment environment) {
+public record Arguments(List<Datum> values, Environment environment, List<@Nullable Kept> kept) {
+    record Kept(Object key, Function<?, ?> maker, Object made) {}
+
+    public Arguments(List<Datum> values, Environment environment) {
+        this(values, environment, Arrays.asList(new Kept[values.size()]));
+    }
+
+    /** What the maker, which must be pure, gives for an argument's text. It serves the following rows while the text is the same. */
+    public <T> T parsed(int index, Function<String, T> maker) {
+        return kept(index, text(index), maker);
+    }
+
+    /** The same for any key that comes from this argument. */
+    @SuppressWarnings({"unchecked", "ReferenceEquality"}) // The same maker gives the same type.
+    public <K, T> T kept(int index, K key, Function<K, T> maker) {
+        Kept latest = kept.get(index);
+        if (latest == null || latest.maker() != maker || !latest.key().equals(key)) {
+            latest = new Kept(key, maker, maker.apply(key));
+            kept.set(index, latest);
+        }
+        return (T) latest.made();
+    }
+
     public int count() {
         return values.size();
     }

@@ -39,6 +39,7 @@ public final class Typing {
     private final Casts casts;
     private final Findings findings = new Findings();
     private final Map<String, SqlType> probed = new HashMap<>();
+    private boolean mayBeStored = true;
 
     /** The map has the declared types of parameters, by number, and gains the inferred ones. */
     public Typing(RuleBook rules, Environment environment, Map<Integer, SqlType> parameters) {
@@ -54,6 +55,16 @@ public final class Typing {
     /** What has been resolved of the statement so far. */
     public Findings findings() {
         return findings;
+    }
+
+    /** Whether the SQL may go in a view, which a plain DuckDB can read only if it calls no Java function. */
+    public boolean mayBeStored() {
+        return mayBeStored;
+    }
+
+    /** Says that only this worker will run the SQL, so that a rule may call Java where that is merely quicker. */
+    public void runsOnlyHere() {
+        mayBeStored = false;
     }
 
     public Value parameter(int number) {

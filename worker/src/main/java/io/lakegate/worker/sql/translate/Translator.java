@@ -171,6 +171,9 @@ public final class Translator {
     }
 
     private Translation translate(Statement statement, Destination destination) {
+        if (destination == Destination.CLIENT) {
+            typing.runsOnlyHere();
+        }
 
         if (context.changes().mode() != ChangePlanner.Mode.BATCH) {
             return translation(

@@ -31,6 +31,12 @@ public record Overloads(List<SqlType> types, List<String> names) {
                     .filter(parameters -> accepts(parameters, arguments))
                     .ifPresent(parameters -> candidates.add(new Candidate(signature, parameters)));
         }
+        // A variadic function gives way to a plain one that takes the same types.
+        List<List<String>> plain = candidates.stream()
+                .filter(each -> each.signature().variadic().isEmpty())
+                .map(Candidate::parameters)
+                .toList();
+        candidates.removeIf(each -> !each.signature().variadic().isEmpty() && plain.contains(each.parameters()));
         return call.narrow(candidates).stream().map(call::match).toList();
     }
 

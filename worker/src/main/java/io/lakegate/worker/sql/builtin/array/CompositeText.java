@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.builtin.array;
 
 import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.Quoting;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -37,6 +38,13 @@ final class CompositeText {
         Sql members = call.arguments().size() == 2
                 ? texts
                 : Sql.of("list_transform($1, lambda _t: coalesce(_t, $2))", texts, call.argument(2));
+        if (call.constantText(1).isPresent()) {
+            return call.returning(
+                    "CASE WHEN $1 IS NOT NULL THEN coalesce(list_aggregate($2, 'string_agg', $3), '') END",
+                    call.argument(0),
+                    members,
+                    call.argument(1));
+        }
         final String joined =
                 "list_reduce(list_filter($1, lambda _t: _t IS NOT NULL) || CASE WHEN list_count($1) = 0 THEN [''] ELSE [] END,"
                         + " lambda _s, _t: _s || $2 || _t) || CASE WHEN $2 IS NOT NULL THEN '' END";
@@ -49,6 +57,9 @@ final class CompositeText {
             return call.printed(value);
         }
         SqlType result = SqlType.TEXT.withDimensions(type.dimensions());
+        if (type.base() == BaseType.TEXT) {
+            return value;
+        }
         if (value.needsText()) {
             return Value.of(value.exactText(), result);
         }

@@ -4,26 +4,30 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.JsonInput;
+import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Direction;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
+import java.util.stream.Gatherers;
 
 /**
  * The functions and aggregates that make JSON of SQL values. The first argument of their Java functions lists the
@@ -34,14 +38,16 @@ final class Builders {
 
     static void addTo(RuleBook rules) {
         for (Flavour flavour : Flavour.values()) {
-            JavaCall convert = define(rules, flavour, "to_%", true, Builders::converted);
+            JavaCall convert = define(rules, flavour, "to_%", true, a -> converted(flavour, a));
             String converting = flavour == Flavour.JSON ? "row_to_json(*) array_to_json(*)" : "to_jsonb(opaque)";
             rules.add(flavour.named("to_%(*) ") + converting, call -> apply(convert, call));
-            JavaCall array = define(rules, flavour, "%_build_array", false, Builders::array);
+            JavaCall array = define(rules, flavour, "%_build_array", false, a -> array(flavour, a));
             rules.add(flavour.named("%_build_array(*) %_build_array(opaque)"), call -> apply(array, call));
             JavaCall object = define(rules, flavour, "%_build_object", false, a -> object(flavour, a));
-            rules.add(flavour.named("%_build_object(*) %_build_object(opaque)"), call -> apply(object, call));
-            JavaCall ofTexts = define(rules, flavour, "%_object", true, Builders::objectOfTexts);
+            rules.add(
+                    flavour.named("%_build_object(*) %_build_object(opaque)"),
+                    call -> apply(object, flavour == Flavour.JSONB ? inKeyOrder(call) : call));
+            JavaCall ofTexts = define(rules, flavour, "%_object", true, a -> objectOfTexts(flavour, a));
             rules.add(flavour.named("%_object(*)"), ofTexts::apply);
             JavaCall rows = define(rules, flavour, "%_agg", true, Builders::aggregatedArray);
             // Only stored views call it.
@@ -54,8 +60,36 @@ final class Builders {
 
     private static JavaCall define(
             RuleBook rules, Flavour flavour, String name, boolean strict, Function<Arguments, String> json) {
-        UnaryOperator<String> stored = flavour == Flavour.JSON ? JsonInput::checked : flavour::storedText;
-        return rules.define(new JavaCall(flavour.named(name), a -> stored.apply(json.apply(a)), strict, false));
+        JavaFunction function = a -> {
+            String text = json.apply(a);
+            if (flavour == Flavour.JSONB) {
+                return flavour.storedText(text);
+            }
+            // Only a document among the values can make the text invalid, or too deep.
+            return a.get(0) instanceof Datum.Text(String shapes) && shapes.contains("JSON")
+                    ? JsonInput.checked(text)
+                    : text;
+        };
+        return rules.define(new JavaCall(flavour.named(name), function, strict, false));
+    }
+
+    /** With constant keys in jsonb's order, the text is in its normal form as it is written. */
+    private static Invocation inKeyOrder(Invocation call) {
+        List<List<Value>> pairs =
+                call.arguments().stream().gather(Gatherers.windowFixed(2)).toList();
+        if (!pairs.stream()
+                .allMatch(pair -> pair.size() == 2
+                        && pair.getFirst().type().is(BaseType.TEXT)
+                        && pair.getFirst().constantText().isPresent()
+                        && !pair.getLast().sql().isVolatile())) {
+            return call;
+        }
+        List<Value> sorted = pairs.stream()
+                .sorted(Comparator.comparing(
+                        pair -> pair.getFirst().constantText().orElseThrow(), JsonValue::compareKeys))
+                .flatMap(List::stream)
+                .toList();
+        return new Invocation(call.name(), sorted, call.result(), false, call.aggregation(), call.typing());
     }
 
     private static Value apply(JavaCall function, Invocation call) {
@@ -111,19 +145,22 @@ final class Builders {
     }
 
     private static List<Shape> shapes(Arguments arguments) {
-        return Slice.of(arguments.text(0)).elements().stream().map(Shape::read).toList();
+        return arguments.parsed(
+                0, text -> Slice.of(text).elements().stream().map(Shape::read).toList());
     }
 
-    private static String converted(Arguments arguments) {
+    private static String converted(Flavour flavour, Arguments arguments) {
         boolean pretty = arguments.flag(2);
-        return shapes(arguments).getFirst().json(arguments.get(1), arguments.style(), pretty ? ",\n " : ",");
+        return shapes(arguments)
+                .getFirst()
+                .json(arguments.get(1), arguments.style(), pretty ? ",\n " : flavour.separator());
     }
 
-    private static String array(Arguments arguments) {
+    private static String array(Flavour flavour, Arguments arguments) {
         List<Shape> shapes = shapes(arguments);
         StringJoiner out = new StringJoiner(", ", "[", "]");
         for (int i = 0; i < shapes.size(); i++) {
-            out.add(shapes.get(i).json(arguments.get(i + 1), arguments.style()));
+            out.add(shapes.get(i).json(arguments.get(i + 1), arguments.style(), flavour.separator()));
         }
         return out.toString();
     }
@@ -133,26 +170,35 @@ final class Builders {
         if (shapes.size() % 2 != 0) {
             throw SqlState.INVALID_PARAMETER_VALUE.error("argument list must have even number of elements");
         }
-        StringJoiner out = new StringJoiner(", ", "{", "}");
+        ValueStyle style = arguments.style();
+        StringBuilder out = new StringBuilder(32 * shapes.size()).append('{');
         for (int i = 0; i < shapes.size(); i += 2) {
             if (arguments.isNull(i + 1)) {
                 String problem = flavour == Flavour.JSON ? " cannot be null" : ": key must not be null";
                 throw SqlState.INVALID_PARAMETER_VALUE.error("argument " + (i + 1) + problem);
             }
-            out.add(shapes.get(i).key(arguments.get(i + 1), arguments.style()) + " : "
-                    + shapes.get(i + 1).json(arguments.get(i + 2), arguments.style()));
+            Datum key = arguments.get(i + 1);
+            out.append(i == 0 ? "" : ", ")
+                    .append(
+                            key instanceof Datum.Text && shapes.get(i) == Shape.Scalar.QUOTED
+                                    ? arguments.parsed(i + 1, Documents::quoted)
+                                    : shapes.get(i).key(key, style))
+                    .append(flavour.colon())
+                    .append(shapes.get(i + 1).json(arguments.get(i + 2), style, flavour.separator()));
         }
-        return out.toString();
+        return out.append('}').toString();
     }
 
-    private static String objectOfTexts(Arguments arguments) {
+    private static String objectOfTexts(Flavour flavour, Arguments arguments) {
         List<Datum> texts = arguments.count() == 1 ? alternating(arguments) : interleaved(arguments);
         StringJoiner out = new StringJoiner(", ", "{", "}");
         for (int i = 0; i < texts.size(); i += 2) {
             if (!(texts.get(i) instanceof Datum.Text(String key))) {
                 throw SqlState.NULL_VALUE_NOT_ALLOWED.error("null value not allowed for object key");
             }
-            out.add(Documents.quoted(key) + " : " + Shape.Scalar.QUOTED.json(texts.get(i + 1), arguments.style()));
+            out.add(Documents.quoted(key)
+                    + flavour.colon()
+                    + Shape.Scalar.QUOTED.json(texts.get(i + 1), arguments.style()));
         }
         return out.toString();
     }

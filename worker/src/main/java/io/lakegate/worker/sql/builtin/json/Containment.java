@@ -5,61 +5,95 @@ import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Cancellation;
 import io.lakegate.worker.sql.rules.RuleBook;
+import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Whether a jsonb value has another, or has a key. */
 final class Containment {
+    /** For more, it is quicker to index the object than to search it for each. */
+    private static final int FEW_KEYS = 4;
+
     private Containment() {}
 
     static void addTo(RuleBook rules) {
         rules.java("jsonb_contains(jsonb,jsonb) @>(jsonb,jsonb)", a -> contains(a, 0, 1));
         rules.java("jsonb_contained(jsonb,jsonb) <@(jsonb,jsonb)", a -> contains(a, 1, 0));
-        rules.java("jsonb_exists(jsonb,text) ?(jsonb,text)", a -> keys(a).contains(a.text(1)));
+        rules.java("jsonb_exists(jsonb,text) ?(jsonb,text)", a -> keys(a, 1).test(a.text(1)));
         rules.java(
-                "jsonb_exists_any(jsonb,_text) ?|(jsonb,_text)", a -> wanted(a).anyMatch(keys(a)::contains));
+                "jsonb_exists_any(jsonb,_text) ?|(jsonb,_text)",
+                a -> wanted(a).anyMatch(keys(a, Documents.steps(a, 1).size())));
         rules.java(
-                "jsonb_exists_all(jsonb,_text) ?&(jsonb,_text)", a -> wanted(a).allMatch(keys(a)::contains));
+                "jsonb_exists_all(jsonb,_text) ?&(jsonb,_text)",
+                a -> wanted(a).allMatch(keys(a, Documents.steps(a, 1).size())));
     }
 
     private static boolean contains(Arguments arguments, int whole, int part) {
-        JsonValue outer = Documents.argument(arguments, whole);
-        JsonValue inner = Documents.argument(arguments, part);
+        Slice outer = Slice.of(arguments.text(whole));
+        JsonValue inner = Documents.shared(arguments, part);
         // Only at the top does an array contain a bare scalar.
-        return Kind.of(inner).isScalar() ? hasAll(Documents.unwrapped(outer), List.of(inner)) : contains(outer, inner);
+        return (outer.kind() == Kind.ARRAY && Kind.of(inner).isScalar())
+                ? hasAll(outer.elements(), List.of(inner))
+                : contains(outer, inner);
     }
 
-    private static boolean contains(JsonValue outer, JsonValue inner) {
-        Cancellation.check();
-        if (outer instanceof JsonValue.Members object && inner instanceof JsonValue.Members wanted) {
-            return wanted.values().entrySet().stream().allMatch(member -> {
-                JsonValue found = object.values().get(member.getKey());
-                return found != null && contains(found, member.getValue());
-            });
+    private static boolean contains(@Nullable Slice outer, JsonValue inner) {
+        if (outer == null || outer.kind() != Kind.of(inner)) {
+            return false;
         }
-        if (outer instanceof JsonValue.Elements array && inner instanceof JsonValue.Elements wanted) {
-            return hasAll(array.values(), wanted.values());
-        }
-        boolean numbers = Kind.of(outer) == Kind.NUMBER && Kind.of(inner) == Kind.NUMBER;
-        return numbers ? Documents.number(outer).compareTo(Documents.number(inner)) == 0 : outer.equals(inner);
-    }
-
-    private static boolean hasAll(List<JsonValue> elements, List<JsonValue> wanted) {
-        return wanted.stream().allMatch(inner -> elements.stream().anyMatch(outer -> contains(outer, inner)));
-    }
-
-    /** An object's keys, or the strings of an array. */
-    private static Set<String> keys(Arguments arguments) {
-        Slice document = Slice.of(arguments.text(0));
-        Stream<Slice> candidates = switch (document.kind()) {
-            case OBJECT -> document.members().stream().map(Slice.Member::key);
-            case ARRAY -> document.elements().stream();
-            default -> Stream.of(document);
+        return switch (inner) {
+            case JsonValue.Members wanted -> hasAll(outer, wanted.values());
+            case JsonValue.Elements wanted -> hasAll(outer.elements(), wanted.values());
+            case JsonValue.Text(String text) -> outer.string().equals(text);
+            case JsonValue.Literal(String text) ->
+                outer.spelling().equals(text)
+                        || (outer.kind() == Kind.NUMBER
+                                && new BigDecimal(outer.normalised()).compareTo(Documents.number(inner)) == 0);
+            case JsonValue.Null _ -> true;
         };
+    }
+
+    private static boolean hasAll(Slice object, Map<String, JsonValue> wanted) {
+        Function<String, @Nullable Slice> members = wanted.size() <= FEW_KEYS ? object::member : byKey(object)::get;
+        for (Map.Entry<String, JsonValue> member : wanted.entrySet()) {
+            if (!contains(members.apply(member.getKey()), member.getValue())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean hasAll(List<Slice> elements, List<JsonValue> wanted) {
+        for (JsonValue inner : wanted) {
+            Cancellation.check();
+            if (elements.stream().noneMatch(outer -> contains(outer, inner))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Map<String, Slice> byKey(Slice object) {
+        Map<String, Slice> members = new HashMap<>();
+        object.members().forEach(member -> members.put(member.key().string(), member.value()));
+        return members;
+    }
+
+    /** Tests for an object's keys, or the strings of an array. */
+    private static Predicate<String> keys(Arguments arguments, int sought) {
+        Slice document = Slice.of(arguments.text(0));
+        if (document.kind() == Kind.OBJECT) {
+            return sought <= FEW_KEYS ? key -> document.member(key) != null : byKey(document)::containsKey;
+        }
+        Stream<Slice> candidates = document.kind() == Kind.ARRAY ? document.elements().stream() : Stream.of(document);
         Stream<Slice> strings = candidates.filter(candidate -> candidate.kind() == Kind.STRING);
-        return strings.map(Slice::string).collect(Collectors.toSet());
+        return strings.map(Slice::string).collect(Collectors.toSet())::contains;
     }
 
     /** The texts after the document, without NULLs. */

@@ -1,14 +1,11 @@
 package io.lakegate.worker.sql.builtin.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.JsonInput;
 import io.lakegate.protocol.value.input.JsonValue;
-import io.lakegate.protocol.value.output.JsonbText;
 import io.lakegate.worker.sql.rules.Arguments;
 import java.math.BigDecimal;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,16 +18,30 @@ final class Documents {
         return JsonInput.parse(arguments.text(index));
     }
 
+    /** The same for a caller that will not change it, so that a constant is read once. */
+    static JsonValue shared(Arguments arguments, int index) {
+        return arguments.parsed(index, JsonInput::parse);
+    }
+
     /** The arguments from this one on, or their elements: a path comes as an array or as a variadic list. */
     static List<Datum> steps(Arguments arguments, int first) {
         List<Datum> rest = arguments.values().subList(first, arguments.count());
-        return rest.size() == 1 && rest.getFirst() instanceof Datum.Array array ? flat(array) : rest;
+        return rest.size() == 1 && rest.getFirst() instanceof Datum.Array array
+                ? arguments.kept(first, array, Documents::flat)
+                : rest;
     }
 
     static List<Datum> flat(Datum datum) {
-        return datum instanceof Datum.Array(List<Datum> elements)
+        if (!(datum instanceof Datum.Array(List<Datum> elements))) {
+            return List.of(datum);
+        }
+        boolean nested = false;
+        for (Datum element : elements) {
+            nested |= element instanceof Datum.Array;
+        }
+        return nested
                 ? elements.stream().map(Documents::flat).flatMap(List::stream).toList()
-                : List.of(datum);
+                : elements;
     }
 
     /** The array index that a step of a path spells, if it spells one. */
@@ -43,9 +54,10 @@ final class Documents {
     }
 
     static List<Map.Entry<String, JsonValue>> inKeyOrder(JsonValue.Members object) {
-        return object.values().entrySet().stream()
-                .sorted(Comparator.comparing(member -> member.getKey().getBytes(UTF_8), JsonbText.KEY_ORDER))
-                .toList();
+        List<Map.Entry<String, JsonValue>> members =
+                new ArrayList<>(object.values().entrySet());
+        members.sort(Map.Entry.comparingByKey(JsonValue::compareKeys));
+        return members;
     }
 
     /** An array's elements, or else the value alone. */
@@ -62,6 +74,8 @@ final class Documents {
     }
 
     static String quoted(String text) {
-        return new JsonValue.Text(text).toJsonb();
+        StringBuilder out = new StringBuilder(text.length() + 2);
+        JsonValue.appendQuoted(text, out);
+        return out.toString();
     }
 }

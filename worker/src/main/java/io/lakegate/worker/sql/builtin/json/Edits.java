@@ -40,17 +40,17 @@ final class Edits {
                 "jsonb_delete(jsonb,text) jsonb_delete(jsonb,_text) -(jsonb,text) -(jsonb,_text)", Edits::withoutKeys);
         rules.java("jsonb_delete(jsonb,int4) -(jsonb,int4)", Edits::withoutElement);
         rules.java("jsonb_delete_path(jsonb,_text) #-(jsonb,_text)", Edits::withoutPath);
-        rules.java("jsonb_set(jsonb,_text,jsonb,bool)", a -> set(a, Documents.argument(a, 2)));
+        rules.java("jsonb_set(jsonb,_text,jsonb,bool)", a -> set(a, Documents.shared(a, 2)));
         rules.java("jsonb_insert(jsonb,_text,jsonb,bool)", arguments -> {
             Change change = arguments.bool(3) ? Change.INSERT_AFTER : Change.INSERT_BEFORE;
-            return changed(arguments, change, Documents.argument(arguments, 2));
+            return changed(arguments, change, Documents.shared(arguments, 2));
         });
         rules.add("jsonb_set_lax(*)", rules.define(JavaCall.lenient("jsonb_set_lax", Edits::setLax))::apply);
     }
 
     private static String joined(Arguments arguments) {
         JsonValue left = Documents.argument(arguments, 0);
-        JsonValue right = Documents.argument(arguments, 1);
+        JsonValue right = Documents.shared(arguments, 1);
         if (left instanceof JsonValue.Members first && right instanceof JsonValue.Members second) {
             first.values().putAll(second.values());
             return first.toJsonb();
@@ -99,7 +99,7 @@ final class Edits {
             throw SqlState.INVALID_PARAMETER_VALUE.error(TREATMENTS);
         }
         if (!arguments.isNull(2)) {
-            return set(arguments, Documents.argument(arguments, 2));
+            return set(arguments, Documents.shared(arguments, 2));
         }
         return switch (arguments.text(4)) {
             case "use_json_null" -> set(arguments, new JsonValue.Null());

@@ -21,7 +21,9 @@ final class Extraction {
             rules.java(
                     flavour.named("%_object_field_text(%,text) ->>(%,text)"),
                     a -> flavour.text(member(a)),
-                    (call, java) -> flavour == Flavour.JSONB ? memberText(call, java.apply(call)) : java.apply(call));
+                    (call, java) -> flavour == Flavour.JSONB && call.typing().mayBeStored()
+                            ? memberText(call, java.apply(call))
+                            : java.apply(call));
             rules.java(flavour.named("%_array_element(%,int4) ->(%,int4)"), a -> flavour.document(element(flavour, a)));
             rules.java(
                     flavour.named("%_array_element_text(%,int4) ->>(%,int4)"), a -> flavour.text(element(flavour, a)));
@@ -30,7 +32,7 @@ final class Extraction {
         }
     }
 
-    /** DuckDB is exact for strings, integers and booleans, where no key is repeated. It respells the rest. */
+    /** DuckDB is exact for strings, integers and booleans, where no key is repeated. It respells the rest, and is slower. */
     private static Value memberText(Invocation call, Value general) {
         Value document = call.argument(0);
         final String member =

@@ -14,9 +14,19 @@ enum Flavour {
         return template.replace("%", name().toLowerCase(Locale.ROOT));
     }
 
+    /** What to_json or to_jsonb writes between the elements of an array. */
+    String separator() {
+        return this == JSON ? "," : ", ";
+    }
+
+    /** What the builders write after a key. */
+    String colon() {
+        return this == JSON ? " : " : ": ";
+    }
+
     /** The text that this type holds for a document. A plain DuckDB may have written any text to a jsonb column. */
     String storedText(String document) {
-        return this == JSON ? document : JsonInput.parse(document).toJsonb();
+        return this == JSON ? document : JsonInput.normalised(document);
     }
 
     @Nullable

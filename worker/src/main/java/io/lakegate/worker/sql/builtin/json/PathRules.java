@@ -16,10 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The jsonpath type, and the functions and operators that take it. */
 final class PathRules {
-    private record Parsed(String text, Path.Whole whole) {}
-
-    /** The rows of a batch nearly always share their path. */
-    private static volatile @Nullable Parsed latest;
 
     private PathRules() {}
 
@@ -28,8 +24,8 @@ final class PathRules {
             String text = call.constantText(0).orElseThrow();
             return Constants.of(new Datum.Text(PathText.of(PathParser.parse(text))), call.result());
         });
-        rules.java("cast(text,jsonpath)", a -> PathText.of(parsed(a.text(0))));
-        rules.java("cast(jsonpath,text)", a -> PathText.of(parsed(a.text(0))));
+        rules.java("cast(text,jsonpath)", a -> PathText.of(a.parsed(0, PathParser::parse)));
+        rules.java("cast(jsonpath,text)", a -> PathText.of(a.parsed(0, PathParser::parse)));
         add(rules, "jsonb_path_exists", PathRules::exists);
         add(rules, "jsonb_path_match", PathRules::matches);
         rules.java("jsonb_path_exists_opr(jsonb,jsonpath) @?(jsonb,jsonpath)", PathRules::exists);
@@ -49,7 +45,7 @@ final class PathRules {
     }
 
     private static @Nullable Boolean exists(Arguments arguments) {
-        Path.Whole whole = parsed(arguments.text(1));
+        Path.Whole whole = arguments.parsed(1, PathParser::parse);
         PathEvaluation evaluation = evaluation(whole, arguments);
         try {
             return evaluation.exists(whole.path());
@@ -73,7 +69,7 @@ final class PathRules {
 
     /** A silent query keeps what it found before an error. */
     private static List<JsonValue> query(Arguments arguments) {
-        Path.Whole whole = parsed(arguments.text(1));
+        Path.Whole whole = arguments.parsed(1, PathParser::parse);
         PathEvaluation evaluation = evaluation(whole, arguments);
         List<JsonValue> items = new ArrayList<>();
         try {
@@ -93,20 +89,10 @@ final class PathRules {
     }
 
     private static PathEvaluation evaluation(Path.Whole whole, Arguments arguments) {
-        JsonValue variables =
-                arguments.count() > 2 ? Documents.argument(arguments, 2) : new JsonValue.Members(Map.of());
+        JsonValue variables = arguments.count() > 2 ? Documents.shared(arguments, 2) : new JsonValue.Members(Map.of());
         if (!(variables instanceof JsonValue.Members object)) {
             throw SqlState.INVALID_PARAMETER_VALUE.error("\"vars\" argument is not an object");
         }
         return new PathEvaluation(whole.lax(), Documents.argument(arguments, 0), object.values());
-    }
-
-    private static Path.Whole parsed(String text) {
-        Parsed known = latest;
-        if (known == null || !known.text().equals(text)) {
-            known = new Parsed(text, PathParser.parse(text));
-            latest = known;
-        }
-        return known.whole();
     }
 }

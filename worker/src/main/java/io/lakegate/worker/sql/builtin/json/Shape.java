@@ -93,8 +93,11 @@ sealed interface Shape {
         }
         return switch (this) {
             case ListOf(Shape element) -> {
-                List<Datum> elements = ((Datum.Array) value).elements();
-                yield elements.stream().map(each -> element.json(each, style)).collect(joining(separator, "[", "]"));
+                StringJoiner out = new StringJoiner(separator, "[", "]");
+                for (Datum each : ((Datum.Array) value).elements()) {
+                    out.add(element.json(each, style));
+                }
+                yield out.toString();
             }
             case Fields(List<String> keys, List<Shape> shapes) -> {
                 List<Datum> fields = ((Datum.Array) value).elements();

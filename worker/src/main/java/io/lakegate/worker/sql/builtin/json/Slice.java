@@ -33,7 +33,7 @@ record Slice(String document, int start, int end) {
     }
 
     String normalised() {
-        return JsonInput.parse(spelling()).toJsonb();
+        return JsonInput.normalised(spelling());
     }
 
     /** A string's characters. */
@@ -63,16 +63,35 @@ record Slice(String document, int start, int end) {
         return members;
     }
 
+    /** The last of a repeated key counts. */
     @Nullable
     Slice member(String key) {
-        if (kind() == Kind.OBJECT) {
-            for (Member member : members().reversed()) {
-                if (member.key().string().equals(key)) {
-                    return member.value();
+        Slice found = null;
+        int at = document.charAt(start) == '{' ? skipSpace(document, start + 1) : end;
+        while (at < end - 1) {
+            int afterKey = endOfValue(at);
+            int from = skipSpace(document, skipSpace(document, afterKey) + 1);
+            int after = endOfValue(from);
+            if (spells(at, afterKey, key)) {
+                found = new Slice(document, from, after);
+                if (document.indexOf(key, after, end) < 0 && document.indexOf('\\', after, end) < 0) {
+                    break;
                 }
             }
+            at = skipSpace(document, skipSpace(document, after) + 1);
         }
-        return null;
+        return found;
+    }
+
+    /** An escape makes a string's spelling longer than the string. */
+    private boolean spells(int from, int to, String text) {
+        int length = to - from - 2;
+        if (length < text.length()) {
+            return false;
+        }
+        return document.indexOf('\\', from, to) < 0
+                ? length == text.length() && document.startsWith(text, from + 1)
+                : new Slice(document, from, to).string().equals(text);
     }
 
     /** A negative index counts from the end. */
@@ -84,6 +103,9 @@ record Slice(String document, int start, int end) {
     }
 
     private int endOfValue(int from) {
+        if (from < end && document.charAt(from) == '"') {
+            return Math.min(closingQuote(from) + 1, end);
+        }
         int depth = 0;
         for (int at = from; at < end; at++) {
             switch (document.charAt(at)) {

@@ -1,10 +1,12 @@
 package io.lakegate.worker.sql.builtin.text;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
@@ -23,17 +25,26 @@ final class BitRules {
         rules.add("cast(bit,varbit) cast(varbit,bit)", call -> call.argument(0).as(call.result()));
         rules.sql("||(varbit,varbit)", "CAST($1 AS VARCHAR) || CAST($2 AS VARCHAR)");
         rules.sql("position(bit,bit)", "strpos(CAST($1 AS VARCHAR), CAST($2 AS VARCHAR))");
-        rules.sql("bit_count(bit)", "length(replace(CAST($1 AS VARCHAR), '0', ''))");
-        rules.sql("~(bit)", "translate(CAST($1 AS VARCHAR), '01', '10')");
+        rules.sql("bit_count(bit)", "bit_count($1)");
+        rules.sql("~(bit)", "~ $1");
         // DuckDB orders strings of unlike lengths by how it stores them.
         for (String symbol : List.of("<", "<=", ">", ">=")) {
             String names = symbol + "(bit,bit) " + symbol + "(varbit,varbit)";
             rules.sql(names, "CAST($1 AS VARCHAR) $3 CAST($2 AS VARCHAR)", Sql.word(symbol));
         }
         rules.add("order(bit) order(varbit)", call -> call.argument(0).castTo(SqlType.TEXT));
-        rules.java("&(bit,bit)", a -> combined(a, "AND", (left, right) -> left & right));
-        rules.java("|(bit,bit)", a -> combined(a, "OR", (left, right) -> left | right));
-        rules.java("#(bit,bit)", a -> combined(a, "XOR", (left, right) -> left ^ right));
+        rules.java(
+                "&(bit,bit)",
+                a -> combined(a, "AND", (left, right) -> left & right),
+                (call, java) -> combined(call, "$1 & $2", java));
+        rules.java(
+                "|(bit,bit)",
+                a -> combined(a, "OR", (left, right) -> left | right),
+                (call, java) -> combined(call, "$1 | $2", java));
+        rules.java(
+                "#(bit,bit)",
+                a -> combined(a, "XOR", (left, right) -> left ^ right),
+                (call, java) -> combined(call, "xor($1, $2)", java));
         rules.java("<<(bit,int4)", a -> shifted(a.text(0), a.integer(1)));
         rules.java(">>(bit,int4)", a -> shifted(a.text(0), -a.integer(1)));
         rules.java("substring(bit,int4) substring(bit,int4,int4)", a -> notEmpty(Slices.substring(a.text(0), a)));
@@ -48,11 +59,12 @@ final class BitRules {
         rules.java("cast(bit,int4) int4(bit)", a -> (int) integer(a.text(0), Integer.SIZE, "integer"));
         rules.java("cast(bit,int8) int8(bit)", a -> integer(a.text(0), Long.SIZE, "bigint"));
         JavaCall ofInteger = rules.define("bit(int8,int4)", arguments -> {
-            StringBuilder bits = new StringBuilder();
-            for (int place = Operands.checkedLength(arguments.integer(1)) - 1; place >= 0; place--) {
-                bits.append((arguments.integer(0) >> Math.min(place, Long.SIZE - 1)) & 1);
+            long number = arguments.integer(0);
+            char[] bits = new char[Operands.checkedLength(arguments.integer(1))];
+            for (int place = 0; place < bits.length; place++) {
+                bits[bits.length - 1 - place] = (char) ('0' + ((number >> Math.min(place, Long.SIZE - 1)) & 1));
             }
-            return bits.toString();
+            return new String(bits);
         });
         // An integer gives its last bits where a string gives its first, so this cast needs the length at once.
         rules.add("cast(int4,bit) cast(int8,bit)", call -> {
@@ -87,6 +99,12 @@ final class BitRules {
             throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(type + " out of range");
         }
         return Long.parseUnsignedLong(bits, 2);
+    }
+
+    /** Java is left to raise the error. */
+    private static Value combined(Invocation call, @CompileTimeConstant String template, JavaCall java) {
+        return call.sql(
+                "CASE WHEN bit_length($1) = bit_length($2) THEN $3 ELSE $4 END", call.sql(template), java.apply(call));
     }
 
     private static String combined(Arguments arguments, String name, IntBinaryOperator operator) {

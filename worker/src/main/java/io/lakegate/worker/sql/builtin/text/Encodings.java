@@ -33,9 +33,9 @@ public final class Encodings {
             return hex ? call.sql("lower(hex($1))") : java.apply(call);
         });
         rules.java("decode(text,text)", Encodings::decode);
-        rules.java("convert_to(text,name)", a -> bytes(a.text(0), a.text(1)));
+        rules.java("convert_to(text,name)", a -> bytes(a.text(0), a, 1));
         rules.java("convert_from(bytea,name)", Encodings::text);
-        rules.java("convert(bytea,name,name)", a -> bytes(text(a), a.text(2)));
+        rules.java("convert(bytea,name,name)", a -> bytes(text(a), a, 2));
         rules.java("length(bytea,name)", a -> StringTypes.length(text(a)));
     }
 
@@ -103,9 +103,14 @@ public final class Encodings {
         return SqlState.INVALID_PARAMETER_VALUE.error("unrecognized encoding: \"%s\"", format);
     }
 
-    private static byte[] bytes(String text, String encoding) {
+    private static byte[] bytes(String text, Arguments arguments, int index) {
+        String encoding = arguments.text(index);
+        Charset charset = arguments.parsed(index, Encodings::charset);
+        if (charset.equals(UTF_8)) {
+            return text.getBytes(UTF_8);
+        }
         try {
-            ByteBuffer encoded = charset(encoding).newEncoder().encode(CharBuffer.wrap(text));
+            ByteBuffer encoded = charset.newEncoder().encode(CharBuffer.wrap(text));
             byte[] bytes = new byte[encoded.remaining()];
             encoded.get(bytes);
             return bytes;
@@ -117,7 +122,7 @@ public final class Encodings {
     }
 
     private static String text(Arguments arguments) {
-        Charset charset = charset(arguments.text(1));
+        Charset charset = arguments.parsed(1, Encodings::charset);
         byte[] bytes = arguments.bytes(0);
         try {
             if (!charset.equals(UTF_8)) {

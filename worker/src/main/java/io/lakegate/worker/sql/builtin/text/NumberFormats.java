@@ -23,11 +23,11 @@ public final class NumberFormats {
         rules.java("to_char(float8,text)", a -> inexact(a, FLOAT8_DIGITS));
         rules.java(
                 "to_number(text,text)",
-                a -> a.text(1).isEmpty() ? null : new NumberReader(NumberTemplate.of(a.text(1)), a.text(0)).read());
+                a -> a.text(1).isEmpty() ? null : new NumberReader(a.parsed(1, NumberTemplate::new), a.text(0)).read());
     }
 
     private static String exact(Arguments arguments, RoundingMode scientificRounding) {
-        NumberTemplate template = NumberTemplate.of(arguments.text(1));
+        NumberTemplate template = arguments.parsed(1, NumberTemplate::new);
         if (arguments.get(0) instanceof Datum.Text(String text) && (text.equals("NaN") || text.endsWith("Infinity"))) {
             return notFinite(template, text, template.fraction);
         }
@@ -43,7 +43,7 @@ public final class NumberFormats {
 
     /** A float shows no more digits than it is sure of. */
     private static String inexact(Arguments arguments, int digits) {
-        NumberTemplate template = NumberTemplate.of(arguments.text(1));
+        NumberTemplate template = arguments.parsed(1, NumberTemplate::new);
         double value = arguments.real(0) * Math.pow(10, template.shift);
         if (!Double.isFinite(value)) {
             String word = Double.toString(value);

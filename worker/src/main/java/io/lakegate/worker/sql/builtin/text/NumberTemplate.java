@@ -1,10 +1,7 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.lakegate.protocol.SqlState;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -18,8 +15,7 @@ final class NumberTemplate {
             "(EEEE|FM|MI|PL|PR|RN|SG|SP|TH|eeee|fm|mi|pl|pr|rn|sg|sp|th|[,.09BCDGLSVbcdglsv])"
                     + "|\"((?:[^\"\\\\]++|\\\\.?)*+)\"?|(?:\\\\(?=\"))?(.)",
             Pattern.DOTALL);
-    private static final Cache<String, NumberTemplate> READ =
-            Caffeine.newBuilder().maximumSize(100).build();
+
     private static final int MAX_LENGTH = 10_000;
     private static final String EEEE_ALONE = "\"EEEE\" is incompatible with other formats";
 
@@ -42,7 +38,7 @@ final class NumberTemplate {
     private final Set<String> seen = new HashSet<>();
     private int placesBeforeSign = -1;
 
-    private NumberTemplate(String template) {
+    NumberTemplate(String template) {
         if (template.length() > MAX_LENGTH) {
             throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
                     "a number's template may have at most %d characters", MAX_LENGTH);
@@ -59,12 +55,17 @@ final class NumberTemplate {
         }
     }
 
-    static NumberTemplate of(String template) {
-        return READ.get(template, NumberTemplate::new);
+    boolean has(String key) {
+        return seen.contains(key);
     }
 
     boolean has(String... keys) {
-        return Arrays.stream(keys).anyMatch(seen::contains);
+        for (String key : keys) {
+            if (seen.contains(key)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether S stands before some digit of the whole part. */

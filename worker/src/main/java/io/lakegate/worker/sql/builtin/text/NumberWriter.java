@@ -16,6 +16,7 @@ final class NumberWriter {
     private final String digits;
     private final boolean negative;
     private final boolean compact;
+    private final boolean roman;
     private final boolean hasFraction;
     private final int blanks;
     private final int lastPlace;
@@ -33,6 +34,7 @@ final class NumberWriter {
         this.rounded = rounded;
         negative = rounded.startsWith("-");
         compact = template.has("FM");
+        roman = template.has("RN");
         hasFraction = fraction > 0;
         String magnitude = rounded.substring(negative ? 1 : 0);
         int places = template.whole + template.shift;
@@ -72,7 +74,7 @@ final class NumberWriter {
     }
 
     private void place(boolean forced) {
-        if (template.has("RN")) {
+        if (roman) {
             return;
         }
         boolean leadingZero = template.firstZero >= 0 && template.firstZero <= place;

@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.builtin.text.regex.RegexFlags;
 import io.lakegate.worker.sql.rules.Arguments;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -145,15 +146,23 @@ final class RegexFunctions {
     }
 
     private static int[] text(Arguments arguments) {
-        return arguments.text(0).codePoints().toArray();
+        String text = arguments.text(0);
+        int[] letters = new int[text.codePointCount(0, text.length())];
+        for (int i = 0, at = 0; i < letters.length; i++) {
+            letters[i] = text.codePointAt(at);
+            at += Character.charCount(letters[i]);
+        }
+        return letters;
     }
 
     private static Regex regex(Arguments arguments, RegexFlags flags) {
-        return Regex.of(arguments.text(1), flags);
+        return arguments.kept(1, Map.entry(arguments.text(1), flags), key -> Regex.of(key.getKey(), key.getValue()));
     }
 
     private static RegexFlags flags(Arguments arguments, int index) {
-        return index < arguments.count() ? RegexFlags.NONE.with(arguments.text(index)) : RegexFlags.NONE;
+        return index < arguments.count()
+                ? arguments.parsed(index, letters -> RegexFlags.NONE.with(letters))
+                : RegexFlags.NONE;
     }
 
     private static RegexFlags single(Arguments arguments, int index, String function) {

@@ -13,10 +13,14 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Regular expressions. A constant pattern goes to DuckDB where it would answer the same, and the rest run in Java. */
 final class RegexRules {
     private static final Value NO_FLAGS = Constants.text("");
+
+    /** DuckDB matches once for each group. */
+    private static final int FEW_GROUPS = 6;
 
     private RegexRules() {}
 
@@ -33,9 +37,9 @@ final class RegexRules {
         JavaCall replace = rules.define("regexp_replace", RegexFunctions::replace);
         rules.add("regexp_replace(text,text,text) regexp_replace(text,text,text,text)", call -> replace(call, replace));
         rules.java("regexp_replace(*)", RegexFunctions::replaceFrom);
-        rules.java("regexp_match(*)", RegexFunctions::match);
+        rules.java("regexp_match(*)", RegexFunctions::match, RegexRules::match);
         rules.java("regexp_matches(*)", RegexFunctions::matches);
-        rules.java("regexp_split_to_array(*) regexp_split_to_table(*)", RegexFunctions::split);
+        rules.java("regexp_split_to_array(*) regexp_split_to_table(*)", RegexFunctions::split, RegexRules::split);
         rules.java("regexp_count(*)", RegexFunctions::count);
         rules.java("regexp_instr(*)", RegexFunctions::position);
         rules.java("regexp_substr(*)", RegexFunctions::substr);
@@ -73,7 +77,7 @@ final class RegexRules {
         final String everywhere = "regexp_replace($1, $2, $3, 'g')";
         return constant(call, flags)
                 .filter(regex -> replacement.isPresent() && onlyNamesGroups(replacement.get(), regex.groups()))
-                .flatMap(Regex::forExtracting)
+                .flatMap(isGlobal(flags) ? Regex::forExtractingAll : Regex::forExtracting)
                 .map(re2 ->
                         call.returning(isGlobal(flags) ? everywhere : once, text, Sql.literal(re2), call.argument(2)))
                 .orElseGet(() -> java.of(call.result(), text, call.argument(1), call.argument(2), flags));
@@ -99,6 +103,32 @@ final class RegexRules {
                 .flatMap(regex -> regex.forExtracting()
                         .map(re2 ->
                                 call.returning(found, text, Sql.literal(re2), Sql.number(Math.min(regex.groups(), 1)))))
+                .orElseGet(() -> java.apply(call));
+    }
+
+    /** Each group of such a pattern takes part in every match. */
+    private static Value match(Invocation call, JavaCall java) {
+        Value text = call.argument(0);
+        Value flags = call.argumentOr(2, NO_FLAGS);
+        return constant(call, flags)
+                .filter(regex -> !isGlobal(flags) && regex.groups() <= FEW_GROUPS && Operands.repeatable(List.of(text)))
+                .flatMap(regex -> regex.forExtracting().map(Sql::literal).map(re2 -> {
+                    List<Sql> groups = IntStream.rangeClosed(Math.min(regex.groups(), 1), regex.groups())
+                            .mapToObj(group -> Sql.of("regexp_extract($1, $2, $3)", text, re2, Sql.number(group)))
+                            .toList();
+                    return call.returning(
+                            "CASE WHEN regexp_matches($1, $2) THEN [$3] END", text, re2, Sql.list(groups));
+                }))
+                .orElseGet(() -> java.apply(call));
+    }
+
+    /** DuckDB looks for each separator in the rest of the text alone, where an anchor would hold again. */
+    private static Value split(Invocation call, JavaCall java) {
+        Value flags = call.argumentOr(2, NO_FLAGS);
+        return constant(call, flags)
+                .filter(regex -> !isGlobal(flags) && !regex.isAnchored())
+                .flatMap(Regex::forExtractingAll)
+                .map(re2 -> call.returning("string_split_regex($1, $2)", call.argument(0), Sql.literal(re2)))
                 .orElseGet(() -> java.apply(call));
     }
 

@@ -107,7 +107,9 @@ final class StringRules {
     private static String capitalised(String text) {
         StringBuilder out = new StringBuilder(text.length());
         boolean inWord = false;
-        for (int letter : text.codePoints().toArray()) {
+        for (int at = 0; at < text.length(); ) {
+            int letter = text.codePointAt(at);
+            at += Character.charCount(letter);
             out.appendCodePoint(inWord ? Character.toLowerCase(letter) : Character.toUpperCase(letter));
             inWord = Character.isAlphabetic(letter) || Character.isDigit(letter);
         }
@@ -128,10 +130,13 @@ final class StringRules {
     }
 
     private static Normalizer.Form form(Arguments arguments) {
+        return arguments.parsed(1, StringRules::form);
+    }
+
+    private static Normalizer.Form form(String name) {
         return Arrays.stream(Normalizer.Form.values())
-                .filter(form -> form.name().equalsIgnoreCase(arguments.text(1)))
+                .filter(form -> form.name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() ->
-                        SqlState.INVALID_PARAMETER_VALUE.error("invalid normalization form: " + arguments.text(1)));
+                .orElseThrow(() -> SqlState.INVALID_PARAMETER_VALUE.error("invalid normalization form: " + name));
     }
 }

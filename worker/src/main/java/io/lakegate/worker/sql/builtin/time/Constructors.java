@@ -23,12 +23,21 @@ final class Constructors {
 
     static void addTo(RuleBook rules) {
         JavaCall date = rules.define("make_date", a -> Moments.date(day(a)));
-        rules.add("make_date(*)", call -> folded(date, call, call.arguments(), date::apply));
+        rules.add(
+                "make_date(*)",
+                call -> folded(
+                        date,
+                        call,
+                        call.arguments(),
+                        _ -> call.sql(
+                                "CASE WHEN $1 BETWEEN 1 AND 9999 AND $2 BETWEEN 1 AND 12 AND $3 BETWEEN 1 AND 28 THEN make_date($1, $2, $3) ELSE $4 END",
+                                date.apply(call))));
         rules.java("make_time(*)", a -> new Datum.Time(time(a, 0)));
         rules.java("make_timestamp(*)", a -> Moments.timestamp(local(a)));
         rules.java(
                 "make_timestamptz(*)",
-                a -> Moments.timestamp(Moments.toUtc(local(a), a.count() > 6 ? zone(a.text(6)) : a.zone())));
+                a -> Moments.timestamp(
+                        Moments.toUtc(local(a), a.count() > 6 ? a.parsed(6, Constructors::zone) : a.zone())));
         JavaCall interval = rules.define("make_interval", Constructors::interval);
         rules.add("make_interval(*)", call -> folded(interval, call, call.arguments(), interval::apply));
         // DuckDB's own to_timestamp refuses infinity. PostgreSQL rounds after it has moved to its own epoch.

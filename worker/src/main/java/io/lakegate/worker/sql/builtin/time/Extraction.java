@@ -49,7 +49,9 @@ final class Extraction {
         Field field = call.constantText(0).flatMap(Field::find).orElse(null);
         BaseType type = value.type().base();
         boolean infinite = Moments.isInfinite(value.constant());
-        Scaled scaled = field == null || infinite || !FieldValues.has(type, field) ? null : inEngine(field, value);
+        Scaled scaled = field == null || infinite || !FieldValues.has(type, field)
+                ? null
+                : inEngine(field, value, ZoneShifts.local(call, value));
         if (field == null || scaled == null) {
             Value oid = Constants.integer(value.type().onWire().oid());
             return general.of(call.result(), call.argument(0), value, oid);
@@ -79,12 +81,12 @@ final class Extraction {
                 : Value.of(result, "(CAST($1 AS DECIMAL(19,0)) * $2)", units, unit);
     }
 
-    private static @Nullable Scaled inEngine(Field field, Value value) {
+    private static @Nullable Scaled inEngine(Field field, Value value, Value local) {
         BaseType type = value.type().base();
         if (type == BaseType.TIMETZ) {
             return null;
         }
-        Value local = type == BaseType.TIMESTAMPTZ ? value.castTo(Moments.TIMESTAMP) : value;
+
         boolean span = type == BaseType.INTERVAL;
         return switch (field) {
             case MICROSECOND -> new Scaled(Sql.of("microsecond($1)", local), 0);

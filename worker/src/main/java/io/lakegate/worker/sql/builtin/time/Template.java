@@ -4,8 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A template of to_char, to_date or to_timestamp, split into patterns and the characters between them. */
 record Template(List<Part> parts) {
@@ -35,18 +39,34 @@ record Template(List<Part> parts) {
     private static final Pattern KEYWORD = Pattern.compile(
             "(FM|fm|TM|tm)?+(?:(Day|Dy|Month|Mon|" + NAMES + "|" + NAMES.toLowerCase(Locale.ROOT) + ")(TH|th|SP)?)?");
 
-    /** A call has the same template for thousands of rows on end. */
-    private static final ThreadLocal<Map.Entry<String, Template>> LATEST =
-            ThreadLocal.withInitial(() -> Map.entry("", new Template(List.of())));
+    /** By name, or for a word by its spelling. FM comes first where it has been written. */
+    private static final Map<String, String> STRFTIME = Stream.of(
+                    "YYYY=Y YY=y MM=m FMMM=-m DD=d FMDD=-d DDD=j IW=V IYYY=G HH24=H HH12=I HH=I MI=M SS=S MS=g US=f Mon=b Dy=a FMMonth=B FMDay=A AM=p PM=p"
+                            .split(" ", -1))
+            .collect(Collectors.toMap(pair -> pair.split("=", 2)[0], pair -> "%" + pair.split("=", 2)[1]));
 
-    static Template of(String text) {
-        if (!LATEST.get().getKey().equals(text)) {
-            LATEST.set(Map.entry(text, parse(text)));
+    /** The format with which DuckDB prints the same for a year of four digits, if there is one. */
+    Optional<String> forStrftime() {
+        StringBuilder format = new StringBuilder();
+        for (Part part : parts) {
+            switch (part) {
+                case Literal(int character, boolean _) ->
+                    format.append(character == '%' ? "%%" : Character.toString(character));
+                case Keyword key -> {
+                    boolean word =
+                            Set.of("MON", "MONTH", "DY", "DAY", "AM", "PM").contains(key.name());
+                    String field = STRFTIME.get((key.unpadded() ? "FM" : "") + (word ? key.written() : key.name()));
+                    if (field == null || key.translated() || !key.ordinal().isEmpty()) {
+                        return Optional.empty();
+                    }
+                    format.append(field);
+                }
+            }
         }
-        return LATEST.get().getValue();
+        return format.isEmpty() ? Optional.empty() : Optional.of(format.toString());
     }
 
-    private static Template parse(String text) {
+    static Template parse(String text) {
         List<Part> parts = new ArrayList<>();
         Matcher keyword = KEYWORD.matcher(text);
         boolean quoted = false;

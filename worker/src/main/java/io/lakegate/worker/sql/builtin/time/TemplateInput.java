@@ -4,9 +4,13 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
+import java.time.LocalDateTime;
+import java.time.Month;
+import java.time.Year;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads text by a template, for to_date and to_timestamp. Without FX, it is lenient about spaces and separators. */
 final class TemplateInput {
@@ -16,6 +20,8 @@ final class TemplateInput {
     private static final Set<String> OF_ISO_WEEKS = Set.of("IYYY", "IYY", "IY", "I", "IW", "ID", "IDDD");
     private static final Set<String> OF_MONTHS =
             Set.of("Y,YYY", "YYYY", "YYY", "YY", "Y", "MM", "MONTH", "MON", "RM", "WW", "W", "DDD", "DD", "D");
+
+    private static final List<String> PLAIN_FIELDS = List.of("YYYY", "MM", "DD", "HH24", "MI", "SS");
 
     private final String text;
     private final List<Template.Part> parts;
@@ -28,13 +34,70 @@ final class TemplateInput {
 
     private TemplateInput(Arguments arguments) {
         text = arguments.text(0);
-        parts = Template.of(arguments.text(1)).parts();
+        parts = arguments.parsed(1, Template::parse).parts();
         fields = new ReadFields(text);
     }
 
     static void addTo(RuleBook rules) {
-        rules.java("to_date(text,text)", a -> new TemplateInput(a).read().date());
-        rules.java("to_timestamp(text,text)", a -> new TemplateInput(a).read().timestamp(a.zone()));
+        rules.java("to_date(text,text)", a -> {
+            LocalDateTime plain = plain(a);
+            return plain == null ? new TemplateInput(a).read().date() : Moments.date(plain.toLocalDate());
+        });
+        rules.java("to_timestamp(text,text)", a -> {
+            LocalDateTime plain = plain(a);
+            return plain == null
+                    ? new TemplateInput(a).read().timestamp(a.zone())
+                    : Moments.timestamp(Moments.toUtc(Moments.of(plain), a.zone()));
+        });
+    }
+
+    /** Reads the usual case quickly: a valid moment whose numbers have their full widths, with just the template's punctuation between them. Otherwise it gives null. */
+    private static @Nullable LocalDateTime plain(Arguments arguments) {
+        String text = arguments.text(0);
+        int[] fields = new int[PLAIN_FIELDS.size()];
+        int seen = 0;
+        int at = 0;
+        for (Template.Part part : arguments.parsed(1, Template::parse).parts()) {
+            if (part instanceof Template.Literal(int mark, boolean quoted)) {
+                // After a space or another mark, the general reader may take a minus for a sign.
+                if (quoted
+                        || at == 0
+                        || at >= text.length()
+                        || text.charAt(at) != mark
+                        || "-/.: ".indexOf(mark) < 0
+                        || !Character.isDigit(text.charAt(at++ - 1))) {
+                    return null;
+                }
+                continue;
+            }
+            Template.Keyword key = (Template.Keyword) part;
+            int field = PLAIN_FIELDS.indexOf(key.name());
+            int end = at + (field == 0 ? 4 : 2);
+            if (field < 0
+                    || (seen >> field & 1) == 1
+                    || key.unpadded()
+                    || !key.ordinal().isEmpty()
+                    || end > text.length()) {
+                return null;
+            }
+            seen |= 1 << field;
+            for (; at < end; at++) {
+                if (text.charAt(at) < '0' || text.charAt(at) > '9') {
+                    return null;
+                }
+                fields[field] = fields[field] * 10 + text.charAt(at) - '0';
+            }
+        }
+        boolean valid = at == text.length()
+                && fields[0] > 0
+                && fields[1] >= 1
+                && fields[1] <= 12
+                && fields[2] >= 1
+                && fields[2] <= Month.of(fields[1]).length(Year.isLeap(fields[0]))
+                && fields[3] < 24
+                && fields[4] < 60
+                && fields[5] < 60;
+        return valid ? LocalDateTime.of(fields[0], fields[1], fields[2], fields[3], fields[4], fields[5]) : null;
     }
 
     private ReadFields read() {

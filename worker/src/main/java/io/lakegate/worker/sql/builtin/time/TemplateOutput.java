@@ -8,8 +8,12 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.builtin.text.NumberFormats;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
@@ -36,10 +40,21 @@ record TemplateOutput(
         rules.java("to_char(interval,text)", a -> {
             Datum.Interval span = a.interval(0);
             return new TemplateOutput(span.months() / 12, span.months() % 12, span.days(), span.micros(), null, null)
-                    .print(a.text(1));
+                    .print(a);
         });
-        rules.java("to_char(timestamp,text)", a -> ofMoment(a, false));
-        rules.java("to_char(timestamptz,text)", a -> ofMoment(a, true));
+        rules.java("to_char(timestamp,text)", a -> ofMoment(a, false), TemplateOutput::inEngine);
+        rules.java("to_char(timestamptz,text)", a -> ofMoment(a, true), TemplateOutput::inEngine);
+    }
+
+    private static Value inEngine(Invocation call, JavaCall general) {
+        // The years 1002 to 9997.
+        final String everyday =
+                "CASE WHEN epoch_us($1) BETWEEN -30547000000000000 AND 253300000000000000 THEN strftime($3, $4) ELSE $5 END";
+        return call.constantText(1)
+                .flatMap(template -> Template.parse(template).forStrftime())
+                .map(format -> call.sql(
+                        everyday, ZoneShifts.local(call, call.argument(0)), Sql.literal(format), general.apply(call)))
+                .orElseGet(() -> general.apply(call));
     }
 
     private static @Nullable String ofMoment(Arguments a, boolean withZone) {
@@ -52,18 +67,18 @@ record TemplateOutput(
         LocalDate date = local.toLocalDate();
         long time = local.toLocalTime().toNanoOfDay() / 1000;
         return new TemplateOutput(date.getYear(), date.getMonthValue(), date.getDayOfMonth(), time, date, zoned)
-                .print(a.text(1));
+                .print(a);
     }
 
-    private @Nullable String print(String template) {
+    private @Nullable String print(Arguments a) {
         StringBuilder out = new StringBuilder();
-        for (Template.Part part : Template.of(template).parts()) {
+        for (Template.Part part : a.parsed(1, Template::parse).parts()) {
             switch (part) {
                 case Template.Literal literal -> out.appendCodePoint(literal.character());
                 case Template.Keyword keyword -> out.append(print(keyword));
             }
         }
-        return template.isEmpty() ? null : out.toString();
+        return a.text(1).isEmpty() ? null : out.toString();
     }
 
     private String print(Template.Keyword key) {

@@ -63,12 +63,22 @@ final class TimeArithmetic {
         if (!(call.argument(1).constant() instanceof Datum.Interval(int months, int days, long micros))) {
             return general.apply(call);
         }
-        final String onCalendar = "CAST(CAST($1 AS TIMESTAMP) + $2($3) AS TIMESTAMPTZ)";
-        Sql sum = call.argument(0).sql();
-        sum = months == 0 ? sum : Sql.of(onCalendar, sum, Sql.of("to_months"), Sql.number(months));
-        sum = days == 0 ? sum : Sql.of(onCalendar, sum, Sql.of("to_days"), Sql.number(days));
-        return Value.of(
-                micros == 0 ? sum : Sql.of("($1 + to_microseconds($2))", sum, Sql.number(micros)), call.result());
+        Value sum = call.argument(0);
+        sum = months == 0 ? sum : onCalendar(call, sum, Sql.of("to_months($1)", Sql.number(months)));
+        sum = days == 0 ? sum : onCalendar(call, sum, Sql.of("to_days($1)", Sql.number(days)));
+        if (micros == 0) {
+            return sum.as(call.result());
+        }
+        Sql time = Sql.of("to_microseconds($1)", Sql.number(micros));
+        return call.typing().mayBeStored()
+                ? call.typed("($1 + $2)", sum, time)
+                : ZoneShifts.at(
+                        Value.of(Moments.TIMESTAMP, "($1 + $2)", ZoneShifts.at(sum, ZoneOffset.UTC), time),
+                        ZoneOffset.UTC);
+    }
+
+    private static Value onCalendar(Invocation call, Value moment, Sql step) {
+        return ZoneShifts.utc(call, Value.of(Moments.TIMESTAMP, "($1 + $2)", ZoneShifts.local(call, moment), step));
     }
 
     private static Datum.Timestamp plus(long start, Datum.Interval step, ZoneId zone) {

@@ -33,12 +33,14 @@ public final class TimeCasts {
     private TimeCasts() {}
 
     static void addTo(RuleBook rules) {
-        rules.sql("cast(timestamp,time) cast(timestamptz,time)", """
-                CASE WHEN isfinite($1) THEN CAST(CAST($1 AS TIMESTAMP) AS TIME) END""");
+        rules.add(
+                "cast(timestamp,time) cast(timestamptz,time)",
+                call -> call.sql(
+                        "CASE WHEN isfinite($1) THEN CAST($2 AS TIME) END", ZoneShifts.local(call, call.argument(0))));
         rules.sql("cast(timestamptz,timetz)", "CASE WHEN isfinite($1) THEN CAST($1 AS TIMETZ) END");
         // In a comparison with a bare cast, DuckDB would look for the day after infinity (duckdb/duckdb#24669).
         rules.add("cast(timestamp,date) cast(timestamptz,date)", call -> {
-            Value date = call.argument(0).castTo(call.result());
+            Value date = ZoneShifts.local(call, call.argument(0)).castTo(call.result());
             Sql sql = date.sql();
             boolean infinite =
                     sql.isShorterThan(EvaluateOnce.SPARE) && sql.text().contains("infinity");

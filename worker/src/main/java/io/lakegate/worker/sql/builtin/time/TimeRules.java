@@ -26,6 +26,7 @@ public final class TimeRules {
         Truncation.addTo(rules);
         TimeCasts.addTo(rules);
         TimeZones.addTo(rules);
+        ZoneShifts.addTo(rules);
         Constructors.addTo(rules);
         TemplateOutput.addTo(rules);
         TemplateInput.addTo(rules);

@@ -63,6 +63,9 @@ final class TimeZones {
             return general.apply(call);
         }
         ZoneId zone = zone(constant);
+        if (!call.typing().mayBeStored()) {
+            return ZoneShifts.at(call.argument(1), zone);
+        }
         return zone.normalized() instanceof ZoneOffset offset
                 ? call.returning(byOffset, call.argument(1), Sql.number(offset.getTotalSeconds()))
                 : call.returning("timezone($1, $2)", Sql.literal(zone.getId()), call.argument(1));

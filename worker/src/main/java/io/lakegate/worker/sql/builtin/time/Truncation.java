@@ -19,6 +19,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.IsoFields;
+import java.util.Map;
 
 /** date_trunc and date_bin. */
 final class Truncation {
@@ -29,11 +30,13 @@ final class Truncation {
         JavaCall zoned = rules.define("timestamptz_trunc", a -> truncate(a, BaseType.TIMESTAMPTZ, a.zone()));
         rules.add("date_trunc(text,timestamp)", call -> truncate(call, plain));
         rules.add("date_trunc(text,timestamptz)", call -> truncate(call, zoned));
-        JavaFunction inZone = a -> truncate(a, BaseType.TIMESTAMPTZ, TimeZones.named(a.text(2)));
+        JavaFunction inZone = a -> truncate(a, BaseType.TIMESTAMPTZ, a.parsed(2, TimeZones::named));
         rules.java("date_trunc(text,timestamptz,text)", inZone);
         rules.java("date_trunc(text,interval)", a -> truncate(unit(a.text(0), BaseType.INTERVAL), a.interval(1)));
         rules.java(
-                "date_bin(interval,timestamp,timestamp) date_bin(interval,timestamptz,timestamptz)", Truncation::bin);
+                "date_bin(interval,timestamp,timestamp) date_bin(interval,timestamptz,timestamptz)",
+                Truncation::bin,
+                Truncation::bin);
     }
 
     private static Value truncate(Invocation call, JavaCall general) {
@@ -46,11 +49,17 @@ final class Truncation {
             // DuckDB's own would move the first of a repeated hour to the second.
             return call.sql("""
                     CASE WHEN isfinite($2) THEN make_timestamptz(epoch_us($2) \
-                    - epoch_us(CAST(CAST($2 AS TIMESTAMP) AS TIME)) % $3) ELSE $2 END""", Sql.number(unit.micros()));
+                    - epoch_us(CAST($4 AS TIME)) % $3) ELSE $2 END""", Sql.number(unit.micros()), ZoneShifts.local(call, call.argument(1)));
         }
         // DuckDB would rewrite a comparison with it, wrongly for NULL and infinity (duckdb/duckdb#24368,
         // duckdb/duckdb#24409).
-        return call.returning("date_trunc($1, $2)", Sql.literal(unit.name()), Barriers.hidden(call.argument(1)));
+        Value local = ZoneShifts.local(call, call.argument(1));
+        Value start = Value.of(
+                Moments.TIMESTAMP,
+                "CAST(date_trunc($1, $2) AS TIMESTAMP)",
+                Sql.literal(unit.name()),
+                Barriers.hidden(local));
+        return call.result().is(BaseType.TIMESTAMPTZ) ? ZoneShifts.utc(call, start) : start;
     }
 
     private static Field unit(String word, BaseType type) {
@@ -69,7 +78,7 @@ final class Truncation {
         if (DateTimeText.isInfinite(utc)) {
             return a.get(1);
         }
-        Field unit = unit(a.text(0), type);
+        Field unit = a.kept(0, Map.entry(a.text(0), type), key -> unit(key.getKey(), key.getValue()));
         long local = Moments.toLocal(utc, zone);
         if (unit.isOfClock()) {
             return Moments.timestamp(utc - Math.floorMod(local, unit.micros()));
@@ -101,6 +110,33 @@ final class Truncation {
             default -> 1;
         };
         return new Datum.Interval(span.months() - span.months() % months, unit == Field.DAY ? span.days() : 0, 0);
+    }
+
+    /** With a constant stride and origin, and numbers too small to overflow, it is plain arithmetic. */
+    private static Value bin(Invocation call, JavaCall general) {
+        final long safe = 1L << 58;
+        if (call.argument(0).constant() instanceof Datum.Interval(int months, int days, long micros)
+                && months == 0
+                && days >= 0
+                && days < safe / DAY
+                && micros >= 0
+                && micros < safe
+                && days + micros > 0
+                && call.argument(2).constant() instanceof Datum.Timestamp(long origin)
+                && origin > -safe
+                && origin < safe) {
+            long width = days * DAY + micros;
+            // A start of a bin that lies before every moment which is taken here.
+            long start = -safe - Math.floorMod(-safe - (origin + Moments.EPOCH_SECONDS * 1_000_000), width);
+            return call.sql(
+                    "CASE WHEN epoch_us($2) BETWEEN -$4 AND $4 THEN $5(epoch_us($2) - (epoch_us($2) + $6) % $7) ELSE $8 END",
+                    Sql.number(safe / 2),
+                    Sql.word("make_" + call.result().name()),
+                    Sql.number(-start),
+                    Sql.number(width),
+                    general.apply(call));
+        }
+        return general.apply(call);
     }
 
     private static Datum bin(Arguments a) {

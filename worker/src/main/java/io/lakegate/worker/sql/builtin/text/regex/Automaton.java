@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.builtin.text.regex;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Automaton {
     private static final int MAX_STATES = 100_000;
+    private static final int FEW_STATES = 200;
     private static final int ACCEPT = 0;
 
     /** The test is a letter, an anchor or a lookaround. A state with none leads on to both of its successors. */
@@ -20,9 +22,30 @@ final class Automaton {
     private final boolean backwards;
     private final int entry;
 
+    /** What a match can begin with. It is null if one can be empty. */
+    private final @Nullable CharacterSet openers;
+
     Automaton(Node node, boolean backwards) {
         this.backwards = backwards;
         entry = build(node, ACCEPT);
+        openers = states.size() > FEW_STATES ? null : openers(entry, new BitSet());
+    }
+
+    private @Nullable CharacterSet openers(int first, BitSet seen) {
+        if (first == ACCEPT) {
+            return null;
+        }
+        State state = states.get(first);
+        if (state.test() instanceof Node.Letter(CharacterSet set)) {
+            return set;
+        }
+        if (seen.get(first)) {
+            return CharacterSet.EMPTY;
+        }
+        seen.set(first);
+        CharacterSet one = openers(state.next(), seen);
+        CharacterSet other = one == null ? null : openers(state.other(), seen);
+        return one == null || other == null ? null : one.union(other);
     }
 
     private int build(Node node, int next) {
@@ -83,6 +106,13 @@ final class Automaton {
         int latest = latestStart;
         int length = Math.abs(to - from);
         for (int read = 0; ; read++) {
+            while (current.count == 0
+                    && openers != null
+                    && read < Math.min(latest, length)
+                    && !openers.contains(search.text[backwards ? from - read - 1 : from + read])) {
+                search.spend(1);
+                read++;
+            }
             int at = backwards ? from - read : from + read;
             if (read <= latest) {
                 current.add(search, entry, read, at);

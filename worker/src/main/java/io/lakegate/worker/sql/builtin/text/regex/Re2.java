@@ -2,7 +2,9 @@ package io.lakegate.worker.sql.builtin.text.regex;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes an expression for DuckDB's RE2, where that gives the same answers. */
@@ -51,28 +53,86 @@ final class Re2 {
     }
 
     /**
-     * Whether the first match is also the longest, with the same groups, and never empty. That is so for a plain row of
-     * greedy atoms in which the next character always tells where an atom ends.
+     * Whether RE2's match, which lets each atom in turn take all that it can, is also PostgreSQL's, which is the longest as a whole and then in each group. That is so if, of any two ways to match from one start, taking the later end for
+     * each atom is a way too. It holds for a row of greedy repeats of single characters and of parts of one length. Where the text before leaves an atom only one start, that may also be a repeat of a longer part, or a choice of words of which only one can match.
      */
     static boolean isUnambiguous(Node node) {
+        // The characters at which the previous atoms could end or go on. It is null once that tells nothing.
         CharacterSet open = CharacterSet.EMPTY;
-        boolean consumes = false;
         for (Node atom : flattened(node).toList()) {
-            if (atom == Node.Anchor.START || atom == Node.Anchor.END) {
+            if (atom instanceof Node.Anchor) {
                 continue;
+            }
+            if (atom.has(Node.Capture.class) || isLazy(atom)) {
+                return false;
             }
             Node.Repeat repeat =
                     atom instanceof Node.Repeat given ? given : new Node.Repeat(atom, 1, 1, Node.Preference.NONE);
-            if (!(repeat.body() instanceof Node.Letter(CharacterSet set))
-                    || repeat.wish() == Node.Preference.SHORTEST
-                    || set.overlaps(open)) {
+            boolean fixed = repeat.min() == repeat.max();
+            boolean oneStart = open != null && open.ranges() == 0;
+            if (repeat.body() instanceof Node.Letter(CharacterSet set)) {
+                if (open == null || set.overlaps(open)) {
+                    open = null;
+                } else {
+                    open = (repeat.min() > 0 ? CharacterSet.EMPTY : open).union(fixed ? CharacterSet.EMPTY : set);
+                }
+            } else if (length(repeat.body()) > 0 && (fixed || oneStart)) {
+                open = fixed && oneStart ? open : null;
+            } else if (!(oneStart && atom instanceof Node.Choice choice && areExclusive(choice.branches()))) {
                 return false;
             }
-            open = repeat.min() > 0 ? CharacterSet.EMPTY : open;
-            open = repeat.min() == repeat.max() ? open : open.union(set);
-            consumes |= repeat.min() > 0;
         }
-        return consumes;
+        return true;
+    }
+
+    /** Whether no match is empty. After an empty one DuckDB goes on in another way. */
+    static boolean consumes(Node node) {
+        return switch (node) {
+            case Node.Letter _ -> true;
+            case Node.Repeat repeat -> repeat.min() > 0 && consumes(repeat.body());
+            case Node.Choice choice -> choice.branches().stream().allMatch(Re2::consumes);
+            default -> node.children().stream().anyMatch(Re2::consumes);
+        };
+    }
+
+    private static boolean isLazy(Node node) {
+        return (node instanceof Node.Repeat repeat && repeat.wish() == Node.Preference.SHORTEST)
+                || node.children().stream().anyMatch(Re2::isLazy);
+    }
+
+    /** That of all its matches, or a negative number if they may differ. */
+    private static int length(Node node) {
+        int[] lengths = node.children().stream().mapToInt(Re2::length).toArray();
+        if (IntStream.of(lengths).anyMatch(length -> length < 0)) {
+            return -1;
+        }
+        return switch (node) {
+            case Node.Letter _ -> 1;
+            case Node.Sequence _ -> IntStream.of(lengths).sum();
+            case Node.Choice _ -> IntStream.of(lengths).distinct().count() == 1 ? lengths[0] : -1;
+            case Node.Repeat repeat -> repeat.min() == repeat.max() ? repeat.min() * lengths[0] : -1;
+            default -> -1;
+        };
+    }
+
+    /** Whether they are words, of which no two can match at one place. */
+    private static boolean areExclusive(List<Node> branches) {
+        List<List<CharacterSet>> words = new ArrayList<>();
+        for (Node branch : branches) {
+            if (!flattened(branch).allMatch(Node.Letter.class::isInstance)) {
+                return false;
+            }
+            List<CharacterSet> word = flattened(branch)
+                    .map(letter -> ((Node.Letter) letter).set())
+                    .toList();
+            if (words.stream()
+                    .anyMatch(other -> IntStream.range(0, Math.min(word.size(), other.size()))
+                            .allMatch(i -> word.get(i).overlaps(other.get(i))))) {
+                return false;
+            }
+            words.add(word);
+        }
+        return true;
     }
 
     private static Stream<Node> flattened(Node node) {

@@ -27,6 +27,15 @@ public record Regex(Part whole, int groups, boolean ignoresCase) {
         return forTesting().filter(_ -> Re2.isUnambiguous(whole.node));
     }
 
+    /** The same for all the matches in a text. */
+    public Optional<String> forExtractingAll() {
+        return forExtracting().filter(_ -> Re2.consumes(whole.node));
+    }
+
+    public boolean isAnchored() {
+        return whole.node.has(Node.Anchor.class);
+    }
+
     public boolean occursIn(int[] text) {
         return new Search(text, groups, ignoresCase).occurs(whole);
     }

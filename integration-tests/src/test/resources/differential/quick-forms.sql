@@ -1,0 +1,81 @@
+-- Rules that take a quicker form for the usual case, on both sides of where that form ends.
+
+-- Functions in FROM that become part of their table's select list.
+CREATE TABLE post (id integer PRIMARY KEY, tags text[], doc jsonb)
+INSERT INTO post VALUES (1, '{a,b,NULL}', '[1, {"k": 2}]'), (2, '{}', '{"k": 1, "j": [2]}'), (3, NULL, NULL), (4, '{b}', '7')
+SELECT * FROM post, unnest(tags) AS tag ORDER BY id, tag
+SELECT p.*, t.*, t::text, p::text FROM post p CROSS JOIN LATERAL unnest(p.tags) WITH ORDINALITY AS t (tag, place) ORDER BY id, place
+SELECT id, t, x FROM post JOIN LATERAL unnest(tags) AS t (x) ON true WHERE t > 'a' ORDER BY 1
+SELECT id, t FROM post LEFT JOIN LATERAL unnest(tags) AS t ON true ORDER BY 1, 2
+SELECT id, e FROM post, jsonb_array_elements(doc) AS e WHERE jsonb_typeof(doc) = 'array' ORDER BY 2
+SELECT id, e FROM post, jsonb_array_elements(doc) AS e -- fails: 22023
+SELECT id, e.*, e FROM post, jsonb_each(doc) AS e WHERE id = 2 ORDER BY key
+SELECT id, a, b, n FROM post, unnest(tags, ARRAY[id, 9]) WITH ORDINALITY AS z (a, b, n) ORDER BY id, n
+SELECT id, a, b FROM post, unnest(tags) AS a, unnest(tags) AS b ORDER BY 1, 2, 3
+SELECT post.id, z.id FROM post, unnest(tags) AS z (id) ORDER BY 1, 2
+SELECT post.id, doc, count(tag) FROM post, unnest(tags) AS tag GROUP BY post.id ORDER BY 1
+SELECT * FROM post CROSS JOIN unnest(tags) AS tag RIGHT JOIN (VALUES ('b'), ('z')) v (tag) USING (tag) ORDER BY 1, 2
+SELECT t::text, post::text FROM post CROSS JOIN unnest(tags) AS t (tag) FULL JOIN (VALUES ('b'), ('z')) v (x) ON x = tag ORDER BY id, tag
+SELECT count(DISTINCT post.ctid), count(*) FROM post, unnest(tags) AS tag
+SELECT id, (SELECT count(*) FROM post q, unnest(q.tags || p.tags) AS t), (SELECT count(*) FROM post q, unnest(q.tags) AS t WHERE t = p.tags[1]) FROM post p ORDER BY 1
+SELECT id, n FROM post, length(tags[1]) AS n ORDER BY 1
+SELECT id, tag FROM post, unnest(tags) AS tag WHERE id = 4 FOR UPDATE OF post
+CREATE VIEW tagged AS SELECT id, tag FROM post, unnest(tags) AS tag
+SELECT * FROM tagged ORDER BY 1, 2
+SELECT array_to_string(tags, ', '), array_to_string(tags, '', '?'), array_to_string(ARRAY[NULL, NULL]::text[], '-'), array_to_string(ARRAY[[id, 1], [2, NULL]], '-') FROM post ORDER BY id
+
+-- JSON that is in its normal form, and nearly so.
+CREATE TABLE doc (id serial, s text)
+INSERT INTO doc (s) VALUES ('{"a": 1, "b": [true, null, "x\n\"y"], "aa": {}}'), ('{"b": 1, "a": 2}'), ('{"a": 1, "a": 2}'), ('{"aa": 1, "b": 2}'), ('{"é": 1, "zz": 2}'), ('{"a": 1, "\u0061": 3}'), ('{"b": "a", "ab": "\/"}'), ('-0'), ('-0.00'), ('-0.10'), ('1e2'), ('[1.50, []]'), ('[1,2]'), (' "a"'), ('"\u00e9😀"'), ('{"a": {"a": 1.0}, "c": "a"}'), ('["a", {"a": 1}]')
+SELECT s::jsonb, s::jsonb -> 'a', s::json -> 'a', s::jsonb ->> 'b', s::json #>> '{a,a}', s::jsonb ? 'a', s::jsonb ?| '{z,y,x,w,b}', s::jsonb ?& '{a,b}' FROM doc ORDER BY id
+SELECT a.id, b.id FROM doc a, doc b WHERE a.s::jsonb @> b.s::jsonb ORDER BY 1, 2
+SELECT s::jsonb @> '{"a": {"a": 1}}', s::jsonb @> '"a"', s::jsonb @> '1.5', s::jsonb @> '[[]]', s::jsonb <@ '{"a": 2, "b": 1, "c": 1, "d": 1, "e": 1}' FROM doc ORDER BY id
+SELECT jsonb_build_object('zz', s, 'é', s::json, 'b', ARRAY[id, 2], 'a', 1, 'b', id * 1e20::float8, 'r', ROW(id, s)), json_build_object('z"', s, 'a', ARRAY[id, 2], id, s::json) FROM doc ORDER BY id
+SELECT jsonb_build_object(s, id, 'k', NULL), jsonb_build_array(s::jsonb, ARRAY[s]), to_jsonb(ARRAY[s, E'\x1f']) FROM doc ORDER BY id
+SELECT d || jsonb_build_object('k' || id, id), jsonb_set(d, ARRAY['n' || id], '[1]'), d - ('a' || id) FROM (SELECT id, coalesce(nullif(s, s), '{"a1": [], "a2": null}')::jsonb AS d FROM doc) same ORDER BY id
+SELECT s::jsonb FROM (VALUES ('[1, 01]')) v (s) -- fails: 22P02
+SELECT s::jsonb FROM (VALUES ('{"a": 1, }')) v (s) -- fails: 22P02
+SELECT s::json FROM (VALUES ('[1., 2]')) v (s) -- fails: 22P02
+SELECT s::json FROM (VALUES ('"a\')) v (s) -- fails: 22P02
+
+-- Patterns whose first match is the longest, and some like them where it is not.
+CREATE TABLE word AS SELECT row_number() OVER (ORDER BY a, b, c) AS id, a || b || c AS s FROM unnest('{"",a,ab,b}'::text[]) a, unnest('{"",a,abab,bc,é@}'::text[]) b, unnest('{"",b,c,"@a b"}'::text[]) c
+SELECT regexp_replace(s, '^(.*)@(.*)$', '\2/\1'), regexp_replace(s, '(a*)([ab]?)(b*c?)', '<\1|\2|\3>'), regexp_replace(s, '([ab]+)(b{1,2}|c)', '<\1|\2>', 'g'), regexp_replace(s, 'a*', '-', 'g'), regexp_replace(s, '^a', '-', 'g') FROM word ORDER BY id
+SELECT regexp_match(s, '^(?:ab)?([^@]+)(.*)'), regexp_match(s, 'a?(?:ab)?'), regexp_match(s, '(a|ab)(c|bc)?'), regexp_match(s, '(ab|b)(.?)'), regexp_match(s, '(a*)(ab|bc)'), regexp_match(s, '(?:ab)*(?:a.)?') FROM word ORDER BY id
+SELECT regexp_match(s, '(a+?)(b*)'), regexp_match(s, 'B+', 'i'), substring(s FROM 'b*'), substring(s FROM '(.*)b'), regexp_instr(s, 'b+c|@', 2), regexp_count(s, '(?<=a)b') FROM word ORDER BY id
+SELECT regexp_split_to_array(s, 'b+'), regexp_split_to_array(s, '^a'), regexp_split_to_array(s, 'b*'), regexp_split_to_array(s, '[@é]'), regexp_split_to_array(s, '(a)b?') FROM word ORDER BY id
+
+-- Moments round changes of the clocks, in a zone that changes at midnight and in one that skipped a day.
+CREATE TABLE moment AS SELECT row_number() OVER (ORDER BY base, step) AS id, (base + step * interval '30 minutes') AT TIME ZONE 'UTC' AS z, base + step * interval '30 minutes' AS t, base::date + step / 4 AS d FROM unnest('{2011-12-30 09:00,2021-11-07 03:00,2021-11-07 00:00,2022-03-13 00:00,2022-03-13 04:00,2022-01-01 04:00,1001-06-01,9999-12-31 22:00}'::timestamp[]) base, generate_series(-2, 5) step
+INSERT INTO moment VALUES (100, 'infinity', 'infinity', 'infinity'), (101, '-infinity', '-infinity', '-infinity'), (102, NULL, NULL, NULL)
+SET TimeZone = 'America/Havana'
+SELECT z::timestamp, t::timestamptz, d::timestamptz, z::date, z::time, date_part('hour', z), date_trunc('day', z), date_trunc('hour', z), date_trunc('month', d) FROM moment ORDER BY id
+SELECT z + interval '1 month -1 day 30 minutes', z AT TIME ZONE 'Pacific/Apia', t AT TIME ZONE 'Pacific/Apia', z AT TIME ZONE 'UTC+3', t AT TIME ZONE 'PST' FROM moment ORDER BY id
+SELECT to_char(z, 'YYYY-MM-DD HH24:MI:SS.MS US %'), to_char(t, 'Dy FMDD Mon yy hh12 AM "W"IW IYYY DDD'), to_char(d, 'FMDay, FMMonth FMMM'), to_char(t - interval '1500 years', 'YYYY-MM'), to_char(t, 'MON am') FROM moment ORDER BY id
+SELECT date_bin('7 hours 1 second', t, '2020-01-01'), date_bin('1 day', z, '1000-01-01 00:30+00') FROM moment WHERE id > 8 ORDER BY id
+SELECT id FROM moment WHERE z::date = '2021-11-07' OR z::date = '2022-03-12' ORDER BY 1
+SELECT id FROM moment WHERE date(z) < '2021-11-07' ORDER BY 1
+SELECT id FROM moment WHERE '2022-03-12'::date < z::date ORDER BY 1
+SELECT id FROM moment WHERE t::date BETWEEN timestamp '2021-11-06 01:00' AND timestamptz '2022-03-13 01:00' ORDER BY 1
+SELECT id FROM moment WHERE t::date >= 'infinity' OR t::date <= '5000000-01-01' AND t::date > '-infinity' ORDER BY 1
+SELECT id FROM moment WHERE date_trunc('day', z) > '2021-11-07 04:30+00' ORDER BY 1
+SELECT id FROM moment WHERE date_trunc('hour', z) <= '2021-11-07 04:30+00' ORDER BY 1
+SELECT id FROM moment WHERE date_trunc('month', d) = '2022-03-01' OR date_trunc('week', t) < '2021-11-02' ORDER BY 1
+SELECT id FROM moment WHERE date_trunc('quarter', t) > '2021-10-01' AND date_trunc('minute', t) < '2022-03-13 00:00:01' ORDER BY 1
+SELECT id FROM moment WHERE date_part('year', z) > 2021 ORDER BY 1
+SELECT id FROM moment WHERE date_part('year', d) < 2021.5 AND date_part('year', t) >= -5 ORDER BY 1
+DELETE FROM moment WHERE id >= 100
+SELECT id FROM moment WHERE extract(year FROM z) = 2021 OR extract(year FROM d) = extract(year FROM date '2011-05-05') ORDER BY 1
+SET TimeZone = 'Pacific/Apia'
+SELECT id, z::date, d::timestamptz FROM moment WHERE date_trunc('day', d) = '2011-12-31' OR z::date = '2011-12-29' ORDER BY 1
+RESET TimeZone
+SELECT make_date(y, m, d) FROM (VALUES (2024, 2, 29), (2023, 2, 28), (-1, 1, 1), (10000, 12, 1), (NULL, 1, 1)) v (y, m, d)
+SELECT make_date(y, 2, 29) FROM (VALUES (2023)) v (y) -- fails: 22008
+SELECT to_date(s, 'YYYY-MM-DD'), to_timestamp(s, 'YYYY-MM-DD HH24:MI') FROM (VALUES ('2024-02-29'), ('2024-2-9'), ('0000-01-01'), ('2024-00-00'), ('2024/03/04'), ('2024-03-04 23:59')) v (s)
+SELECT to_date(s, 'DDMMYYYY') FROM (VALUES ('31122024'), ('311220245')) v (s)
+SELECT to_date(s, 'YYYY-MM-DD') FROM (VALUES ('2023-02-29')) v (s) -- fails: 22008
+
+-- Bit strings in DuckDB's own operators, with a partial last byte.
+SELECT a & b, a | b, a # b, ~a, bit_count(a), bit_count(~a), (~a) = b, (a # b) = ~(a # ~b), n::bit(11), n::bit(70) FROM (VALUES (B'101', B'010', -3), (B'1100110011', B'1010101010', 5), (B'1', NULL, NULL)) v (a, b, n)
+SELECT a & b FROM (VALUES (B'101', B'01')) v (a, b) -- fails: 22026
+SELECT jsonb_delete('{"a": 1, "b": 2}', 'a'), jsonb_delete('{"a": 1, "b": 2}', 'a', 'b')
