@@ -58,7 +58,7 @@ type jsonb ==> object_jsonb ; '{"a": 7}'::jsonb
 type jsonpath ==> '$.a > 50'::jsonpath
 
 -- arguments: those that a function needs in place of its types' values, where _ keeps one.
-arguments acosh exp ==> m
+arguments acosh exp \^\(numeric,numeric\) pow(er)?\(numeric,numeric\) ==> m
 arguments factorial ==> j8
 arguments ascii ==> word
 arguments chr char\(int4\) ==> 64 + j4
@@ -171,7 +171,7 @@ unchecked sum\(float4\) ==> PostgreSQL rounds each step to four bytes
 -- untimed: why a rule has no timing.
 untimed .*\(opaque\) ==> PostgreSQL has no such argument
 untimed cast\(unknown,.* ==> they take only a literal
-untimed store persist ==> they run only in a write
+untimed store persist spell ==> they run only in a write
 untimed pg_sleep.* pg_(try_)?advisory_.* pg_(cancel|terminate)_backend pg_export_snapshot set_config (next|curr|last|set)val txid_current ==> they wait, lock, or use a session's or a sequence's state
 untimed .*\[0\] show .*[(,]_?(reg[a-z]+|aclitem|int2vector|oidvector|pg_node_tree|pg_lsn|[ctx]id|void)[,)].* (make)?acl.* to_reg.* oidvectortypes ==> only the system catalogs have their types
 untimed _pg_.* pg_(?!typeof|size_).* has_.*_privilege .*_description format_type row_security_active current_setting ==> they describe the server or its catalog, which differs between the two
