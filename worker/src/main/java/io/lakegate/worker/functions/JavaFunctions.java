@@ -20,7 +20,10 @@ import io.lakegate.worker.sql.rules.JavaCall.Carrier;
 import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.VectorFunction;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -45,8 +48,28 @@ public final class JavaFunctions {
                 }
             }
             register(connection, JavaCall.VOLATILE_FUNCTION, typeOf(Carrier.VARCHAR), true);
+            registerNumerics(connection);
             DeepJson.register(connection, JavaFunctions::describe);
         }
+    }
+
+    private void registerNumerics(Connection connection) {
+        for (int digits : List.of(JavaCall.NARROW_DIGITS, SqlType.MAX_DIGITS)) {
+            for (int scale = 0; scale <= digits; scale++) {
+                register(
+                        connection,
+                        JavaCall.decimalFunction(digits, scale),
+                        new DuckType.Decimal(digits, scale),
+                        false);
+            }
+        }
+        List<DuckType.Field> parts = new ArrayList<>();
+        for (int part = 0; part < JavaCall.NUMERIC_PARTS; part++) {
+            parts.add(new DuckType.Field("part" + part, typeOf(Carrier.BIGINT)));
+        }
+        parts.add(new DuckType.Field("scale", typeOf(Carrier.BIGINT)));
+        parts.add(new DuckType.Field("rest", typeOf(Carrier.VARCHAR)));
+        register(connection, JavaCall.PARTS_FUNCTION, new DuckType.Struct(parts), false);
     }
 
     /** Whether this thread is inside a function that DuckDB has called, and so must leave the connection alone. */

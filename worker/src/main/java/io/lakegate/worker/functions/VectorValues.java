@@ -12,9 +12,9 @@ import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.load.EngineForms;
+import io.lakegate.worker.sql.builtin.number.NumericMath;
 import io.lakegate.worker.sql.rules.Vectors;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Single values, between DuckDB's vectors and Java. */
 final class VectorValues {
-    private static final int MAX_WHOLE_DIGITS = 131_072;
-    private static final int MAX_SCALE = 16_383;
 
     private VectorValues() {}
 
@@ -142,7 +140,10 @@ final class VectorValues {
             case VARCHAR, BLOB -> {
                 byte[] bytes = type.id() == DuckType.Id.BLOB
                         ? (byte[]) value
-                        : (value instanceof BigDecimal number ? textOf(number) : value.toString()).getBytes(UTF_8);
+                        : (value instanceof BigDecimal number
+                                        ? NumericMath.limited(number).toPlainString()
+                                        : value.toString())
+                                .getBytes(UTF_8);
                 vector.setBytes(row, bytes, 0, bytes.length);
             }
             default -> throw Vectors.mismatch();
@@ -162,13 +163,5 @@ final class VectorValues {
             case Datum.Array array -> array.elements();
             default -> result;
         };
-    }
-
-    /** Without PostgreSQL's limits, each product could double the digits, and the time that they take. */
-    private static String textOf(BigDecimal number) {
-        if (number.precision() - number.scale() > MAX_WHOLE_DIGITS) {
-            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("value overflows numeric format");
-        }
-        return (number.scale() > MAX_SCALE ? number.setScale(MAX_SCALE, RoundingMode.HALF_UP) : number).toPlainString();
     }
 }

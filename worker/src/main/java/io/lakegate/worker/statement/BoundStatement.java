@@ -21,7 +21,9 @@ import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.query.ChangePlanner;
+import io.lakegate.worker.sql.rules.Arithmetic;
 import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.types.Volatility;
 import io.lakegate.worker.transaction.LakeRewrites;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionEnvironment;
@@ -59,6 +61,9 @@ final class BoundStatement implements AutoCloseable {
     private final boolean expands;
     private ChangePlanner.Mode mode = ChangePlanner.Mode.NONE;
     private int generation;
+    /** Whether it is a query that gives the client no row before its aggregates are done, as UNION ALL might. */
+    private boolean mayRunTwice;
+
     private @Nullable Analysis analysis;
     private @Nullable PreparedSql binding;
 
@@ -80,6 +85,9 @@ final class BoundStatement implements AutoCloseable {
         returnsRows = command.returnsRows();
         text = new StatementText(command.source(), declaredOids);
         expands = command.mayExpand();
+        mayRunTwice = kind == StatementKind.SELECT
+                && destination == Translator.Destination.CLIENT
+                && command.source().tokens().stream().noneMatch(token -> token.is("union"));
         namesNothing = SandboxRules.namesNothing(command.source());
     }
 
@@ -130,12 +138,32 @@ final class BoundStatement implements AutoCloseable {
         startTranslation();
         mode = wantedMode();
         boolean rewrites = engine.settings().rewritesSql();
-        text.translate(environment, rewrites ? Optional.of(destination) : Optional.empty(), mode, this::evaluate);
+        Arithmetic arithmetic =
+                mayRunTwice && context.transaction().canStartOver() ? Arithmetic.OPTIMISTIC : Arithmetic.FAST;
+        text.translate(
+                environment, rewrites ? Optional.of(destination) : Optional.empty(), mode, arithmetic, this::evaluate);
         analysis = text.translation().analysis();
+        if (isOptimistic()
+                && (analysis.volatility() == Volatility.VOLATILE
+                        || !analysis.rowLocks().isEmpty())) {
+            giveUpOptimism();
+            return;
+        }
         environment.refreshDeltaFor(analysis);
         basis = environment.basis();
         generation = engine.generation();
         readClock = clockUses != Present.uses();
+    }
+
+    boolean isOptimistic() {
+        return analysis().has(Analysis.Trait.OPTIMISTIC_ARITHMETIC);
+    }
+
+    /** From now on its arithmetic has room for every result. */
+    void giveUpOptimism() {
+        mayRunTwice = false;
+        close();
+        translate();
     }
 
     private String evaluate(Sql constant) {
@@ -152,7 +180,8 @@ final class BoundStatement implements AutoCloseable {
         return checkDefinitions()
                 || environment.hasChanged(basis)
                 || generation != engine.generation()
-                || mode != wantedMode();
+                || mode != wantedMode()
+                || (isOptimistic() && !context.transaction().canStartOver());
     }
 
     private ChangePlanner.Mode wantedMode() {

@@ -1,5 +1,7 @@
 package io.lakegate.worker.statement;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Result;
@@ -109,6 +111,14 @@ public final class QueryPlan extends RowPlan {
         Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRunBeside(kind);
         try {
             return start(connection, parameters, unplanned);
+        } catch (SqlException e) {
+            if (e.state() != SqlState.NUMERIC_VALUE_OUT_OF_RANGE || running == null || !statement.isOptimistic()) {
+                throw e;
+            }
+            transaction.startOver();
+            Connection again = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRunBeside(kind);
+            statement.giveUpOptimism();
+            return start(again, parameters, DescribeMode.RUNS_LATER);
         } finally {
             answered();
         }

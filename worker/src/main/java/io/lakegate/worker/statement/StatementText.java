@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.query.ChangePlanner;
+import io.lakegate.worker.sql.rules.Arithmetic;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.translate.Translation;
@@ -89,11 +90,12 @@ final class StatementText {
             Environment environment,
             Optional<Translator.Destination> destination,
             ChangePlanner.Mode mode,
+            Arithmetic arithmetic,
             Function<Sql, String> evaluator) {
         ownTypes.forEach((number, oid) -> knownTypes.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
         Translator translator = new Translator(source, knownTypes, environment, mode);
         translation = destination
-                .map(to -> translator.define(evaluator).orElseGet(() -> translator.translate(to)))
+                .map(to -> translator.define(evaluator).orElseGet(() -> translator.translate(to, arithmetic)))
                 .or(() -> translator.defineAsDuckDb(evaluator))
                 .orElseGet(translator::untouched);
         knownTypes.putAll(translation.parameters());

@@ -42,7 +42,9 @@ public record Analysis(
         /** It reads a table at another snapshot, with an AT clause. */
         TIME_TRAVEL,
         /** It takes or releases advisory locks. */
-        ADVISORY_LOCKS
+        ADVISORY_LOCKS,
+        /** It computes in 64 bits what may need more, and must be translated again if that overflows. */
+        OPTIMISTIC_ARITHMETIC
     }
 
     /** For rows that the worker has computed and writes itself. */

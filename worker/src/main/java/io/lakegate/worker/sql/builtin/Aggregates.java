@@ -3,7 +3,9 @@ package io.lakegate.worker.sql.builtin;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
+import io.lakegate.worker.sql.rules.Formula;
 import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
@@ -24,7 +26,9 @@ final class Aggregates {
         rules.add("every(bool)", call -> call.returning(call.aggregate("bool_and", call.argument(0))));
         rules.add("min(*) max(*)", Aggregates::extreme);
         rules.add("sum(int2) sum(int4) sum(float4) sum(float8) avg(float4) avg(float8)", Aggregates::plain);
-        rules.add("sum(int8) sum(numeric)", Aggregates::numericSum);
+        rules.add(
+                "sum(int8) sum(numeric)",
+                call -> call.type(0).isPacked() ? ofSeveral(call, Aggregates::numericSum) : numericSum(call));
         rules.add("sum(interval)", call -> EvaluateOnce.aggregated(call, Aggregates::intervalSum));
         rules.add("avg(int2) avg(int4) avg(int8) avg(numeric)", call -> average(call, Aggregates::numericSum));
         rules.add("avg(interval)", call -> average(call, Aggregates::intervalSum));
@@ -60,7 +64,15 @@ final class Aggregates {
     }
 
     private static Value average(Invocation call, Rule sum) {
-        return EvaluateOnce.aggregated(call, each -> each.call("/", sum.apply(each), count(each)));
+        Value mean = ofSeveral(call, each -> each.call("/", sum.apply(each), count(each)));
+        return mean.type().isPacked() ? mean.as(SqlType.packed(call.type(0).wholeDigits() + 1)) : mean;
+    }
+
+    /** For a rule that is made of several aggregates, which DISTINCT would each apply to by itself. */
+    private static Value ofSeveral(Invocation call, Rule rule) {
+        return call.aggregation().distinct() && call.type(0).isPacked()
+                ? EvaluateOnce.gathered(call, rule)
+                : EvaluateOnce.aggregated(call, rule);
     }
 
     /** In a frame that ends before it starts, DuckDB counts fewer than no rows (duckdb/duckdb#23637). */
@@ -74,9 +86,36 @@ final class Aggregates {
     }
 
     static Value numericSum(Invocation call) {
-        SqlType argument = call.type(0);
+        return numericSum(call, call.argument(0));
+    }
+
+    static Value numericSum(Invocation call, Value value) {
+        SqlType argument = value.type();
+        if (argument.isPacked()) {
+            return packedSum(call, Formula.of(value).parts());
+        }
         SqlType type = SqlType.numeric(argument.scale(), argument.scaleVaries());
-        return Value.of(call.aggregate("sum", call.argument(0)), type).castTo(type);
+        Sql sum = call.aggregate("sum", value);
+        Value cast = Value.of(sum, type).castTo(type);
+        return argument.isInteger()
+                ? new Value(cast.sql(), type, Formula.reading(sum).as(Formula.Role.EQUAL), null)
+                : cast;
+    }
+
+    /** DuckDB sums each part of the values as an integer. The total has the largest of their scales. */
+    private static Value packedSum(Invocation call, Sql parts) {
+        Formula total = Formula.of(Formula.Step.READ_SUM, call.aggregate("string_agg", Sql.of("($1).rest", parts)));
+        for (int part = 0; part < JavaCall.NUMERIC_PARTS; part++) {
+            Formula sum = Formula.reading(call.aggregate("sum", Sql.of("($1).part$2", parts, Sql.number(part))));
+            total = total.then(
+                    Formula.Step.ADD,
+                    part == 0
+                            ? sum
+                            : sum.then(Formula.Step.SHIFT, part * JavaCall.NARROW_DIGITS)
+                                    .then(Formula.Step.TRIM));
+        }
+        Formula scale = Formula.reading(call.aggregate("max", Sql.of("($1).scale", parts)));
+        return total.then(Formula.Step.RESCALE, scale).value(SqlType.PACKED);
     }
 
     /** DuckDB has no sum of intervals, so their three parts are summed apart. */

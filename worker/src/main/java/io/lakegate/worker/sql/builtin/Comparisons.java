@@ -6,6 +6,7 @@ import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Scales;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
@@ -16,7 +17,10 @@ final class Comparisons {
 
     static void addTo(RuleBook rules) {
         for (String symbol : List.of("=", "<>", "<", "<=", ">", ">=")) {
-            rules.add(symbol + "(*)", call -> compare(operand(call, 0), symbol, operand(call, 1)));
+            rules.add(symbol + "(*)", call -> {
+                List<Value> sides = Scales.compared(call.argument(0), symbol, call.argument(1));
+                return compare(operand(call, sides.getFirst()), symbol, operand(call, sides.getLast()));
+            });
         }
         rules.add("num_nulls(*)", call -> count(call, "IS NULL"));
         rules.add("num_nonnulls(*)", call -> count(call, "IS NOT NULL"));
@@ -30,8 +34,7 @@ final class Comparisons {
         return nested && !symbol.equals("=") && !symbol.equals("<>") ? Barriers.hidden(test) : test;
     }
 
-    private static Value operand(Invocation call, int index) {
-        Value value = call.argument(index);
+    private static Value operand(Invocation call, Value value) {
         // The padding of a char(n) does not count.
         Value unpadded = value.type().is(BaseType.BPCHAR) ? call.cast(value, SqlType.TEXT) : value;
         return call.typing().keyFor(call.name(), unpadded);

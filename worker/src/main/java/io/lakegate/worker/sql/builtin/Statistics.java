@@ -8,11 +8,11 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.Arguments;
-import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
+import io.lakegate.worker.sql.rules.Formula;
 import io.lakegate.worker.sql.rules.Invocation;
-import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -24,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class Statistics {
     private static final SqlType FLOAT8 = SqlType.of(BaseType.FLOAT8);
 
-    /** The square of a value with more digits after the point leaves too few before it. */
-    private static final int MAX_EXACT_SCALE = 6;
+    private static final int MOST_SQUARED_DIGITS = 18;
 
     private Statistics() {}
 
     static void addTo(RuleBook rules) {
-        JavaCall spread = rules.define("spread", Statistics::spread);
-        rules.add("var_samp(*) var_pop(*) stddev_samp(*) stddev_pop(*)", call -> spread(call, call.name(), spread));
-        rules.add("variance(*)", call -> spread(call, "var_samp", spread));
-        rules.add("stddev(*)", call -> spread(call, "stddev_samp", spread));
+        // Only stored views call it.
+        rules.define("spread", Statistics::spread);
+        rules.add("var_samp(*) var_pop(*) stddev_samp(*) stddev_pop(*)", call -> spread(call, call.name()));
+        rules.add("variance(*)", call -> spread(call, "var_samp"));
+        rules.add("stddev(*)", call -> spread(call, "stddev_samp"));
         rules.add("covar_pop(*) covar_samp(*)", Aggregates::plain);
         rules.add("regr_avgx(*) regr_avgy(*) regr_sxx(*) regr_sxy(*) regr_syy(*)", Aggregates::plain);
         // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
@@ -74,23 +74,30 @@ final class Statistics {
         return real ? Value.of(mode, SqlType.TEXT).castTo(value.type()) : Value.of(mode, type);
     }
 
-    private static Value spread(Invocation call, String function, JavaCall exact) {
-        Value value = call.argument(0);
-        boolean exactly = call.result().is(BaseType.NUMERIC) && call.type(0).scale() <= MAX_EXACT_SCALE;
-        if (!exactly || call.aggregation().distinct()) {
-            return call.cast(Value.of(call.aggregate(function, value.castTo(FLOAT8)), FLOAT8), call.result());
+    private static Value spread(Invocation call, String function) {
+        if (!call.result().is(BaseType.NUMERIC)) {
+            return call.cast(
+                    Value.of(call.aggregate(function, call.argument(0).castTo(FLOAT8)), FLOAT8), call.result());
         }
-        return EvaluateOnce.aggregated(call, each -> exactSpread(each, function, exact));
+        Rule rule = each -> exactSpread(each, function);
+        return call.aggregation().distinct() ? EvaluateOnce.gathered(call, rule) : EvaluateOnce.aggregated(call, rule);
     }
 
-    private static Value exactSpread(Invocation call, String function, JavaCall exact) {
+    /** From the count, the sum and the sum of squares, as PostgreSQL does. */
+    private static Value exactSpread(Invocation call, String function) {
         Value value = call.argument(0);
-        Value wide = value.castTo(SqlType.numeric(value.type().scale(), false));
-        SqlType squared = SqlType.numeric(2 * wide.type().scale(), value.type().scaleVaries());
-        Value squares = Value.of(call.aggregate("sum", Sql.of("$1 * $1", wide)), squared);
-        Value sample = Constants.bool(function.endsWith("samp"));
-        Value root = Constants.bool(function.startsWith("stddev"));
-        return exact.of(call.result(), Aggregates.count(call), Aggregates.numericSum(call), squares, sample, root);
+        Value number = call.cast(value, SqlType.NUMERIC);
+        // The square of a longer decimal may have too many digits for one.
+        Value factor = number.type().digits() > MOST_SQUARED_DIGITS ? number.packed() : number;
+        Formula squares = Formula.of(Aggregates.numericSum(call, call.call("*", factor, factor)));
+        Formula sum = Formula.of(Aggregates.numericSum(call));
+        Value count = Aggregates.count(call);
+        Formula rows = Formula.of(count);
+        Formula freedom = Formula.reading(Sql.of(function.endsWith("samp") ? "nullif($1 - 1, 0)" : "$1", count));
+        Formula variance = rows.then(Formula.Step.MULTIPLY, squares)
+                .then(Formula.Step.SUBTRACT, sum.then(Formula.Step.MULTIPLY, sum))
+                .then(Formula.Step.VARIANCE, rows.then(Formula.Step.MULTIPLY, freedom));
+        return (function.startsWith("stddev") ? variance.then(Formula.Step.DEVIATION) : variance).value(SqlType.PACKED);
     }
 
     /** From the count, the sum, the sum of squares, whether it is of a sample, and whether its root is wanted. */

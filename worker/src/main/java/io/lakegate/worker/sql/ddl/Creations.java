@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.rules.Arithmetic;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -117,8 +118,12 @@ record Creations(DdlContext ddl) {
 
     void fromQuery(Definition.CreateFromQuery create) {
         Parsing.requireQuery(create.query());
-        StoredQuery stored = StoredQuery.of(ddl, create.query(), UnaryOperator.identity());
         boolean view = create.object().equals("view");
+        StoredQuery stored = ddl.typing()
+                .numerics()
+                .computing(
+                        view ? Arithmetic.PORTABLE : Arithmetic.FAST,
+                        () -> StoredQuery.of(ddl, create.query(), UnaryOperator.identity()));
         if (view && stored.reads().isShapedByData()) {
             throw SqlState.FEATURE_NOT_SUPPORTED
                     .error("a view's PIVOT must list its values")

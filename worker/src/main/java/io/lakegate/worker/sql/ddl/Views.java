@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.QueryText;
 import io.lakegate.worker.sql.query.ViewDependencies;
+import io.lakegate.worker.sql.rules.Arithmetic;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -148,7 +149,7 @@ record Views(DdlContext ddl) {
     }
 
     private void fill(Relation view) {
-        StoredQuery query = StoredQuery.of(ddl, view);
+        StoredQuery query = ddl.typing().numerics().computing(Arithmetic.FAST, () -> StoredQuery.of(ddl, view));
         query.requirePopulated();
         ddl.add("INSERT INTO $1 SELECT * FROM ($2)", ddl.qualify(view), query.sqlFor(view));
         NumericPoints.afterFilling(ddl, ddl.qualify(view), true, (next, emptied) -> new Views(next).fill(emptied));

@@ -56,10 +56,10 @@ record Arrays(Context context, Typing typing, Expressions expressions) {
 
     private Value of(List<Value> elements) {
         List<Value> alike = typing.unify(elements, "ARRAY");
-        Sql exact =
-                alike.stream().anyMatch(Value::needsText) ? Sql.of("[$1]", Sql.list(alike, Value::exactText)) : null;
-        return new Value(
-                Sql.of("[$1]", Sql.list(alike)), alike.getFirst().type().array(), exact, null);
+        Value list = Value.of(alike.getFirst().type().array(), "[$1]", Sql.list(alike));
+        return alike.stream().anyMatch(Value::hasOwnScale)
+                ? list.scaledAs(Sql.of("[$1]", Sql.list(alike, Value::packed)))
+                : list;
     }
 
     Value ofQuery(Query query) {

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Formula;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -39,8 +40,8 @@ public final class BatchRows {
 
     Value parameter(Typing typing, int number) {
         SqlType type = typing.parameter(number).type().element();
-        Sql exact = type.is(BaseType.NUMERIC) ? Sql.name(column(parameters + number)) : null;
-        return new Value(Sql.name(column(number)), type, exact, null);
+        Formula own = Formula.reading(Sql.name(column(parameters + number))).as(Formula.Role.SCALED);
+        return new Value(Sql.name(column(number)), type, type.is(BaseType.NUMERIC) ? own : null, null);
     }
 
     /** An item of FROM. */

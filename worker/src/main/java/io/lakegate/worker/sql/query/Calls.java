@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
+import io.lakegate.worker.sql.rules.Formula;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Typing.Called;
 import io.lakegate.worker.sql.rules.Value;
@@ -71,17 +72,19 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
     static Value oneOf(Typing typing, List<Value> operands, String construct, Function<List<Sql>, Sql> form) {
         List<Value> alike = typing.unify(operands, construct);
         SqlType type = alike.getFirst().type();
-        Sql exact = alike.stream().anyMatch(value -> value.exact() != null)
-                ? form.apply(alike.stream().map(Value::exactText).toList())
-                : null;
         // A sum of prices with ELSE 0 is still shown with its cents.
         boolean fixed = operands.stream()
                 .filter(value -> !value.isNull() && !(value.constant() instanceof Datum.Int))
                 .map(Value::type)
                 .allMatch(own -> own.scale() == type.scale() && !own.scaleVaries());
-        SqlType result =
-                type.is(BaseType.NUMERIC) && type.scaleVaries() && fixed ? SqlType.numeric(type.scale(), false) : type;
-        return new Value(form.apply(alike.stream().map(Value::sql).toList()), result, exact, null);
+        SqlType result = type.is(BaseType.NUMERIC) && type.scaleVaries() && fixed
+                ? SqlType.decimal(type.wholeDigits(), type.scale())
+                : type;
+        Value chosen = Value.of(form.apply(alike.stream().map(Value::sql).toList()), result);
+        return alike.stream().anyMatch(Value::hasOwnScale)
+                ? chosen.scaledAs(form.apply(
+                        alike.stream().map(value -> value.packed().sql()).toList()))
+                : chosen;
     }
 
     Value value(Call call) {
@@ -103,7 +106,7 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
         boolean aggregates = aggregates(call);
         Scope scope = expressions.scope();
         Called called = aggregates || readsUngroupedKeys(call)
-                ? scope.dependents().inAggregate(() -> resolved(call))
+                ? scope.dependents().inAggregate(() -> typing.numerics().inAggregate(() -> resolved(call)))
                 : resolved(call);
         if (aggregates) {
             scope.aggregate(called.value());
@@ -228,16 +231,33 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
             Value first = typing.operands("=", arguments).getFirst();
             final String template = "CASE WHEN $1 THEN NULL ELSE $2 END";
             Value equal = typing.call("=", arguments);
-            Sql exact = first.exact() == null ? null : Sql.of(template, equal, first.exact());
-            return new Value(Sql.of(template, equal, first), first.type(), exact, null);
+            Value chosen = Value.of(first.type(), template, equal, first);
+            return first.hasOwnScale() ? chosen.scaledAs(Sql.of(template, equal, first.packed())) : chosen;
         }
         String construct = name.toUpperCase(Locale.ROOT);
         if (!name.equals("coalesce") && arguments.stream().anyMatch(typing::needsSortKey)) {
             List<Value> alike = typing.unify(arguments, construct);
+            if (alike.getFirst().type().isPacked() && !alike.getFirst().type().isArray()) {
+                return extreme(construct, alike).value(alike.getFirst().type());
+            }
             return Value.of(alike.getFirst().type(), "$1($2)[2]", Sql.word(name), Sql.list(alike, typing::keyed));
         }
         Value value = oneOf(typing, arguments, construct, forms -> Sql.of("$1($2)", Sql.word(name), Sql.list(forms)));
-        return name.equals("coalesce") ? value : value.withoutExact();
+        if (name.equals("coalesce") || !value.hasOwnScale()) {
+            return value;
+        }
+        return value.type().isArray()
+                ? value.withoutFormula()
+                : value.scaledAs(
+                        extreme(construct, typing.unify(arguments, construct)).packed());
+    }
+
+    private static Formula extreme(String construct, List<Value> numerics) {
+        Formula.Step step = Formula.Step.valueOf(construct);
+        return numerics.stream()
+                .map(Formula::of)
+                .reduce((first, next) -> first.then(step, next))
+                .orElseThrow();
     }
 
     /** The arguments in the function's own order. Empty if their names are not PostgreSQL's. */
@@ -291,7 +311,8 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
         if (call.aggregation().star()) {
             return Value.of(aggregation.call(name, List.of(Sql.of("*"))), SqlType.OPAQUE);
         }
-        List<Value> arguments = expressions.values(call.values());
+        List<Value> arguments =
+                expressions.values(call.values()).stream().map(Value::unpacked).toList();
         if (isPositional(call)) {
             return typing.call(name, arguments, aggregation).value();
         }

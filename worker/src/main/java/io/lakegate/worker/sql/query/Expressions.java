@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.query;
 import static io.lakegate.worker.sql.types.Conversions.Context.ASSIGNMENT;
 import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -310,7 +311,9 @@ public final class Expressions {
     }
 
     private List<Value> partsOf(Expression.Opaque opaque) {
-        return opaque.parts().stream().map(part -> value(part.value())).toList();
+        return opaque.parts().stream()
+                .map(part -> value(part.value()).unpacked())
+                .toList();
     }
 
     private Value opaque(Expression.Opaque opaque) {
@@ -328,6 +331,13 @@ public final class Expressions {
     /** A star that is left to DuckDB. */
     Value unexpanded(Expression.Star star) {
         List<String> range = star.qualifier();
+        if (scope.ranges().stream()
+                .filter(each -> range.isEmpty() || each.name().equals(range.getLast()))
+                .flatMap(each -> each.columns().stream())
+                .anyMatch(column -> column.type().hasPacked())) {
+            throw SqlException.unsupported("* over a computed numeric and columns that only DuckDB knows")
+                    .withHint("Name the columns, or cast the numeric to a precision and a scale.");
+        }
         Sql qualifier = range.isEmpty() ? Sql.empty() : Sql.of("$1.", Sql.name(range.getLast()));
         return Value.of(
                 SqlType.OPAQUE, "$1* $2", qualifier, spliced(star.modifiers().tokens()));
@@ -354,7 +364,7 @@ public final class Expressions {
     }
 
     private Value scalar(QueryRows rows) {
-        QueryRows settled = rows.settled(typing);
+        QueryRows settled = rows.passedOut(typing);
         return Value.of(settled.onlyType(), "($1)", settled.sql(typing));
     }
 
@@ -400,7 +410,7 @@ public final class Expressions {
                     .orElse(SqlType.OPAQUE);
             // In a comparison, DuckDB would drop a TRY_CAST, and so keep the rows that it makes NULL
             // (duckdb/duckdb#23772).
-            Value operand = value(cast.operand());
+            Value operand = value(cast.operand()).unpacked();
             Value converted =
                     Value.of(result, cast.lenient() ? "TRY_CAST($1 AS $2)" : "CAST($1 AS $2)", operand, parsed);
             return cast.lenient() ? Barriers.hidden(converted) : converted;

@@ -249,7 +249,7 @@ public final class FromClauses {
     }
 
     private Item derived(QueryRows rows, From.Alias alias, boolean lateral, RowLocks inner) {
-        QueryRows settled = rows.settled(typing);
+        QueryRows settled = rows.passedOut(typing);
         RangeVariable range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
         Sql sql = Sql.of(
                 "$1($2)$3", Sql.of(lateral ? "LATERAL " : ""), settled.sql(typing), locks.takeOver(inner, range));
@@ -287,17 +287,20 @@ public final class FromClauses {
             range = TimeTravelTables.declared(context, table, version, described);
         } else {
             List<String> meant = context.reads().resolve(table.name());
-            Environment.Relation relation = typing.environment()
+            Environment.Relation stored = typing.environment()
                     .relation(meant)
                     .orElseThrow(() ->
                             SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", table.name())));
             if (!context.reads().traces()) {
                 typing.environment().requirePopulated(table.name());
             }
+            Optional<Relation> known = typing.environment().table(meant);
+            Environment.Relation relation = known.filter(_ -> scanned)
+                    .flatMap(found -> ExactViews.of(typing, found, stored))
+                    .orElse(stored);
             source = relation.sql();
             context.changes().noteRead();
             List<Output> hidden = new ArrayList<>(RangeVariable.references(name, relation.hidden()));
-            Optional<Relation> known = typing.environment().table(meant);
             known.ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
             List<SqlType.Field> fields = known.map(found -> ViewCollations.of(context, found, relation.columns()))
                     .orElse(relation.columns());

@@ -45,8 +45,8 @@ record Lambdas(Context context, Expressions expressions) {
         }
         Value body = typing.settled(inside.value(lambda.body()));
         final String template = "list_transform($1, $2)";
-        Sql exact = body.exact() == null ? null : Sql.of(template, list, sql(lambda, body.exactText()));
-        return new Value(Sql.of(template, list, sql(lambda, body)), body.type().array(), exact, null);
+        Value results = Value.of(body.type().array(), template, list, sql(lambda, body));
+        return body.hasOwnScale() ? results.scaledAs(Sql.of(template, list, sql(lambda, body.packed()))) : results;
     }
 
     /** The elements, the first value and each step's result all have one type. */
@@ -57,7 +57,7 @@ record Lambdas(Context context, Expressions expressions) {
         List<Value> alike = typing.unify(operands, "list_reduce");
         SqlType common = alike.getFirst().type();
         // DuckDB would cast each result to the elements' own digits.
-        SqlType type = common.is(BaseType.NUMERIC) ? SqlType.NUMERIC : common.withoutModifier();
+        SqlType type = common.is(BaseType.NUMERIC) ? SqlType.PACKED : common.withoutModifier();
         Value body = inside(lambda, List.of(type, type, SqlType.INT8)).as(type, lambda.body(), "list_reduce");
         List<Sql> arguments = new ArrayList<>(List.of(typed(list, type.array()), sql(lambda, typed(body, type))));
         alike.stream().skip(1).forEach(value -> arguments.add(typed(value, type)));

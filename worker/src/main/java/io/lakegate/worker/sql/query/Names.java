@@ -79,13 +79,15 @@ final class Names {
     static Value record(List<Output> fields) {
         List<Sql> names = Output.engineNames(fields);
         List<Sql> entries = new ArrayList<>();
+        boolean opaque = fields.stream().anyMatch(field -> field.type().isOpaque());
         for (int i = 0; i < fields.size(); i++) {
-            entries.add(Sql.of("$1 := $2", names.get(i), fields.get(i).value()));
+            Value value = fields.get(i).value();
+            entries.add(Sql.of("$1 := $2", names.get(i), opaque ? value.unpacked() : value));
         }
         List<SqlType.Field> members = fields.stream()
                 .map(field -> new SqlType.Field(field.name(), field.type()))
                 .toList();
-        boolean opaque = members.stream().anyMatch(member -> member.type().isOpaque());
+
         return Value.of(opaque ? SqlType.OPAQUE : SqlType.record(members), "struct_pack($1)", Sql.list(entries));
     }
 

@@ -106,19 +106,14 @@ final class Pivots {
         return item(outputs, Sql.concat(joined, Sql.clause("GROUP BY", outerKeys)));
     }
 
-    /** Gives the aggregate's value in the cell that passes a test. A numeric's exact text travels beside it. */
+    /** Gives the aggregate's value in the cell that passes a test. */
     private Function<Sql, Value> picker(Value result, List<Sql> none, List<Fragment> outerKeys) {
-        List<Sql> names = new ArrayList<>();
-        for (Sql form : result.exact() == null ? List.of(result.sql()) : List.of(result.sql(), result.exact())) {
-            names.add(pass(form));
-            none.add(inner.getLast());
-            outerKeys.add(Sql.of("_none.$1", names.getLast()));
-        }
+        Value whole = result.hasOwnScale() ? result.packed() : result;
+        Sql name = pass(whole.sql());
+        none.add(inner.getLast());
+        outerKeys.add(Sql.of("_none.$1", name));
         final String template = "CASE WHEN bool_or($1) THEN first(_inner.$2) FILTER (WHERE $1) ELSE _none.$2 END";
-        return test -> {
-            Sql exact = names.size() == 1 ? null : Sql.of(template, test, names.getLast());
-            return new Value(Sql.of(template, test, names.getFirst()), result.type(), exact, null);
-        };
+        return test -> Value.of(whole.type(), template, test, name);
     }
 
     private List<Cell> cells(Query.Axis axis, List<Value> parsed) {
@@ -182,7 +177,7 @@ final class Pivots {
     }
 
     private Value text(Value value) {
-        return typing.convert(value.withoutExact(), SqlType.TEXT, Conversions.Context.EXPLICIT);
+        return typing.convert(value.withoutFormula(), SqlType.TEXT, Conversions.Context.EXPLICIT);
     }
 
     private List<String> texts(Sql query) {

@@ -220,13 +220,16 @@ record Predicates(Context context, Typing typing, Expressions expressions) {
         List<SqlType> types = Value.types(all);
         SqlType common = Conversions.common(types).orElse(null);
         if (common != null && common.isOpaque()) {
-            return in(sought, candidates);
+            return in(
+                    sought.unpacked(), candidates.stream().map(Value::unpacked).toList());
         }
         if (common == null || !Conversions.allConvertTo(types, common)) {
             return withEach("OR", sought, "=", candidates);
         }
-        List<Value> alike = all.stream()
+        List<Value> converted = all.stream()
                 .map(value -> typing.convert(value, common.withoutModifier(), IMPLICIT))
+                .toList();
+        List<Value> alike = Scales.packedAlike(converted).stream()
                 .map(value -> FloatFilters.unprunable(comparable("=", value)))
                 .toList();
         return in(alike.getFirst(), alike.subList(1, alike.size()));
@@ -304,6 +307,7 @@ record Predicates(Context context, Typing typing, Expressions expressions) {
         Value each = Value.of(Sql.of("_each"), array.type().element());
         if (test.symbol().equals(test.all() ? "<>" : "=")
                 && comparable("=", each).equals(each)
+                && !left.type().isPacked()
                 && left.type().scale() <= each.type().scale()) {
             Value sought = compared("=", left, each).getFirst();
             Sql found = Sql.of("list_contains($2, $1) AND len($2) > 0", sought, flat);

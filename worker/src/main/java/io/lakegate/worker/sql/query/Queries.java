@@ -7,6 +7,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.rules.Scales;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -96,7 +97,7 @@ public final class Queries {
                 Sql head = context.copy(words);
                 Sql rest = subject == null
                         ? null
-                        : translate(context, subject, scope).sql(typing);
+                        : translate(context, subject, scope).unpacked().sql(typing);
                 yield QueryRows.unknown(rest == null ? head : Sql.of("$1 $2", head, rest));
             }
 
@@ -131,6 +132,13 @@ public final class Queries {
             int column = i;
             List<Value> alike =
                     typing.unify(rows.stream().map(row -> row.get(column)).toList(), construct);
+            if (alike.stream().anyMatch(Value::hasOwnScale)) {
+                List<Value> passed = Scales.packedAlike(
+                        alike.stream().map(typing.numerics()::passedOut).toList());
+                alike = passed.stream()
+                        .map(value -> value.as(value.type().withLostScale(true)))
+                        .toList();
+            }
             for (int row = 0; row < rows.size(); row++) {
                 rows.get(row).set(column, alike.get(row));
             }
@@ -153,7 +161,7 @@ public final class Queries {
         List<List<Value>> lists = new ArrayList<>();
         for (QueryRows branch : branches) {
             lists.add(new ArrayList<>(
-                    known ? branch.values() : branch.settled(typing).values()));
+                    known ? branch.values() : branch.settled(typing).unpacked().values()));
             if (known) {
                 requireSameWidth(last, branches.getFirst(), branch);
             }
@@ -236,7 +244,7 @@ public final class Queries {
                             && query.body() instanceof Query.SetOperation union
                             && query.isOnlyBody()
                     ? recursion(table, union)
-                    : context.changes().translate(context, table.body(), scope).settled(typing);
+                    : context.changes().translate(context, table.body(), scope).passedOut(typing);
             if (rows.outputs().isEmpty() && !(table.body() instanceof Query)) {
                 continue;
             }
@@ -278,11 +286,18 @@ public final class Queries {
         return range;
     }
 
-    /** The first branch fixes the types. A numeric takes the widest scale, because later rounds may need more digits. */
+    /** The first branch fixes the types. A numeric is packed, because later rounds may need more digits. */
     private QueryRows recursion(Query.CommonTable table, Query.SetOperation union) {
+        return recursion(table, union, typing.mayBeStored() ? SqlType.NUMERIC : SqlType.PACKED);
+    }
+
+    private QueryRows recursion(Query.CommonTable table, Query.SetOperation union, SqlType numeric) {
         QueryRows start = body(union.left()).settled(typing);
         List<Value> widened = start.values().stream()
-                .map(value -> value.type().is(BaseType.NUMERIC) ? value.castTo(SqlType.NUMERIC) : value)
+                .map(value -> value.type().base() == BaseType.NUMERIC && !start.isOpen()
+                        ? value.castTo((value.type().isPacked() ? SqlType.PACKED : numeric)
+                                .withDimensions(value.type().dimensions()))
+                        : value)
                 .toList();
         List<SqlType.Field> fields = retyped(
                 start.fields(),
@@ -290,7 +305,11 @@ public final class Queries {
         Sql first = start.sql(widened);
         define(table, start.isOpen() ? QueryRows.unknown(first) : QueryRows.of(first, fields));
         QueryRows step = body(union.right());
-        List<Value> values = new ArrayList<>(step.values());
+        List<Value> values = new ArrayList<>((start.isOpen() ? step.unpacked() : step).values());
+        if (!numeric.isPacked()
+                && values.stream().anyMatch(value -> value.type().isPacked())) {
+            return recursion(table, union, SqlType.PACKED);
+        }
         if (!start.isOpen() && !step.isOpen()) {
             requireSameWidth(union, start, step);
             for (int i = 0; i < values.size(); i++) {
@@ -308,6 +327,7 @@ public final class Queries {
 
     private Value asInFirstBranch(Value later, SqlType.Field field, String table) {
         return typing.tryConvert(later, field.type(), IMPLICIT)
+                .map(value -> field.type().isPacked() ? value.packed() : value.unpacked())
                 .orElseThrow(() -> SqlState.DATATYPE_MISMATCH.error(
                         "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall",
                         table,

@@ -83,7 +83,22 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
         List<Output> typed = outputs.stream()
                 .map(each -> each.with(typing.settled(each.value())))
                 .toList();
-        return new QueryRows(typed, query);
+        QueryRows rows = new QueryRows(typed, query);
+        return isOpen() ? rows.unpacked() : rows;
+    }
+
+    /** For a subquery, whose columns another query reads. */
+    QueryRows passedOut(Typing typing) {
+        List<Output> passed = outputs.stream()
+                .map(each -> each.with(typing.numerics().passedOut(each.value())))
+                .toList();
+        return new QueryRows(passed, query).settled(typing);
+    }
+
+    /** For a query whose columns go on under DuckDB's types. */
+    QueryRows unpacked() {
+        return new QueryRows(
+                outputs.stream().map(each -> each.with(each.value().unpacked())).toList(), query);
     }
 
     /** The type of a subquery that stands for one value, or for an array of them. */
@@ -96,7 +111,8 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
 
     /** With the select list fixed, as DISTINCT needs. */
     QueryRows sealed(Typing typing) {
-        return isOpen() ? unknown(sql(typing)) : of(sql(typing), settled(typing).fields());
+        QueryRows passed = passedOut(typing);
+        return isOpen() ? unknown(passed.sql(typing)) : of(passed.sql(typing), passed.fields());
     }
 
     QueryRows around(UnaryOperator<Sql> wrap) {

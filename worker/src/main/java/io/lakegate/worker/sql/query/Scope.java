@@ -223,7 +223,7 @@ public final class Scope {
     }
 
     void groupBy(Value key) {
-        if (key.exact() != null) {
+        if (key.formula() != null) {
             groupKeys.add(key.sql().text());
         }
     }
@@ -262,8 +262,8 @@ public final class Scope {
                 return key.as(value.type());
             }
         }
-        boolean mayBeKey = value.exact() != null && !groupKeys.isEmpty();
-        return mayBeKey && groupKeys.contains(value.sql().text()) ? value.withoutExact() : value;
+        boolean mayBeKey = value.formula() != null && !groupKeys.isEmpty();
+        return mayBeKey && groupKeys.contains(value.sql().text()) ? value.withoutFormula() : value;
     }
 
     /** A column of this query's own FROM clause. */

@@ -60,7 +60,7 @@ final class Selects {
 
     /** ORDER BY and LIMIT over a query that is no plain SELECT. */
     QueryRows over(QueryRows rows, Query query) {
-        QueryRows inner = rows.settled(typing);
+        QueryRows inner = rows.passedOut(typing);
         RangeVariable range = FromClauses.rangeOf(context, outer, "_rows", List.of(), inner);
         return over(FromClauses.Item.of(Sql.of("($1)$2", inner.sql(typing), range.alias()), range), query);
     }

@@ -136,9 +136,9 @@ public record TableFunctions(Context context, Typing typing, Expressions express
     /** A table function may take a query of any width. */
     private Value argument(Expression parsed) {
         if (!(parsed instanceof Expression.Subquery subquery)) {
-            return expressions.value(parsed);
+            return expressions.value(parsed).unpacked();
         }
-        QueryRows rows = expressions.subquery(subquery.query()).settled(typing);
+        QueryRows rows = expressions.subquery(subquery.query()).settled(typing).unpacked();
         return Value.of(rows.outputs().size() == 1 ? rows.onlyType() : SqlType.OPAQUE, "($1)", rows.sql(typing));
     }
 

@@ -55,7 +55,9 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         // An offset in RANGE is added to the value itself, not to its sort key.
         boolean byOffset = frame != null && frame.unit().equalsIgnoreCase("range") && hasOffset(frame);
         List<Aggregation.Key> order = byOffset
-                ? expressions.calls().valueKeys(window.order())
+                ? expressions.calls().valueKeys(window.order()).stream()
+                        .map(key -> new Aggregation.Key(key.value().unpacked(), key.direction()))
+                        .toList()
                 : expressions.calls().keys(window.order());
         return Sql.of(
                 " OVER ($1$2$3)",
@@ -127,7 +129,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         if (!frame.unit().equals("range") || order.isEmpty()) {
             return Sql.of("$1 $2", count(expressions.as(SqlType.INT8, offset, "ROWS"), side), Sql.word(bound.words()));
         }
-        Value distance = expressions.value(offset);
+        Value distance = expressions.value(offset).unpacked();
         if (distance.isNull()) {
             throw SqlState.NULL_VALUE_NOT_ALLOWED.error("frame %s offset must not be null", side);
         }

@@ -12,10 +12,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a value from one type to another: a literal by reading it, a parameter by inference, and the rest by rule. */
 record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
+
+    private static final Pattern ISO_DATE = Pattern.compile("\\d{4}-.*|-?infinity");
+    private static final Pattern WITH_OFFSET = Pattern.compile("\\d{4}-.*:[\\d.]+ ?(Z|UTC|[-+][\\d:]+)|-?infinity");
 
     Value parameter(int number) {
         Value value = Value.of(new Sql.Parameter(number), parameters.getOrDefault(number, SqlType.UNTYPED));
@@ -25,14 +29,14 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
         }
         // A numeric is bound as a decimal of its own scale.
         return value.type().is(BaseType.NUMERIC)
-                ? new Value(value.sql(), value.type(), Sql.of("CAST($1 AS VARCHAR)", value), null)
+                ? new Value(value.sql(), value.type(), Formula.reading(value).as(Formula.Role.SCALED), null)
                 : value;
     }
 
     Optional<Value> convert(Value value, SqlType target, Context context) {
         SqlType source = value.type();
         if (target.base() == BaseType.UNKNOWN || (source.isOpaque() && context != Context.EXPLICIT)) {
-            return Optional.of(value);
+            return Optional.of(target.isOpaque() ? value.unpacked() : value);
         }
         if (source.isOpaque() && target.hasLabels()) {
             return convert(value.castTo(SqlType.TEXT.withDimensions(target.dimensions())), target, context);
@@ -84,6 +88,14 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
     }
 
     private Value read(String text, SqlType type) {
+        Pattern absolute = switch (type.base()) {
+            case DATE, TIMESTAMP -> ISO_DATE;
+            case TIMESTAMPTZ, TIMETZ -> WITH_OFFSET;
+            default -> null;
+        };
+        if (absolute != null && !absolute.matcher(text).matches()) {
+            typing.noteLocalTime();
+        }
         Datum datum = Constants.read(type.onWire(), text, typing.environment().style());
         boolean empty = datum instanceof Datum.Array array && array.elements().isEmpty();
         return empty ? new Value(Sql.of("CAST([] AS $1)", type), type, null, datum) : Constants.of(datum, type);
@@ -99,11 +111,8 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
             return typed(Value.NULL, target);
         }
         if (source.isArray() && target.isArray()) {
-            if (value.exact() != null && (target.base() == BaseType.FLOAT4 || target.base() == BaseType.FLOAT8)) {
-                // A float has room for what a decimal has not, such as 1e100.
-                return Value.of(value.exactText(), source).castTo(target.withDimensions(source.dimensions()));
-            }
-            return eachElement(value, element -> change(element, target.element()));
+            return eachElement(
+                    value.hasOwnScale() ? value.packed() : value, element -> change(element, target.element()));
         }
         if (source.hasLabels() && source.isArray()) {
             return change(value.as(SqlType.TEXT.withDimensions(source.dimensions())), target);
@@ -193,7 +202,7 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
                 Value.types(values.stream().filter(value -> !value.isNull()).toList());
         if (values.stream().anyMatch(value -> value.type().isOpaque())) {
             SqlType only = types.stream().distinct().count() == 1 ? types.getFirst() : SqlType.OPAQUE;
-            return values.stream().map(value -> value.as(only)).toList();
+            return values.stream().map(value -> value.unpacked().as(only)).toList();
         }
         if (types.isEmpty()) {
             return values;
@@ -205,16 +214,22 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
 
     /** DuckDB's own common type for unlike decimals gives up digits after the point when it runs out of them. */
     private static Value rescaled(Value value, SqlType common) {
+        if (common.isPacked()) {
+            return value.packed().as(common);
+        }
         if (value.type().scale() == common.scale()) {
-            boolean keepsOwnScale = common.scaleVaries() && !value.type().scaleVaries();
-            return new Value(value.sql(), common, keepsOwnScale ? value.exactText() : value.exact(), value.constant());
+            boolean keepsOwnScale = common.scaleVaries() && !value.type().scaleVaries() && !value.isNull();
+            return keepsOwnScale ? withScaleOf(value, value.as(common)) : value.as(common);
         }
         Value cast = value.constant() instanceof Datum.Numeric(var number) && number.scale() <= common.scale()
                 ? Constants.of(new Datum.Numeric(number.setScale(common.scale())), common)
                 : value.castTo(common);
-        return value.isNull()
-                ? Value.NULL.as(common)
-                : new Value(cast.sql(), common, value.exactText(), value.constant());
+        return value.isNull() ? Value.NULL.as(common) : withScaleOf(value, cast.as(common));
+    }
+
+    private static Value withScaleOf(Value original, Value padded) {
+        Formula own = Formula.of(original.type().isArray() ? original.packed() : original);
+        return new Value(padded.sql(), padded.type(), own.as(Formula.Role.SCALED), original.constant());
     }
 
     private Value apply(Rule rule, SqlType target, Value... arguments) {

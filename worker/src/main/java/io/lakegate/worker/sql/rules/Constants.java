@@ -54,7 +54,8 @@ public final class Constants {
             when type.is(BaseType.INT4) && value >= 0 -> new Value(Sql.number(value), type, null, datum);
             case Datum.Int(long value) -> typed(Long.toString(value), type, datum);
             case Datum.Real(double value)
-            when type.is(BaseType.NUMERIC) -> Value.ofExact(Sql.literal(Double.toString(value)));
+            when type.is(BaseType.NUMERIC) ->
+                new Value(Value.ofText(text(Double.toString(value))).sql(), SqlType.PACKED, null, datum);
             case Datum.Real(double value) -> typed(Double.toString(value), type, datum);
             case Datum.Numeric number -> numeric(number.value(), type);
             case Datum.Text(String value)
@@ -88,9 +89,14 @@ public final class Constants {
         int digits = Math.max(plain.precision(), plain.scale() + 1);
         Sql text = Sql.literal(plain.toPlainString());
         if (digits > SqlType.MAX_DIGITS) {
-            return new Value(Value.ofExact(text).sql(), SqlType.NUMERIC, text, datum);
+            Formula formula = Formula.constant(plain);
+            return new Value(formula.packed(), SqlType.PACKED, formula, datum);
         }
-        SqlType own = new SqlType(BaseType.NUMERIC, 0, type.modifier(), new SqlType.Detail.Scale(plain.scale(), false));
+        SqlType own = new SqlType(
+                BaseType.NUMERIC,
+                0,
+                type.modifier(),
+                SqlType.decimal(digits - plain.scale(), plain.scale()).detail());
         Sql cast = Sql.of("CAST($1 AS DECIMAL($2,$3))", text, Sql.number(digits), Sql.number(plain.scale()));
         return new Value(cast, own, null, datum);
     }
@@ -132,14 +138,29 @@ public final class Constants {
     }
 
     private static Value array(Datum.Array array, SqlType type) {
-        SqlType whole = type.withDimensions(array.dimensions());
+        SqlType whole = (type.isPacked() ? type.plain() : type).withDimensions(array.dimensions());
         SqlType inner = whole.withDimensions(whole.dimensions() - 1);
         List<Value> elements =
                 array.elements().stream().map(each -> of(each, inner)).toList();
         boolean numeric = whole.base() == BaseType.NUMERIC;
+        if (numeric && elements.stream().anyMatch(Constants::exceedsWidestDecimal)) {
+            return new Value(
+                    Sql.of("[$1]", Sql.list(elements, Value::packed)),
+                    SqlType.PACKED.withDimensions(whole.dimensions()),
+                    null,
+                    array);
+        }
         // Each is cast by itself, because DuckDB's common type for unlike decimals may round.
         Sql alike = Sql.list(elements, element -> numeric ? element.castTo(inner) : element);
-        Sql exact = numeric && !elements.isEmpty() ? Sql.of("[$1]", Sql.list(elements, Value::exactText)) : null;
-        return new Value(Sql.of("CAST([$1] AS $2)", alike, whole), whole, exact, array);
+        Value list = new Value(Sql.of("CAST([$1] AS $2)", alike, whole), whole, null, array);
+        return numeric && !elements.isEmpty() ? list.scaledAs(Sql.of("[$1]", Sql.list(elements, Value::packed))) : list;
+    }
+
+    private static boolean exceedsWidestDecimal(Value element) {
+        SqlType type = element.type();
+        return type.isPacked()
+                || (element.constant() instanceof Datum.Numeric
+                        && (type.scale() > SqlType.WIDE_SCALE
+                                || type.wholeDigits() > SqlType.MAX_DIGITS - SqlType.WIDE_SCALE));
     }
 }

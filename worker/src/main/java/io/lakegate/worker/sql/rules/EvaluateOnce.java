@@ -1,10 +1,10 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /**
  * Has an operand evaluated once, however often a rule writes it or DuckDB copies it. Otherwise each copy of a volatile
@@ -22,20 +22,23 @@ public final class EvaluateOnce {
     public static final int SPARE = 2000;
 
     private final IdentityHashMap<Sql, Operand> operands = new IdentityHashMap<>();
+    /** An operand's formula becomes one that reads the operand's value. */
+    private final IdentityHashMap<Sql, Operand> programs = new IdentityHashMap<>();
+
     private final List<Operand> used = new ArrayList<>();
 
     private static final class Operand {
         private final Value value;
         private long uses;
-        private boolean exact;
+        private boolean packs;
 
         Operand(Value value) {
             this.value = value;
         }
 
-        /** If both forms of a numeric are needed, its decimal is made from its text. */
+        /** If both forms of a numeric are needed, its decimal is made from the packed one. */
         Sql carrier() {
-            return exact ? value.exactText() : value.sql();
+            return packs ? value.packed().sql() : value.sql();
         }
     }
 
@@ -44,8 +47,11 @@ public final class EvaluateOnce {
             if (!value.isFixed()) {
                 Operand operand = new Operand(value);
                 operands.put(value.sql(), operand);
-                if (value.exact() != null) {
-                    operands.put(value.exact(), operand);
+                Formula formula = value.formula();
+                if (formula != null) {
+                    operands.put(formula.packed(), operand);
+                    operands.put(formula.operands(), operand);
+                    programs.put(formula.program(), operand);
                 }
             }
         }
@@ -68,21 +74,25 @@ public final class EvaluateOnce {
         if (!sql.isVolatile() && (sql.isShorterThan(SPARE) || !sql.text().contains("SELECT "))) {
             return rule.apply(call);
         }
+        return gathered(call, rule);
+    }
+
+    /** The rule over a list of the argument's values, to which DISTINCT has been applied already. */
+    public static Value gathered(Invocation call, Rule rule) {
+        Value argument = call.argument(0);
         List<Value> each = List.of(Value.of(Sql.of("_v"), argument.type()));
         Value result =
                 rule.apply(new Invocation(call.name(), each, call.result(), false, Aggregation.OF_LIST, call.typing()));
-        UnaryOperator<Sql> gathered =
-                form -> Sql.of("list_transform([$1], lambda _l: $2)[1]", call.aggregate("list", sql), form);
-        Sql exact = result.exact();
-        return new Value(
-                gathered.apply(result.sql()), result.type(), exact == null ? null : gathered.apply(exact), null);
+        return result.map(form -> Sql.of("list_transform([$1], lambda _l: $2)[1]", call.list(argument), form));
     }
 
     /** Whether it could be worth evaluating once. */
     public static boolean matters(Value value) {
-        Sql exact = value.exact();
+        Formula formula = value.formula();
         return value.constant() == null
-                && (value.sql().isVolatile() || value.sql().size() > SHORT || (exact != null && exact.size() > SHORT));
+                && (value.sql().isVolatile()
+                        || value.sql().size() > SHORT
+                        || (formula != null && formula.packed().size() > SHORT));
     }
 
     private Sql bound(Sql form) {
@@ -115,7 +125,8 @@ public final class EvaluateOnce {
                 used.add(operand);
             }
             operand.uses += times;
-            operand.exact |= sql != operand.value.sql();
+            operand.packs |= sql != operand.value.sql()
+                    && (operand.value.hasOwnScale() || operand.value.type().isPacked());
             return 0;
         }
         long rest = sql.parts().isEmpty() ? sql.size() : 0;
@@ -130,8 +141,10 @@ public final class EvaluateOnce {
         Operand operand = operands.get(sql);
         if (operand != null) {
             Sql name = used.size() == 1 ? Sql.of("_once") : Sql.of("_once[$1]", Sql.number(used.indexOf(operand) + 1));
-            boolean isMadeFromText = operand.exact && sql == operand.value.sql();
-            return isMadeFromText ? Sql.of("CAST($1 AS $2)", name, operand.value.type()) : name;
+            return inPlaceOf(sql, operand, name);
+        }
+        if (programs.containsKey(sql) && used.contains(programs.get(sql))) {
+            return Formula.reading(sql).program();
         }
         return switch (sql) {
             case Sql.Located located -> new Sql.Located(located.at(), replaced(located.inner()));
@@ -140,5 +153,18 @@ public final class EvaluateOnce {
                 new Sql.Sequence(sequence.parts().stream().map(this::replaced).toList());
             default -> sql;
         };
+    }
+
+    @SuppressWarnings("ReferenceEquality") // An operand is known by its very piece.
+    private static Sql inPlaceOf(Sql piece, Operand operand, Sql name) {
+        SqlType type = operand.value.type();
+        Value carried = Value.of(name, operand.packs ? operand.value.packed().type() : type);
+        Formula formula = operand.value.formula();
+        if (formula == null || piece == operand.value.sql()) {
+            return operand.packs ? carried.castTo(type).sql() : name;
+        }
+        return piece == formula.operands()
+                ? Formula.reading(name).operands()
+                : carried.packed().sql();
     }
 }

@@ -40,11 +40,23 @@ public record JavaCall(String name, Body function, boolean strict, boolean isVol
     }
 
     public static final String VOLATILE_FUNCTION = "lakegate_volatile";
+    /** See {@link Formula#parts}. */
+    public static final String PARTS_FUNCTION = "lakegate_parts";
+
+    public static final int NUMERIC_PARTS = 4;
+    /** The most digits of a decimal that DuckDB holds in 64 bits. */
+    public static final int NARROW_DIGITS = 18;
+
     private static final Map<String, Carrier> CARRIERS =
             Stream.of(Carrier.values()).collect(Collectors.toMap(Carrier::name, carrier -> carrier));
 
     public JavaCall(String name, JavaFunction function, boolean strict, boolean isVolatile) {
         this(name, (Body) function, strict, isVolatile);
+    }
+
+    /** The function whose result is the smaller of DuckDB's two large decimals that has room for these digits. */
+    public static String decimalFunction(int digits, int scale) {
+        return "lakegate_decimal_" + (digits <= NARROW_DIGITS ? NARROW_DIGITS : SqlType.MAX_DIGITS) + "_" + scale;
     }
 
     public static JavaCall eachTime(String name, JavaFunction function) {
@@ -80,13 +92,16 @@ public record JavaCall(String name, Body function, boolean strict, boolean isVol
                     ? Value.of(result, "list_transform($1, lambda _r: $2)", raw, fields(result))
                     : Value.of(result, "list_transform([$1], lambda _r: $2)[1]", raw, fields(result));
         }
-        Value value = Value.of(raw, result).castTo(result);
-        return result.base() == BaseType.NUMERIC ? new Value(value.sql(), result, raw, null) : value;
+        if (result.base() == BaseType.NUMERIC && result.scaleVaries()) {
+            return Value.ofText(Value.of(raw, SqlType.TEXT.withDimensions(dimensions)));
+        }
+        return Value.of(raw, result).castTo(result);
     }
 
     /** A list of rows of this type, which is what the rule for a set-returning function gives. */
     Value set(SqlType row, List<Value> arguments) {
-        return Value.of(of(row.array(), arguments).sql(), row);
+        Value list = of(row.array(), arguments);
+        return Value.of(list.sql(), list.type().isPacked() ? SqlType.PACKED : row);
     }
 
     private static Sql fields(SqlType record) {

@@ -52,16 +52,18 @@ public final class PlainNumerics {
             return new NeededDigits(INTEGER_DIGITS, 0).fit(column.scale());
         }
         int precision = from.modifier() == PgType.NO_MODIFIER
-                ? SqlType.MAX_DIGITS
+                ? Math.min(from.digits(), SqlType.MAX_DIGITS)
                 : Math.min(NumericInput.precision(from.modifier()), SqlType.MAX_DIGITS);
         return from.base() == BaseType.NUMERIC
+                && !from.isPacked()
                 && new NeededDigits(precision - from.scale(), from.scale()).fit(column.scale());
     }
 
     /** Whether its SQL is a decimal with the scale of its type, and is all that there is to the value. */
     private static boolean isDecimal(Value value) {
         return !value.type().isOpaque()
-                && value.exact() == null
+                && !value.type().isPacked()
+                && !value.hasOwnScale()
                 && value.parameter().isEmpty();
     }
 
@@ -95,7 +97,7 @@ public final class PlainNumerics {
                 Sql.literal(column.name())));
         // To DuckDB the call is volatile, so that no plan keeps its answer. To the translator it is not.
         Sql call = Sql.of("$1($2", Sql.of(JavaCall.VOLATILE_FUNCTION), Sql.literal(MISFIT.name()));
-        Value checked = Casts.eachElement(isDecimal(value) ? value : text(value, type), element -> {
+        Value checked = Casts.eachElement(isDecimal(value) ? value : exact(value, type), element -> {
             Sql text = element.type().is(BaseType.TEXT) ? element.sql() : element.exactText();
             return Value.of(
                     scalar,
@@ -109,8 +111,18 @@ public final class PlainNumerics {
         return EvaluateOnce.of(List.of(value), checked);
     }
 
-    /** A decimal or a text in the column's type. It is NULL, and never an error, if that may change it. */
+    private static Value exact(Value value, SqlType column) {
+        return value.type().isPacked() || value.hasOwnScale() ? value.packed() : text(value, column);
+    }
+
+    /** A numeric or a text in the column's type. It is NULL, and never an error, if that may change it. */
     private static Sql exactly(Value value, SqlType column) {
+        if (value.type().isPacked()) {
+            return Formula.of(value)
+                    .then(Formula.Step.EXACTLY, column.scale())
+                    .value(column)
+                    .sql();
+        }
         if (value.type().is(BaseType.TEXT)) {
             Sql doubtful = Sql.literal("[eE]|\\.[0-9]{%d}0*[1-9]".formatted(column.scale()));
             return Sql.of("TRY_CAST(regexp_replace($1, $2, '?') AS $3)", value, doubtful, column);

@@ -1,13 +1,14 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Set;
 
 /**
- * Numerics that are to be compared. DuckDB is exact only for a plain comparison of two. For arrays, and between a value
- * and a subquery, it takes a common type that gives up digits after the point.
+ * Numerics that are to be compared. DuckDB is exact only for a plain comparison of two decimals. For arrays, and
+ * between a value and a subquery, it takes a common type that gives up digits after the point.
  */
 public final class Scales {
     private static final Set<String> COMPARING =
@@ -18,17 +19,65 @@ public final class Scales {
     /** The numerics and arrays of numerics among them, all with the widest of their scales. */
     public static List<Value> widest(List<Value> values) {
         int scale = Value.types(values).stream().mapToInt(SqlType::scale).max().orElse(0);
-        return values.stream().map(value -> widened(value, scale)).toList();
+        return packedAlike(values).stream().map(value -> widened(value, scale)).toList();
     }
 
-    static List<Value> ofArguments(String function, List<Value> arguments) {
-        boolean compares = COMPARING.contains(function);
-        return compares && Value.types(arguments).stream().anyMatch(SqlType::isArray) ? widest(arguments) : arguments;
+    /** If one is packed, so are the other numerics, since only packed ones have keys. */
+    public static List<Value> packedAlike(List<Value> values) {
+        if (values.stream().noneMatch(value -> value.type().isPacked())) {
+            return values;
+        }
+        boolean opaque = values.stream().anyMatch(value -> value.type().isOpaque());
+        return values.stream()
+                .map(value ->
+                        opaque ? value.unpacked() : value.type().base() == BaseType.NUMERIC ? value.packed() : value)
+                .toList();
+    }
+
+    static List<Value> ofArguments(Signature function, List<Value> arguments) {
+        if (Value.types(arguments).stream().noneMatch(SqlType::isArray)) {
+            return arguments;
+        }
+        if (COMPARING.contains(function.name())) {
+            return widest(arguments);
+        }
+        return function.parameters().contains("anycompatiblearray") ? packedAlike(arguments) : arguments;
+    }
+
+    /**
+     * The two sides of a comparison. A decimal stays as it is where it can, so that it needs no Java: it is below a
+     * packed numeric just if it is below that numeric's ceiling at the decimal's scale.
+     */
+    public static List<Value> compared(Value left, String symbol, Value right) {
+        List<Value> sides = List.of(left, right);
+        boolean isLeft = left.type().isPacked();
+        Value packed = isLeft ? left : right;
+        SqlType other = (isLeft ? right : left).type();
+        if (!packed.type().isPacked()
+                || !other.is(BaseType.NUMERIC)
+                || other.isPacked()
+                || symbol.equals("=")
+                || symbol.equals("<>")
+                || packed.constant() != null
+                || other.scale() > SqlType.WIDE_SCALE
+                || (isLeft ? right : left).hasOwnScale()) {
+            return packedAlike(sides);
+        }
+        boolean down = isLeft == (symbol.equals("<") || symbol.equals(">="));
+        Formula rounded = Formula.of(packed).then(down ? Formula.Step.FLOOR : Formula.Step.CEIL, other.scale());
+        int whole = packed.type().wholeDigits();
+        if (whole >= SqlType.MAX_DIGITS - other.scale() && other.digits() < SqlType.MAX_DIGITS) {
+            // What is beyond all the values of the decimal's type compares alike with each of them.
+            whole = other.wholeDigits();
+            rounded = rounded.then(Formula.Step.CLAMP, whole).then(Formula.Step.ROUND, other.scale());
+        }
+        Value bound = rounded.value(SqlType.decimal(whole + 1, other.scale()));
+        return isLeft ? List.of(bound, right) : List.of(left, bound);
     }
 
     private static Value widened(Value value, int scale) {
         SqlType type = value.type();
-        boolean isNarrower = type.base() == BaseType.NUMERIC && type.scale() < scale;
+        boolean isNarrower = type.base() == BaseType.NUMERIC && !type.isPacked() && type.scale() < scale;
         return isNarrower ? value.castTo(SqlType.numeric(scale, true).withDimensions(type.dimensions())) : value;
     }
 }

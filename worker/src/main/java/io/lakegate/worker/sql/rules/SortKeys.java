@@ -17,6 +17,9 @@ record SortKeys(Typing typing, RuleBook rules) {
         if (element.hasLabels() || element.detail() instanceof SqlType.Detail.Collated) {
             return forOrder;
         }
+        if (element.is(BaseType.NUMERIC)) {
+            return element.isPacked();
+        }
         // Values of one declared length are all padded alike.
         if (element.is(BaseType.BPCHAR)) {
             return type.isArray() || type.modifier() == PgType.NO_MODIFIER;

@@ -39,13 +39,28 @@ public final class Typing {
     private final Casts casts;
     private final Findings findings = new Findings();
     private final Map<String, SqlType> probed = new HashMap<>();
-    private boolean mayBeStored = true;
+    private final NumericChoices numerics = new NumericChoices();
+
+    private int localTimes;
 
     /** The map has the declared types of parameters, by number, and gains the inferred ones. */
     public Typing(RuleBook rules, Environment environment, Map<Integer, SqlType> parameters) {
         this.rules = rules;
         this.environment = environment;
         casts = new Casts(this, rules, parameters);
+    }
+
+    /** How many literals have been read that other settings, or another day, would give another value. */
+    public int localTimes() {
+        return localTimes;
+    }
+
+    void noteLocalTime() {
+        localTimes++;
+    }
+
+    public NumericChoices numerics() {
+        return numerics;
     }
 
     public Environment environment() {
@@ -59,12 +74,7 @@ public final class Typing {
 
     /** Whether the SQL may go in a view, which a plain DuckDB can read only if it calls no Java function. */
     public boolean mayBeStored() {
-        return mayBeStored;
-    }
-
-    /** Says that only this worker will run the SQL, so that a rule may call Java where that is merely quicker. */
-    public void runsOnlyHere() {
-        mayBeStored = false;
+        return numerics.isPortable();
     }
 
     public Value parameter(int number) {
@@ -80,6 +90,9 @@ public final class Typing {
     public Optional<Value> tryConvert(Value value, SqlType target, Context context) {
         if (!value.type().isUntyped() && !target.isUntyped()) {
             findings.note(Volatility.ofCast(value.type(), target));
+        }
+        if (Conversions.isString(target)) {
+            numerics.show(value.type());
         }
         return findings.inRule(() -> casts.convert(value, target, context))
                 .map(converted -> EvaluateOnce.of(List.of(value), converted))
@@ -218,10 +231,11 @@ public final class Typing {
                     .map(Signature::volatility)
                     .min(Comparator.naturalOrder())
                     .ifPresent(least -> findings.call(name, least));
+            List<Value> plain = arguments.stream().map(Value::unpacked).toList();
             Value value = rules.find(name + "(opaque)")
-                    .map(rule -> rule.apply(
-                            new Invocation(name, settled(arguments), SqlType.OPAQUE, false, aggregation, this)))
-                    .orElseGet(() -> EngineCalls.call(this, name, arguments, aggregation));
+                    .map(rule ->
+                            rule.apply(new Invocation(name, settled(plain), SqlType.OPAQUE, false, aggregation, this)))
+                    .orElseGet(() -> EngineCalls.call(this, name, plain, aggregation));
             return new Called(once(name, arguments, aggregation, value));
         }
         Optional<SqlType> vector = types.stream().filter(SqlType::isVector).findFirst();
@@ -236,6 +250,9 @@ public final class Typing {
         Rule rule = rules.find(fromZero ? name + "[0]" : signature.key(), signature.key(), name + "(*)")
                 .orElseThrow(() -> unsupported(name, invocation.arguments()));
         findings.call(name, volatility(signature, arguments));
+        if (Conversions.isString(match.result()) || name.contains("json") || name.equals("scale")) {
+            arguments.forEach(argument -> numerics.show(argument.type()));
+        }
         Value value = findings.inRule(() -> rule.apply(invocation));
         // A rule in plain SQL cannot say that it draws. Those for the server's own functions give constants.
         if (signature.volatility() == Volatility.VOLATILE && !value.sql().isVolatile() && !name.startsWith("pg_")) {
@@ -287,7 +304,7 @@ public final class Typing {
     /** The operands as this operator takes them. */
     public List<Value> operands(String symbol, List<Value> operands) {
         return Value.types(operands).stream().anyMatch(SqlType::isOpaque)
-                ? operands
+                ? operands.stream().map(Value::unpacked).toList()
                 : converted(resolve(symbol, operands), operands);
     }
 
@@ -328,7 +345,7 @@ public final class Typing {
             converted.add(convert(omitted, SqlType.named(declared.get(i)).orElseThrow(), Context.IMPLICIT));
         }
         converted.replaceAll(Collations.of(arguments));
-        return Scales.ofArguments(match.signature().name(), converted);
+        return Scales.ofArguments(match.signature(), converted);
     }
 
     private static SqlException unsupported(String name, List<Value> arguments) {

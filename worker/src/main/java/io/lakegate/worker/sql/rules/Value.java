@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A translated expression. Its SQL is safe beside any operator: an atom, a call, or in parentheses.
  *
- * <p>PostgreSQL's numeric has any number of digits and a scale for each value, and DuckDB's decimal has neither. So a
- * numeric may have two forms: {@code sql} is a decimal, for comparing, sorting and storing, and {@code exact} is the
- * text of PostgreSQL's own answer, for the client and for further exact arithmetic.
+ * <p>PostgreSQL's numeric has any number of digits and a scale for each value, and DuckDB's decimal has neither. A
+ * numeric that needs them is {@link SqlType#PACKED}. Either way, {@code sql} is the very number that PostgreSQL has.
  *
+ * @param formula another way to the same numeric, for further arithmetic in Java. It may know the scale better
  * @param constant its value, if it is a literal. That of an untyped literal is its text, or NULL
  */
 public record Value(
         Sql sql,
         SqlType type,
-        @Nullable Sql exact,
+        @Nullable Formula formula,
         @Nullable Datum constant) implements Fragment {
     public static final Value NULL = new Value(Sql.of("NULL"), SqlType.UNTYPED, null, Datum.NULL);
 
@@ -46,9 +46,11 @@ public record Value(
         return of(SqlType.BOOL, template, fillings);
     }
 
-    /** A numeric from SQL that gives its text. */
-    static Value ofExact(Sql text) {
-        return new Value(Sql.of("CAST($1 AS $2)", text, SqlType.NUMERIC), SqlType.NUMERIC, text, null);
+    /** A numeric from SQL that gives its text, or an array of them from a list of texts. */
+    static Value ofText(Value text) {
+        return text.type().isArray()
+                ? NumericForms.eachElement(text, Value::ofText)
+                : Formula.reading(text).value(SqlType.PACKED);
     }
 
     public static List<SqlType> types(List<Value> values) {
@@ -61,16 +63,34 @@ public record Value(
 
     /** The same value under another type that DuckDB holds in the same way. */
     public Value as(SqlType other) {
-        return new Value(sql, other, exact, constant);
+        return new Value(sql, other, formula, constant);
     }
 
     public Value at(int index) {
-        return map(form -> new Sql.Located(index, form));
+        return new Value(new Sql.Located(index, sql), type, formula, constant);
     }
 
     /** With the same change to each of its forms. */
+    @SuppressWarnings("ReferenceEquality") // A form that has no need of the change comes back as it was.
     public Value map(UnaryOperator<Sql> change) {
-        return new Value(change.apply(sql), type, exact == null ? null : change.apply(exact), constant);
+        Sql changed = change.apply(sql);
+        if (formula == null || formula.role() != Formula.Role.SCALED) {
+            return changed == sql ? this : new Value(changed, type, null, constant);
+        }
+        Sql packed = change.apply(formula.packed());
+        return packed == formula.packed()
+                ? new Value(changed, type, formula, constant)
+                : new Value(changed, type, null, constant).scaledAs(packed);
+    }
+
+    /** A decimal, with the packed form that has each value's own scale. */
+    public Value scaledAs(Sql packed) {
+        return new Value(sql, type, Formula.ofPacked(packed).as(Formula.Role.SCALED), constant);
+    }
+
+    /** Whether it is a decimal whose formula knows a scale that the decimal has lost. */
+    public boolean hasOwnScale() {
+        return formula != null && formula.role() == Formula.Role.SCALED;
     }
 
     /** An array's elements in storage order. */
@@ -88,40 +108,48 @@ public record Value(
                 Sql.concat(Sql.of(prefix), Sql.number(type.dimensions())), type.withDimensions(type.dimensions() - 1));
     }
 
-    public Value withoutExact() {
+    public Value withoutFormula() {
         return new Value(sql, type, null, constant);
     }
 
+    /** A numeric, or an array of them, as {@link SqlType#PACKED}. */
+    public Value packed() {
+        return NumericForms.packed(this);
+    }
+
+    /** For DuckDB's own functions, which know no packed numeric. It is rounded to a decimal. */
+    public Value unpacked() {
+        return NumericForms.unpacked(this);
+    }
+
     public Value castTo(SqlType other) {
-        return of(other, "CAST($1 AS $2)", sql, other);
+        if (type.hasPacked()) {
+            return NumericForms.cast(this, other);
+        }
+        return other.isPacked()
+                        && (type.base() == BaseType.NUMERIC || type.element().isInteger())
+                ? packed().as(other)
+                : of(other, "CAST($1 AS $2)", sql, other);
     }
 
     /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
     public Value stored() {
+        if (type.hasPacked()) {
+            return unpacked().stored();
+        }
         return type.isOpaque() || type.base() == BaseType.RECORD || type.scale() > SqlType.MAX_DIGITS
                 ? this
                 : castTo(type);
     }
 
-    /** Whether a numeric's decimal would print otherwise than PostgreSQL prints it. */
+    /** Whether DuckDB would print a numeric, or one in an array or record, otherwise than PostgreSQL does. */
     public boolean needsText() {
-        return type.base() == BaseType.NUMERIC && (exact != null || (type.scaleVaries() && type.scale() > 0));
+        return type.hasPacked() || hasOwnScale() || (type.scaleVaries() && type.scale() > 0);
     }
 
-    /** A numeric's or integer's text, or for an array of them a list of texts. */
+    /** A numeric's or integer's text. An array or a record has texts in the place of its numerics. */
     public Sql exactText() {
-        if (exact != null) {
-            return exact;
-        }
-        if (type.isArray()) {
-            Value element = element("_e");
-            return Sql.of("list_transform($1, lambda $2: $3)", sql, element, element.exactText());
-        }
-        // DuckDB leaves out the zero before the point if a decimal's type has no room for a digit there.
-        Sql text = type.scale() == SqlType.MAX_DIGITS
-                ? Sql.of("replace(CAST($1 AS VARCHAR), '.', '0.')", sql)
-                : Sql.of("CAST($1 AS VARCHAR)", type.scale() == 0 ? this : castTo(type.withoutModifier()));
-        return needsText() ? Sql.of("rtrim(rtrim($1, '0'), '.')", text) : text;
+        return NumericForms.text(this).sql();
     }
 
     /** Its number, if it is a parameter and nothing more. */

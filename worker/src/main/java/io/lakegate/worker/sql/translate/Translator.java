@@ -26,6 +26,7 @@ import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.query.TableFunctions;
 import io.lakegate.worker.sql.query.ViewDependencies;
+import io.lakegate.worker.sql.rules.Arithmetic;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -75,8 +76,12 @@ public final class Translator {
 
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
     public Translation translate(Destination destination) {
+        return translate(destination, Arithmetic.FAST);
+    }
+
+    public Translation translate(Destination destination, Arithmetic arithmetic) {
         return Parsing.reading(() -> Parser.parse(source))
-                .map(statement -> translate(statement, destination))
+                .map(statement -> typing.numerics().computing(arithmetic, () -> translate(statement, destination)))
                 .orElseGet(() -> Parsing.reading(() -> Parser.soleExpression(source))
                         .map(this::around)
                         .orElseGet(this::untouched));
@@ -85,7 +90,10 @@ public final class Translator {
     private Translation around(Expression.Part part) {
         Sql translated = source.tokens().getFirst().is("call")
                 ? new TableFunctions(context, new Scope(null)).call(part.value(), part.span())
-                : new Expressions(context, new Scope(null)).value(part.value()).sql();
+                : new Expressions(context, new Scope(null))
+                        .value(part.value())
+                        .unpacked()
+                        .sql();
 
         Sql sql = Sql.of("$1 $2", context.copy(new Span(0, part.span().from())), translated);
         Analysis analysis = analysis(StatementKind.of(source), sql);
@@ -171,13 +179,16 @@ public final class Translator {
     }
 
     private Translation translate(Statement statement, Destination destination) {
-        if (destination == Destination.CLIENT) {
-            typing.runsOnlyHere();
-        }
 
         if (context.changes().mode() != ChangePlanner.Mode.BATCH) {
-            return translation(
-                    statement, Writes.translate(context, statement, null).settled(typing), destination);
+            QueryRows rows = Writes.translate(context, statement, null).settled(typing);
+            rows.fields().forEach(field -> typing.numerics().show(field.type()));
+            boolean repeatable = destination == Destination.CLIENT
+                    && kindOf(statement) == StatementKind.SELECT
+                    && !typing.findings().locksRows();
+            return repeatable && typing.numerics().startKeepingScales()
+                    ? translate(statement, destination)
+                    : translation(statement, rows, destination);
         }
         context.changes().runFor(new BatchRows(typing, parameters.size() / 2));
         Batches.Translated batch = Batches.translate(context, statement);
@@ -192,7 +203,7 @@ public final class Translator {
             throw SqlException.unsupported("a result with no columns");
         }
         List<Value> values = rows.values().stream()
-                .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value)
+                .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value.unpacked())
                 .toList();
         return translation(rows.sql(values), Optional.of(rows.fields()), kindOf(statement));
     }

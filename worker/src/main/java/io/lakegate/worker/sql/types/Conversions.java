@@ -101,7 +101,11 @@ public final class Conversions {
         List<SqlType> typed = types.stream().filter(type -> !type.isUntyped()).toList();
         int scale = typed.stream().mapToInt(SqlType::scale).max().orElseThrow();
         boolean varies = typed.stream().anyMatch(type -> type.scaleVaries() || type.scale() != scale);
-        return SqlType.numeric(scale, varies).withDimensions(best.dimensions());
+        int whole = typed.stream().mapToInt(SqlType::wholeDigits).max().orElseThrow();
+        SqlType shared = typed.stream().anyMatch(SqlType::isPacked) ? SqlType.PACKED : SqlType.numeric(scale, varies);
+        return shared.withWholeDigits(whole)
+                .withLostScale(typed.stream().anyMatch(SqlType::hasLostScale))
+                .withDimensions(best.dimensions());
     }
 
     public static char category(String name) {

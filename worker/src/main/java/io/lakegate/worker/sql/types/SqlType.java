@@ -35,6 +35,8 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     public static final SqlType INT8 = of(BaseType.INT8);
     public static final SqlType TEXT = of(BaseType.TEXT);
     public static final SqlType NUMERIC = of(BaseType.NUMERIC);
+    /** A computed numeric of any size, each value of which has a scale of its own. DuckDB holds it as a BLOB. */
+    public static final SqlType PACKED = packed(MAX_DIGITS);
 
     private static final Map<String, BaseType> BY_NAME = Arrays.stream(BaseType.values())
             .collect(Collectors.toMap(base -> base.name().toLowerCase(Locale.ROOT), base -> base));
@@ -64,8 +66,13 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
          * A numeric's digits after the point, in DuckDB.
          *
          * @param varies whether PostgreSQL would show fewer for some values, so that trailing zeros are padding
+         * @param whole no value has more digits before the point. It is {@link #MAX_DIGITS} if nothing is known
+         * @param lost whether its values had scales of their own before they left a subquery
          */
-        record Scale(int digits, boolean varies) implements Detail {}
+        record Scale(int digits, boolean varies, int whole, boolean lost) implements Detail {}
+
+        /** See {@link #PACKED}. */
+        record Packed(int whole) implements Detail {}
 
         /** Text under a COLLATE clause, by DuckDB's name for the collation. */
         record Collated(String name) implements Detail {}
@@ -88,7 +95,8 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     public static SqlType of(BaseType base) {
-        Detail detail = base == BaseType.NUMERIC ? new Detail.Scale(WIDE_SCALE, true) : Detail.Mark.NONE;
+        Detail detail =
+                base == BaseType.NUMERIC ? new Detail.Scale(WIDE_SCALE, true, MAX_DIGITS, false) : Detail.Mark.NONE;
         return new SqlType(base, 0, PgType.NO_MODIFIER, detail);
     }
 
@@ -104,7 +112,17 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     public static SqlType numeric(int scale, boolean varies) {
-        return new SqlType(BaseType.NUMERIC, 0, PgType.NO_MODIFIER, new Detail.Scale(scale, varies));
+        return new SqlType(BaseType.NUMERIC, 0, PgType.NO_MODIFIER, new Detail.Scale(scale, varies, MAX_DIGITS, false));
+    }
+
+    /** A numeric of a fixed scale, with at most so many digits before the point. */
+    public static SqlType decimal(int whole, int scale) {
+        return numeric(scale, false).withWholeDigits(whole);
+    }
+
+    public static SqlType packed(int whole) {
+        return new SqlType(
+                BaseType.NUMERIC, 0, PgType.NO_MODIFIER, new Detail.Packed(Math.clamp(whole, 0, MAX_DIGITS)));
     }
 
     public static SqlType opaque(String name, List<Field> members) {
@@ -204,7 +222,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
 
     /** Whether it is a numeric without a declared precision, or an array of them. */
     public boolean isPlainNumeric() {
-        return modifier == PgType.NO_MODIFIER && detail instanceof Detail.Scale;
+        return modifier == PgType.NO_MODIFIER && (detail instanceof Detail.Scale || isPacked());
     }
 
     /** The type of a new column of the lake. Parquet's own forms would cut an interval, and drop a time's offset. */
@@ -236,21 +254,78 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     public SqlType withModifier(int newModifier) {
-        boolean scaled = base == BaseType.NUMERIC && newModifier != PgType.NO_MODIFIER;
-        return new SqlType(
-                base, dimensions, newModifier, scaled ? new Detail.Scale((newModifier - 4) & 0xffff, false) : detail);
+        if (base != BaseType.NUMERIC || newModifier == PgType.NO_MODIFIER) {
+            return new SqlType(base, dimensions, newModifier, detail);
+        }
+        int scale = (newModifier - 4) & 0xffff;
+        return new SqlType(base, dimensions, newModifier, decimal(((newModifier - 4) >> 16) - scale, scale).detail);
     }
 
     public SqlType withoutModifier() {
         return withModifier(PgType.NO_MODIFIER);
     }
 
+    /** For a packed numeric, that of the decimal which stands for it where only a decimal will do. */
     public int scale() {
-        return detail instanceof Detail.Scale scale ? scale.digits() : 0;
+        return detail instanceof Detail.Scale scale ? scale.digits() : isPacked() ? WIDE_SCALE : 0;
     }
 
     public boolean scaleVaries() {
-        return detail instanceof Detail.Scale scale && scale.varies();
+        return isPacked() || (detail instanceof Detail.Scale scale && scale.varies());
+    }
+
+    /** Whether it is {@link #PACKED}, or an array of that. */
+    public boolean isPacked() {
+        return detail instanceof Detail.Packed;
+    }
+
+    /** The same, or a record with such a field. */
+    public boolean hasPacked() {
+        return isPacked()
+                || (detail instanceof Detail.Fields(List<Field> all)
+                        && all.stream().anyMatch(field -> field.type().hasPacked()));
+    }
+
+    /** The most digits that a number can have before the point, or {@link #MAX_DIGITS} if that is not known. */
+    public int wholeDigits() {
+        return switch (detail) {
+            case Detail.Scale scale -> scale.whole();
+            case Detail.Packed packed -> packed.whole();
+            default ->
+                switch (base) {
+                    case INT2 -> 5;
+                    case INT4 -> 10;
+                    case INT8 -> 19;
+                    default -> MAX_DIGITS;
+                };
+        };
+    }
+
+    /** On both sides of the point. It may be more than a decimal has. */
+    public int digits() {
+        return wholeDigits() + scale();
+    }
+
+    public SqlType withWholeDigits(int whole) {
+        int known = Math.clamp(whole, 0, MAX_DIGITS);
+        return new SqlType(
+                base,
+                dimensions,
+                modifier,
+                isPacked()
+                        ? new Detail.Packed(known)
+                        : new Detail.Scale(scale(), scaleVaries(), known, hasLostScale()));
+    }
+
+    public boolean hasLostScale() {
+        return detail instanceof Detail.Scale scale && scale.lost();
+    }
+
+    /** A decimal's type, marked if the condition holds. */
+    public SqlType withLostScale(boolean lost) {
+        return lost && detail instanceof Detail.Scale(int digits, boolean varies, int whole, boolean _)
+                ? new SqlType(base, dimensions, modifier, new Detail.Scale(digits, varies, whole, true))
+                : this;
     }
 
     public List<Field> fields() {
@@ -266,7 +341,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             case INT8, OID -> "BIGINT";
             case FLOAT4 -> "FLOAT";
             case FLOAT8 -> "DOUBLE";
-            case NUMERIC -> "DECIMAL(" + precision() + "," + scale() + ")";
+            case NUMERIC -> isPacked() ? "BLOB" : "DECIMAL(" + precision() + "," + scale() + ")";
             case BYTEA -> "BLOB";
             case TEXT, VARCHAR, BPCHAR, CHAR, NAME, UNKNOWN -> "VARCHAR";
             case JSON, JSONB -> "JSON";

@@ -60,7 +60,7 @@ final class CompositeText {
         if (type.base() == BaseType.TEXT) {
             return value;
         }
-        if (value.needsText()) {
+        if (type.base() == BaseType.NUMERIC && value.needsText()) {
             return Value.of(value.exactText(), result);
         }
         Value element = value.element("_t");

@@ -104,7 +104,11 @@ final class Builders {
         Aggregation clauses = call.aggregation();
         List<Value> values = writable(call);
         List<Sql> operands = values.stream()
-                .map(value -> value.needsText() && !call.aggregation().distinct() ? value.exactText() : value.sql())
+                .map(value -> value.needsText()
+                                && (!call.aggregation().distinct()
+                                        || value.type().hasPacked())
+                        ? value.exactText()
+                        : value.sql())
                 .toList();
         Sql row = operands.size() == 1 ? operands.getFirst() : Sql.of("row($1)", Sql.list(operands));
         boolean keyed =
@@ -113,8 +117,11 @@ final class Builders {
             // PostgreSQL sorts to find what is distinct, and queries rely on the order.
             clauses = clauses.orderedBy(List.of(new Aggregation.Key(Value.of(row, SqlType.OPAQUE), Direction.DEFAULT)));
         }
-        Sql rows = keyed ? call.list(values.getFirst()) : clauses.call("list", List.of(row));
-        return function.of(result(call), describe(values), Value.of(rows, SqlType.OPAQUE));
+        Value rows = keyed
+                ? Value.of(
+                        call.list(values.getFirst()), values.getFirst().type().array())
+                : Value.of(clauses.call("list", List.of(row)), SqlType.OPAQUE);
+        return function.of(result(call), describe(values), rows);
     }
 
     /** A call on one of DuckDB's own types has matched no signature that would say. */
@@ -130,7 +137,9 @@ final class Builders {
         if (Shape.isObjectName(value.type())) {
             return call.cast(value, SqlType.TEXT);
         }
-        return hasOpaquePart(value.type()) ? Value.of(SqlType.of(BaseType.JSON), "to_json($1)", value) : value;
+        return hasOpaquePart(value.type())
+                ? Value.of(SqlType.of(BaseType.JSON), "to_json($1)", value.unpacked())
+                : value;
     }
 
     private static boolean hasOpaquePart(SqlType type) {

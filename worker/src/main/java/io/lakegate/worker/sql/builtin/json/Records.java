@@ -50,14 +50,23 @@ final class Records {
         }
         Value kind = call.call(flavour.named("%_typeof"), object);
         List<Sql> fields = new ArrayList<>();
+        List<SqlType.Field> types = new ArrayList<>();
         for (SqlType.Field field : base.type().fields()) {
             Value member = call.call("->", object, Constants.text(field.name()));
             Value column = call.typing().column(object, field);
             Sql given = Sql.of("$1 <> 'object' OR $2 IS NOT NULL", kind, member);
-            Sql kept = Sql.of("struct_extract($1, $2)", base, Sql.literal(field.name()));
-            fields.add(Sql.of("$1 := CASE WHEN $2 THEN $3 ELSE $4 END", Sql.name(field.name()), given, column, kept));
+            Value old = Value.of(field.type(), "struct_extract($1, $2)", base, Sql.literal(field.name()));
+            boolean packed = column.type().isPacked() || old.type().isPacked();
+            Value kept = packed ? old.packed() : old;
+            types.add(packed ? new SqlType.Field(field.name(), kept.type()) : field);
+            fields.add(Sql.of(
+                    "$1 := CASE WHEN $2 THEN $3 ELSE $4 END",
+                    Sql.name(field.name()),
+                    given,
+                    packed ? column.packed() : column,
+                    kept));
         }
-        return Value.of(base.type(), "struct_pack($1)", Sql.list(fields));
+        return Value.of(SqlType.record(types), "struct_pack($1)", Sql.list(fields));
     }
 
     private static Value column(Flavour flavour, Invocation call, JavaCall text) {

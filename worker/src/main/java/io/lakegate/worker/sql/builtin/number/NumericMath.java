@@ -18,13 +18,26 @@ import java.util.List;
  * after the point than an operand has. It estimates a result's size in digits of base 10,000, and so does this.
  */
 public final class NumericMath {
-    private static final int SIGNIFICANT = 16;
+    static final int SIGNIFICANT = 16;
+    /** With as many digits as PostgreSQL has of it. */
+    static final double LOG_E = 0.434294481903252;
+
+    private static final int MOST_WHOLE_DIGITS = 131_072;
+    private static final int MOST_FRACTION_DIGITS = 16_383;
     private static final int MAX_SCALE = 1000;
     private static final int MAX_WEIGHT = 2000;
     private static final int GUARD_DIGITS = 8;
     private static final int LONGEST_SERIES = 10_000_000;
 
     private NumericMath() {}
+
+    /** Without PostgreSQL's limits, each product could double the digits, and the time that they take. */
+    public static BigDecimal limited(BigDecimal number) {
+        if (number.signum() != 0 && (long) number.precision() - number.scale() > MOST_WHOLE_DIGITS) {
+            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("value overflows numeric format");
+        }
+        return number.setScale(Math.clamp(number.scale(), 0, MOST_FRACTION_DIGITS), HALF_UP);
+    }
 
     public static BigDecimal divide(BigDecimal dividend, BigDecimal divisor) {
         requireNonZero(divisor);
@@ -60,7 +73,7 @@ public final class NumericMath {
     }
 
     static BigDecimal exp(BigDecimal value) {
-        double weight = value.doubleValue() / Math.log(10);
+        double weight = value.doubleValue() * LOG_E;
         requireInRange(weight);
         int scale = scale(SIGNIFICANT - (int) Math.max(weight, -MAX_WEIGHT), value, value);
         BigDecimal result = weight < -MAX_WEIGHT ? ZERO : BigDecimalMath.exp(value, digitsFor(scale, (int) weight));
@@ -89,10 +102,20 @@ public final class NumericMath {
         }
         double weight = exponent.doubleValue() * Math.log10(base.abs().doubleValue());
         requireInRange(weight);
-        int scale = whole ? scale(SIGNIFICANT, base, base) : scale(SIGNIFICANT - (int) weight, base, exponent);
+        int scale = whole
+                ? scale(SIGNIFICANT, base, base)
+                : scale(SIGNIFICANT - weightOfPower(base, exponent), base, exponent);
         BigDecimal result =
                 weight < -MAX_WEIGHT ? ZERO : BigDecimalMath.pow(base, exponent, digitsFor(scale, (int) weight));
         return result.setScale(scale, HALF_UP);
+    }
+
+    /** PostgreSQL estimates it from a logarithm of about eight digits. */
+    private static int weightOfPower(BigDecimal base, BigDecimal exponent) {
+        int scale = Math.max(8 - weightOfLn(base), 0);
+        BigDecimal ln =
+                BigDecimalMath.log(base, new MathContext(2 * SIGNIFICANT)).setScale(scale, HALF_UP);
+        return (int) Math.max(ln.multiply(exponent).setScale(scale, HALF_UP).doubleValue() * LOG_E, -MAX_WEIGHT);
     }
 
     static BigDecimal gcd(BigDecimal first, BigDecimal second) {
@@ -176,8 +199,10 @@ public final class NumericMath {
         if (distance.abs().compareTo(new BigDecimal("0.1")) <= 0) {
             return magnitude(distance);
         }
-        double mantissa = value.scaleByPowerOfTen(-magnitude(value)).doubleValue();
-        return (int) Math.log10(Math.abs(Math.log(mantissa) + magnitude(value) * Math.log(10)));
+        // Only its first two digits of base 10,000 count.
+        int power = 4 * (weight(value) - 1);
+        double ln = Math.log(value.scaleByPowerOfTen(-power).intValue()) + power * Math.log(10);
+        return (int) Math.log10(Math.abs(ln));
     }
 
     private static void requireNonZero(BigDecimal divisor) {

@@ -5,6 +5,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Formula;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Raise;
@@ -74,11 +75,29 @@ final class Extraction {
         }
         final String finite = "coalesce($1, CASE WHEN $2 IS NOT NULL THEN $3 END)";
         Sql units = unbounded ? Sql.of(finite, scaled.units(), value, INFINITE) : scaled.units();
-        SqlType result = SqlType.numeric(scaled.scale(), false);
-        Sql unit = Sql.number(BigDecimal.valueOf(1, scaled.scale()));
-        return scaled.scale() == 0
-                ? Value.of(result, "CAST($1 AS DECIMAL(18,0))", units)
-                : Value.of(result, "(CAST($1 AS DECIMAL(19,0)) * $2)", units, unit);
+        return numeric(call, units, scaled.scale(), digits(field, type));
+    }
+
+    /** How many the units of a field can have. */
+    private static int digits(Field field, BaseType type) {
+        return switch (field) {
+            case EPOCH -> type == BaseType.DATE ? 15 : 19;
+            case YEAR, DAY, HOUR, WEEK -> type == BaseType.INTERVAL || field == Field.YEAR ? 10 : 2;
+            case MICROSECOND, MILLISECOND, SECOND -> 8;
+            default -> 3;
+        };
+    }
+
+    private static Value numeric(Invocation call, Sql units, int scale, int digits) {
+        SqlType type = SqlType.decimal(digits - scale, scale);
+        Formula formula =
+                scale == 0 ? Formula.reading(units) : Formula.reading(units).then(Formula.Step.SHIFT, scale);
+        if (digits > JavaCall.NARROW_DIGITS && !call.typing().mayBeStored()) {
+            return formula.value(type);
+        }
+        Sql whole = Sql.of("CAST($1 AS DECIMAL($2,0))", units, Sql.number(Math.max(digits, JavaCall.NARROW_DIGITS)));
+        Sql sql = scale == 0 ? whole : Sql.of("($1 * $2)", whole, Sql.number(BigDecimal.valueOf(1, scale)));
+        return new Value(sql, type, formula.as(Formula.Role.EQUAL), null);
     }
 
     private static @Nullable Scaled inEngine(Field field, Value value, Value local) {

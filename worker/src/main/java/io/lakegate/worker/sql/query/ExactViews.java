@@ -1,0 +1,77 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Formula;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Parsing;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A view's columns have DuckDB's own types, so there a quotient is rounded to a decimal. A statement gets all its
+ * digits by reading the view's query in the place of the view.
+ */
+final class ExactViews {
+    private ExactViews() {}
+
+    /** Empty if the view as DuckDB has it gives the same, or if its query might not mean here what it once did. */
+    static Optional<Environment.Relation> of(Typing typing, Relation view, Environment.Relation stored) {
+        if (typing.mayBeStored() || !mayRound(typing.environment(), view, new HashSet<>())) {
+            return Optional.empty();
+        }
+        Source source = Lexer.statement(view.viewSql().orElseThrow());
+        Context context = ViewDependencies.contextOf(view, source, typing);
+        int localTimes = typing.localTimes();
+        try {
+            return Parsing.storedQuery(source)
+                    .map(query -> Queries.translate(context, query, null).settled(typing))
+                    .filter(rows -> !rows.isOpen()
+                            && rows.outputs().size() == stored.columns().size()
+                            && typing.localTimes() == localTimes)
+                    .flatMap(rows -> inPlaceOf(stored, rows));
+        } catch (SqlException e) {
+            typing.environment().checkInterrupt();
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<Environment.Relation> inPlaceOf(Environment.Relation stored, QueryRows rows) {
+        List<SqlType.Field> fields = new ArrayList<>();
+        List<Value> values = new ArrayList<>();
+        for (SqlType.Field column : stored.columns()) {
+            Value value = rows.values().get(fields.size());
+            boolean packed = value.type().isPacked();
+            values.add(packed ? value : column.type().isOpaque() ? value.unpacked() : value.castTo(column.type()));
+            fields.add(packed ? new SqlType.Field(column.name(), value.type(), column.origin()) : column);
+        }
+        // As plain text, since its positions are not in the client's statement.
+        Sql sql = Sql.of(
+                        "(FROM ($1)$2)",
+                        rows.sql(values),
+                        RangeVariable.of("_view", fields).alias())
+                .detached();
+        return sql.text().contains(Sql.literal(Formula.FUNCTION).text())
+                ? Optional.of(new Environment.Relation(sql, fields, stored.hidden(), stored.foreign()))
+                : Optional.empty();
+    }
+
+    /** Whether it is a view of Lakegate's that has a numeric of no fixed scale, or reads one. */
+    private static boolean mayRound(Environment environment, Relation view, Set<Long> seen) {
+        return view.kind() == Relation.Kind.VIEW
+                && view.origin() != Relation.Origin.SYSTEM
+                && view.declared().query() != null
+                && seen.add(view.oid())
+                && (view.columns().stream().anyMatch(column -> column.type().scaleVaries())
+                        || environment.dependencies(view).stream().anyMatch(read -> mayRound(environment, read, seen)));
+    }
+}
