@@ -68,3 +68,8 @@ INSERT INTO child VALUES (1)
 UPDATE parent SET v = 1e-21
 INSERT INTO child VALUES (2e-21) -- fails: 23503
 SELECT * FROM parent JOIN child USING (v)
+-- A write that runs again leaves no gap in a sequence
+CREATE TABLE numbered (id serial, v numeric)
+INSERT INTO numbered (v) VALUES (1), (1e-19) RETURNING id
+INSERT INTO numbered (v) SELECT 1e-30 FROM numbered
+SELECT id, currval('numbered_id_seq') FROM numbered ORDER BY id

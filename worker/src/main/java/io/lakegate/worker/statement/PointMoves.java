@@ -5,8 +5,10 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.DrawnValues;
 import io.lakegate.worker.sql.rules.Misfits;
 import io.lakegate.worker.sql.rules.PlainNumerics;
+import io.lakegate.worker.sql.rules.SequenceState;
 import io.lakegate.worker.sql.types.NeededDigits;
 import io.lakegate.worker.staging.TableChanges;
 import io.lakegate.worker.transaction.Transaction;
@@ -38,6 +40,17 @@ final class PointMoves {
     }
 
     <T> T untilFits(Supplier<T> attempt) {
+        SequenceState sequences = context.environment().backend().sequences();
+        DrawnValues drawn = new DrawnValues();
+        DrawnValues outer = sequences.drawThrough(drawn);
+        try {
+            return untilFits(attempt, drawn);
+        } finally {
+            sequences.drawThrough(outer);
+        }
+    }
+
+    private <T> T untilFits(Supplier<T> attempt, DrawnValues drawn) {
         while (true) {
             int locks = transaction.locks().owner().mark();
             Map<Long, TableChanges> writeSet = transaction.writeBuffer().tables();
@@ -55,6 +68,7 @@ final class PointMoves {
                     transaction.locks().owner().releaseSince(locks);
                 }
                 found.tables.forEach(this::move);
+                drawn.startOver();
             }
         }
     }

@@ -10,6 +10,7 @@ import io.lakegate.worker.sequence.Progression;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Position;
+import io.lakegate.worker.sql.rules.DrawnValues;
 import io.lakegate.worker.sql.rules.SequenceState;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
@@ -37,6 +38,7 @@ public final class SessionSequences implements SequenceState {
     private final Map<UUID, Long> current = new HashMap<>();
 
     private @Nullable UUID lastUsed;
+    private @Nullable DrawnValues attempts;
     private boolean changed;
 
     public SessionSequences(SessionConnection engine, Transaction transaction, Counters counters, Uploads uploads) {
@@ -49,19 +51,32 @@ public final class SessionSequences implements SequenceState {
     @Override
     public synchronized long next(Relation relation) {
         Sequence sequence = Sequences.definition(relation);
-        long value;
-        if (relation.origin() == Relation.Origin.TEMPORARY) {
-            value = Progression.after(position(relation), sequence.options(), relation.name());
-            temporary.put(sequence.series().id(), new Position(value, true));
-        } else {
-            transaction.requireLakeWritable(StatementKind.NEXTVAL);
-            value = EngineErrors.translating(() -> counters.next(sequence, relation.name()));
-            uploads.awaitReservations(engine.connection());
-        }
+        long value = attempts == null
+                ? draw(relation, sequence)
+                : attempts.next(sequence.series().id(), () -> draw(relation, sequence));
         current.put(sequence.id(), value);
         lastUsed = sequence.id();
         changed = true;
         return value;
+    }
+
+    private long draw(Relation relation, Sequence sequence) {
+        if (relation.origin() == Relation.Origin.TEMPORARY) {
+            long value = Progression.after(position(relation), sequence.options(), relation.name());
+            temporary.put(sequence.series().id(), new Position(value, true));
+            return value;
+        }
+        transaction.requireLakeWritable(StatementKind.NEXTVAL);
+        long value = EngineErrors.translating(() -> counters.next(sequence, relation.name()));
+        uploads.awaitReservations(engine.connection());
+        return value;
+    }
+
+    @Override
+    public synchronized @Nullable DrawnValues drawThrough(@Nullable DrawnValues values) {
+        DrawnValues before = attempts;
+        attempts = values;
+        return before;
     }
 
     @Override
@@ -94,6 +109,9 @@ public final class SessionSequences implements SequenceState {
             throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(
                     "setval: value %d is out of bounds for sequence \"%s\" (%d..%d)",
                     position.value(), relation.name(), options.minimum(), options.maximum());
+        }
+        if (attempts != null) {
+            attempts.forget(sequence.series().id());
         }
         if (isTemporary) {
             temporary.put(sequence.series().id(), position);

@@ -85,7 +85,7 @@ class RecordFormatTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            {"version":2,"columns":[]}                              | has version 2, and this Lakegate reads 1
+            {"version":3,"columns":[]}                              | has version 3, and this Lakegate reads 2
             {"version":0,"columns":[]}                              | is damaged
             {"version":1}                                           | is damaged
             {"version":1,"columns":[}                               | is damaged
