@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.builtin;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.builtin.number.FloatArithmetic;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Formula;
@@ -25,7 +26,8 @@ final class Aggregates {
         });
         rules.add("every(bool)", call -> call.returning(call.aggregate("bool_and", call.argument(0))));
         rules.add("min(*) max(*)", Aggregates::extreme);
-        rules.add("sum(int2) sum(int4) sum(float4) sum(float8) avg(float4) avg(float8)", Aggregates::plain);
+        rules.add("sum(int2) sum(int4)", Aggregates::plain);
+        rules.add("sum(float4) sum(float8) avg(float4) avg(float8)", FloatArithmetic::aggregate);
         rules.add(
                 "sum(int8) sum(numeric)",
                 call -> call.type(0).isPacked() ? ofSeveral(call, Aggregates::numericSum) : numericSum(call));

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.builtin.number.FloatArithmetic;
 import io.lakegate.worker.sql.builtin.number.NumericMath;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -34,8 +35,8 @@ final class Statistics {
         rules.add("var_samp(*) var_pop(*) stddev_samp(*) stddev_pop(*)", call -> spread(call, call.name()));
         rules.add("variance(*)", call -> spread(call, "var_samp"));
         rules.add("stddev(*)", call -> spread(call, "stddev_samp"));
-        rules.add("covar_pop(*) covar_samp(*)", Aggregates::plain);
-        rules.add("regr_avgx(*) regr_avgy(*) regr_sxx(*) regr_sxy(*) regr_syy(*)", Aggregates::plain);
+        rules.add("covar_pop(*) covar_samp(*)", FloatArithmetic::aggregate);
+        rules.add("regr_avgx(*) regr_avgy(*) regr_sxx(*) regr_sxy(*) regr_syy(*)", FloatArithmetic::aggregate);
         // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
         rules.add("regr_count(*)", call -> call.returning("coalesce($1, 0)", overArguments(call, "regr_count")));
         // Where nothing varies, DuckDB gives NaN and PostgreSQL NULL.

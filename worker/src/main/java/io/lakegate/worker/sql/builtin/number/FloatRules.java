@@ -18,10 +18,10 @@ final class FloatRules {
     private FloatRules() {}
 
     static void addTo(RuleBook rules) {
-        IntegerRules.addArithmetic(rules, List.of("float4", "float8"), "/");
+        FloatArithmetic.addTo(rules);
         for (String name : List.of(
-                "ceil", "ceiling", "floor", "trunc", "sign", "degrees", "radians", "sin", "cos", "tan", "atan", "sinh",
-                "cosh", "tanh", "asinh")) {
+                "ceil", "ceiling", "floor", "trunc", "sign", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh",
+                "asinh")) {
             rules.sql(name + "(float8)", "$2($1)", Sql.word(name));
         }
         rules.sql("cbrt(float8) ||/(float8)", "cbrt($1)");
@@ -104,8 +104,7 @@ final class FloatRules {
     private static double finite(double result, Arguments a) {
         boolean fromFinite = Double.isFinite(a.real(0)) && Double.isFinite(a.real(a.count() - 1));
         if (fromFinite && (Double.isInfinite(result) || result == 0)) {
-            throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(
-                    "value out of range: %sflow", result == 0 ? "under" : "over");
+            throw result == 0 ? FloatArithmetic.underflow() : FloatArithmetic.overflow();
         }
         return result;
     }

@@ -19,7 +19,7 @@ final class IntegerRules {
     private IntegerRules() {}
 
     static void addTo(RuleBook rules) {
-        addArithmetic(rules, TYPES, "//");
+        addArithmetic(rules);
         for (String left : TYPES) {
             String same = "(" + left + "," + left + ")";
             rules.add("%" + same + " mod" + same, call -> division(call, "%"));
@@ -42,20 +42,24 @@ final class IntegerRules {
         rules.add("generate_series(int4,int4,int4) generate_series(int8,int8,int8)", stepped);
     }
 
-    /** What integers and floats have in common. */
-    static void addArithmetic(RuleBook rules, List<String> types, String division) {
-        for (String left : types) {
-            for (String right : types) {
+    private static void addArithmetic(RuleBook rules) {
+        for (String left : TYPES) {
+            for (String right : TYPES) {
                 String pair = "(" + left + "," + right + ")";
                 for (String symbol : List.of("+", "-", "*")) {
                     rules.add(symbol + pair, call -> arithmetic(call, symbol));
                 }
-                rules.add("/" + pair, call -> division(call, division));
+                rules.add("/" + pair, call -> division(call, "//"));
             }
-            rules.sql("-(" + left + ")", "- $1");
-            rules.sql("+(" + left + ")", "$1");
-            rules.sql("@(" + left + ") abs(" + left + ")", "abs($1)");
+            addSigns(rules, left);
         }
+    }
+
+    /** What integers and floats have in common. */
+    static void addSigns(RuleBook rules, String type) {
+        rules.sql("-(" + type + ")", "- $1");
+        rules.sql("+(" + type + ")", "$1");
+        rules.sql("@(" + type + ") abs(" + type + ")", "abs($1)");
     }
 
     /** In a FROM clause it is DuckDB's table function instead. */
