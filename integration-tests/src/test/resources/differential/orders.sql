@@ -56,3 +56,15 @@ SELECT v FROM (VALUES ('Öl'), ('zon'), ('ost')) s(v) ORDER BY v COLLATE "sv-x-i
 SELECT w COLLATE "en-x-icu" < w COLLATE "sv-x-icu" FROM mark -- fails: 42P21
 CREATE TABLE sorted AS SELECT upper(w COLLATE "C") AS v FROM mark WHERE w < 'd' COLLATE "en-x-icu"
 SELECT v FROM sorted ORDER BY v
+-- Arrays of labels, ranges of intervals, log positions, and letters under COLLATE "C"
+CREATE TYPE temper AS ENUM ('sad', 'fine', 'angry')
+CREATE TABLE sundry (id int, m temper[], v interval, s text, l pg_lsn)
+INSERT INTO sundry VALUES (1, '{sad}', '1 day -1 hour', 'éA', '0/a'), (2, '{fine,sad}', '23 hours', 'Éb', '0/10'), (3, '{angry}', '1 day', 'x', '10/0'), (4, NULL, '22:30', NULL, '9/0')
+SELECT min(m)::text, max(m)::text, count(*) FILTER (WHERE m < '{fine}'), min(l), max(l) FROM sundry
+SELECT id, count(*) OVER (ORDER BY v RANGE BETWEEN CURRENT ROW AND interval '1 day -23 hours' FOLLOWING) FROM sundry ORDER BY id
+SELECT id, l < '0/F', l = '00/0A' FROM sundry ORDER BY l
+SELECT upper(s COLLATE "C"), lower(s COLLATE "POSIX"), s COLLATE "C" ILIKE 'é%', s NOT ILIKE 'Éa' COLLATE "C", s COLLATE "C" ~ '^é', upper((s COLLATE "C") || 'é') FROM sundry ORDER BY id
+SELECT initcap(s COLLATE "C"), s COLLATE "C" ~* 'X', regexp_replace(s COLLATE "C", '\w', '-') FROM sundry WHERE id = 3
+SELECT s COLLATE "C" ~ '^\w' FROM sundry WHERE id = 1
+SELECT statement_timestamp() = statement_timestamp(), statement_timestamp() >= now()
+SELECT ROW('pg_class'::regclass, 1, ROW('int4'::regtype, 1.50)), ARRAY[ROW('pg_class'::regclass), NULL]

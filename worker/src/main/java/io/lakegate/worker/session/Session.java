@@ -286,6 +286,7 @@ final class Session implements AutoCloseable {
         }
         new QuerySyntax(planner.gate).check(sources, settings.rewritesSql());
         planner.block.implicitBlock = sources.size() > 1;
+        transaction.noteArrival();
         for (int i = 0; i < sources.size(); i++) {
             cycle.beginStatement(batch.isEmpty());
             transaction.statementBegins();
@@ -324,6 +325,7 @@ final class Session implements AutoCloseable {
                     statements.close("");
                 })
                 : DescribeMode.RUNS_LATER;
+        transaction.noteArrival();
         transaction.statementBegins();
         executeHasArrived = mode.retract() != null;
         Supplier<Statement> planning = () -> planner.planOne(parse.sql(), parse.parameterOids(), mode);
@@ -367,6 +369,7 @@ final class Session implements AutoCloseable {
         handover.unnamedHasRun = true;
         planner.requireAllowed(portal.statement.command());
         if (!executeHasArrived) {
+            transaction.noteArrival();
             transaction.statementBegins();
         }
         executeHasArrived = false;

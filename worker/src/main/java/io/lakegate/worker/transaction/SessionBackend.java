@@ -9,6 +9,7 @@ import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Misfits;
 import io.lakegate.worker.sql.rules.RowChoice;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,11 @@ public record SessionBackend(
     @Override
     public RowChoice rows() {
         return transaction.chosenRows();
+    }
+
+    @Override
+    public Instant statementStart() {
+        return transaction.arrival();
     }
 
     @Override

@@ -50,6 +50,7 @@ public final class Transaction {
     private final RowBuffers buffers;
     private final ChosenRows chosenRows;
     private final AtomicLong id = new AtomicLong();
+    private volatile Instant arrival = Instant.now();
     private Runnable beforeCommit = () -> {};
     /** A write that finds its work done changes nothing, and yet tells the client that it is durable. */
     private boolean hasRunWrite;
@@ -209,6 +210,15 @@ public final class Transaction {
         engine.snapshot().ifPresent(pinned -> {
             throw SnapshotPin.writeRefusal(kind.command(), pinned);
         });
+    }
+
+    /** When a message with statements has come from the client. */
+    public void noteArrival() {
+        arrival = Instant.now();
+    }
+
+    Instant arrival() {
+        return arrival;
     }
 
     /** Before each of the client's statements. In READ COMMITTED, it will get a new snapshot when it needs one. */

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates the expressions of one query. */
 public final class Expressions {
+    private static final Set<String> ASCII_LETTERS = Set.of("C", "POSIX", "ucs_basic");
     private static final Set<String> BYTE_ORDER = Set.of("default", "C", "POSIX", "ucs_basic", "C.utf8");
 
     private final Context context;
@@ -440,7 +441,8 @@ public final class Expressions {
             // Catalog queries say COLLATE "default" of what has no other collation.
             return collate.collation().equals("default") && !(text.type().detail() instanceof SqlType.Detail.Collated)
                     ? text
-                    : Collations.under(Collations.BYTES, text);
+                    : Collations.under(
+                            ASCII_LETTERS.contains(collate.collation()) ? Collations.ASCII : Collations.BYTES, text);
         }
         String name = collate.collation()
                 .replace("-x-icu", "")

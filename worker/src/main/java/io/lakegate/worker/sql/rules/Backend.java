@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** The session as a running function sees it. DuckDB's threads call these. */
@@ -17,6 +18,9 @@ public interface Backend {
 
     /** Cancels another session's statement, or ends that session. False if there is none. */
     boolean signal(int pid, boolean terminates);
+
+    /** When the client sent the running statement. */
+    Instant statementStart();
 
     SequenceState sequences();
 

@@ -15,6 +15,9 @@ public final class Collations {
     /** The order of bytes. Only a clause gives it to a value, so it goes before a collation that a column has. */
     public static final String BYTES = "c";
 
+    /** The same order, with only ASCII's letters for letters. */
+    public static final String ASCII = "posix";
+
     /** DuckDB's collations that are not ICU's, and what each does to a text. */
     private static final Map<String, String> FOLDINGS =
             Map.of("nocase", "lower", "noaccent", "strip_accents", "nfc", "nfc_normalize");
@@ -33,8 +36,9 @@ public final class Collations {
     static UnaryOperator<Value> of(List<Value> operands) {
         String found = null;
         for (Value operand : operands) {
-            if (operand.type().detail() instanceof SqlType.Detail.Collated(String name) && !BYTES.equals(found)) {
-                if (found != null && !found.equals(name) && !name.equals(BYTES)) {
+            if (operand.type().detail() instanceof SqlType.Detail.Collated(String name)
+                    && (found == null || !isByBytes(found))) {
+                if (found != null && !found.equals(name) && !isByBytes(name)) {
                     throw SqlState.COLLATION_MISMATCH.error(
                             "collation mismatch between \"%s\" and \"%s\"", found, name);
                 }
@@ -47,7 +51,7 @@ public final class Collations {
 
     /** Texts that ICU finds equal are in the order of their bytes, as in PostgreSQL. */
     static Value sortKey(String name, Value text) {
-        if (name.equals(BYTES)) {
+        if (isByBytes(name)) {
             return Value.of(SqlType.TEXT, "($1 COLLATE c)", text);
         }
         Sql key = Sql.of("_text");
@@ -58,5 +62,9 @@ public final class Collations {
                     : Sql.of("icu_sort_key($1, $2) || '00' || hex(_text)", key, Sql.literal(step));
         }
         return Value.of(SqlType.of(BaseType.BYTEA), "list_transform([$1], lambda _text: encode($2))[1]", text, key);
+    }
+
+    private static boolean isByBytes(String name) {
+        return name.equals(BYTES) || name.equals(ASCII);
     }
 }

@@ -253,7 +253,7 @@ public final class Typing {
         if (Conversions.isString(match.result()) || name.contains("json") || name.equals("scale")) {
             arguments.forEach(argument -> numerics.show(argument.type()));
         }
-        Value value = findings.inRule(() -> rule.apply(invocation));
+        Value value = findings.inRule(() -> AsciiLetters.apply(rule, invocation));
         // A rule in plain SQL cannot say that it draws. Those for the server's own functions give constants.
         if (signature.volatility() == Volatility.VOLATILE && !value.sql().isVolatile() && !name.startsWith("pg_")) {
             value = Value.of(value.sql().varying(Variance.DRAWS), value.type());

@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
@@ -64,6 +65,13 @@ final class ReferenceCasts {
         rules.sql(each(withOid, "cast(#,int4)"), "xor($1, 2147483648) - 2147483648");
         rules.sql("cast(tid,text)", "'(' || ($1 >> 16) || ',' || ($1 & 65535) || ')'");
         rules.sql("cast(xid,text) cast(cid,text)", "$1");
+        rules.add(
+                "order(pg_lsn)",
+                call -> Value.of(
+                        SqlType.TEXT,
+                        "(lpad(split_part($1, '/', 1), 8, '0') || lpad(split_part($1, '/', 2), 8, '0'))",
+                        call.argument(0)));
+        rules.add("show(record)", ReferenceCasts::withNames);
     }
 
     private static String each(List<String> types, String pattern) {
@@ -107,5 +115,24 @@ final class ReferenceCasts {
         }
         final String checked = "CASE WHEN $1 NOT BETWEEN 0 AND $2 THEN $3 ELSE $1 END";
         return call.typed(wide ? checked : "(CAST($1 AS BIGINT) & $2)", number, Sql.number(MAX_OID), TOO_BIG);
+    }
+
+    /** A row whose references to objects are shown by their names. */
+    private static Value withNames(Invocation call) {
+        Value row = call.argument(0);
+        List<Sql> members = new ArrayList<>();
+        boolean changes = false;
+        for (SqlType.Field field : row.type().fields()) {
+            Value member = Value.of(field.type(), "struct_extract_at($1, $2)", row, Sql.number(members.size() + 1));
+            BaseType base = field.type().base();
+            Value shown = base.isReference()
+                    ? call.cast(member, SqlType.TEXT.withDimensions(field.type().dimensions()))
+                    : base == BaseType.RECORD ? call.typing().shown(member) : member;
+            changes |= !shown.sql().equals(member.sql());
+            members.add(shown.sql());
+        }
+        return changes
+                ? Value.of(row.type(), "CASE WHEN $1 IS NOT NULL THEN row($2) END", row, Sql.list(members))
+                : row;
     }
 }

@@ -20,8 +20,11 @@ final class Clocks {
         JavaFunction clock = _ -> Instant.now().truncatedTo(ChronoUnit.MICROS).toString();
         rules.add("clock_timestamp()", rules.define(JavaCall.eachTime("clock_timestamp", clock))::apply);
         // DuckDB evaluates a call on now() once, as it plans each execution.
-        JavaCall statement = rules.define(
-                "statement_timestamp", _ -> new Datum.Timestamp(Moments.of(LocalDateTime.now(ZoneOffset.UTC))));
+        JavaCall statement = rules.define("statement_timestamp", a -> {
+            long start = Moments.of(LocalDateTime.ofInstant(a.backend().statementStart(), ZoneOffset.UTC));
+            // DuckDB's transaction begins a little after its first statement.
+            return new Datum.Timestamp(Math.max(start, Moments.micros(a.get(0))));
+        });
         rules.add("statement_timestamp()", call -> statement.of(call.result(), call.call("now")));
         Value template = Constants.text("Dy Mon DD HH24:MI:SS.US YYYY TZ");
         rules.add("timeofday()", call -> call.call("to_char", call.call("clock_timestamp"), template));
