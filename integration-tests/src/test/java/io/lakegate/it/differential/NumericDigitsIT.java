@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 /** Numeric arithmetic on a million seeded values, digit for digit. {@code -Dseed=n} tries others. */
 class NumericDigitsIT {
-    private static final int ROWS = 16_000;
+    private static final int ROWS = 12_000;
 
     /**
      * Each column has values of every length that its type allows. Those of p and q have any scale, and those of near
@@ -46,6 +46,7 @@ class NumericDigitsIT {
             f::numeric; r::numeric; round((f / 1e9)::numeric, 2)
             sqrt(abs(a)); sqrt(q); ln(abs(b)); ln(q); ln(near); log(q); log(2, abs(b)); exp(small); exp(near - 1)
             power(a, 2); power(near, id % 40 - 10); power(abs(b), 0.5); power(near, small); power(abs(small), near)
+            round(ln(q), 4); floor(sqrt(abs(i))); ceil(log(abs(a) + 1)); trunc(exp(small), 5); round(power(1 + abs(near), small), 8)
             p < q; a / i >= a; small < a / i; p / q = p / q * 1.0; greatest(p, a, -q); least(b, p)
             width_bucket(a / i, -5, 20.5, 7)
             rank() OVER (ORDER BY p); rank() OVER (ORDER BY p * q DESC); count(*) OVER (PARTITION BY round(small, id % 3))

@@ -50,7 +50,8 @@ final class Aggregates {
         if (!call.typing().needsSortKey(value)) {
             return Value.of(call.aggregate(call.name(), value), sameAsArgument(call));
         }
-        Value key = call.typing().sortKey(value);
+        // Made from the value's own SQL, the key lets DuckDB compute that once.
+        Value key = call.typing().sortKey(value.withoutFormula());
         if (!EvaluateOnce.matters(value)) {
             return Value.of(call.aggregate("arg_" + call.name(), value, key), sameAsArgument(call));
         }

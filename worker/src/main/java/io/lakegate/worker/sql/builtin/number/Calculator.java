@@ -59,9 +59,9 @@ final class Calculator {
                 }
                 default -> {
                     Step next = at + 1 < words.size() ? STEPS.get(words.get(at + 1)) : null;
-                    if (step == Step.DIVIDE && next != null && next.rounding() != null) {
+                    if (RoundedFunctions.has(step) && next != null && next.rounding() != null) {
                         at += 2;
-                        divideAndRound(next, number(words, at));
+                        applyAndRound(step, next, number(words, at));
                     } else if (step.hasTwoOperands()) {
                         combine(step);
                     } else {
@@ -101,18 +101,21 @@ final class Calculator {
         return top;
     }
 
-    private void divideAndRound(Step rounding, int digits) {
-        Numbers right = pop();
+    private void applyAndRound(Step step, Step rounding, int digits) {
+        Numbers right = step.hasTwoOperands() ? pop() : top();
         Numbers left = top();
         RoundingMode mode = Objects.requireNonNull(rounding.rounding());
-        boolean suits = digits >= 0 && digits <= SqlType.MAX_DIGITS;
         for (int row = 0; row < size; row++) {
-            if (!suits
-                    || (left.scales[row] | right.scales[row]) < 0
-                    || !ShortArithmetic.divideAndRound(left, right, row, digits, mode)) {
-                combine(Step.DIVIDE, left, right, row);
-                change(rounding, digits, left, row);
+            if ((left.scales[row] | right.scales[row]) >= 0
+                    && RoundedFunctions.apply(step, left, right, row, digits, mode)) {
+                continue;
             }
+            if (step.hasTwoOperands()) {
+                combine(step, left, right, row);
+            } else {
+                change(step, 0, left, row);
+            }
+            change(rounding, digits, left, row);
         }
     }
 

@@ -60,8 +60,10 @@ final class Magnitude {
                 high != other.high ? Long.compare(high, other.high) : Long.compareUnsigned(low, other.low));
     }
 
-    void increment() {
-        high += ++low == 0 ? 1 : 0;
+    /** Adds zero or one. */
+    void add(int bit) {
+        high += low == -1 ? bit : 0;
+        low += bit;
     }
 
     /** False if the product is too large, and then the value is lost. The factor is not negative. */
@@ -97,6 +99,13 @@ final class Magnitude {
         long before = low;
         if (fitsLong()) {
             low /= divisor;
+        } else if (divisor <= Integer.MAX_VALUE) {
+            // Each remainder leaves room for 32 more bits.
+            long upper = high / divisor;
+            long middle = (high - upper * divisor) << 32 | low >>> 32;
+            long first = middle / divisor;
+            low = first << 32 | ((middle - first * divisor) << 32 | (low & HALF_WORD)) / divisor;
+            high = upper;
         } else {
             long upper = high < divisor ? 0 : high / divisor;
             low = quotient(high - upper * divisor, low, divisor);

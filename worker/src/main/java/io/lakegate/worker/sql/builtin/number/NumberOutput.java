@@ -4,12 +4,17 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Vectors;
 import io.lakegate.worker.sql.types.SqlType;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
+import java.nio.ByteOrder;
 
 /** Writes the result of a formula, in the form that the type of its vector asks for. */
 final class NumberOutput {
     private static final int PART = Magnitude.LONG_DIGITS;
     private static final BigDecimal PART_UNIT = BigDecimal.TEN.pow(PART);
+
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private NumberOutput() {}
 
@@ -118,22 +123,32 @@ final class NumberOutput {
         Magnitude size = numbers.magnitude(row);
         int end = buffer.length - Long.BYTES;
         int at = end;
-        long group = 0;
-        for (int place = 0; place <= scale || group != 0 || !size.isZero(); place++) {
-            if (place % PART == 0) {
-                group = size.divide(Magnitude.ten(PART));
-            }
-            if (place == scale && scale > 0) {
-                buffer[--at] = '.';
-            }
-            long rest = group / 10;
-            buffer[--at] = (byte) ('0' + group - 10 * rest);
-            group = rest;
+        while (!size.isZero() || end - at <= scale) {
+            at -= Long.BYTES;
+            LONG.set(buffer, at, eightDigits(size.divide(100_000_000)));
+        }
+        int point = end - scale;
+        while (at < point - 1 && buffer[at] == '0') {
+            at++;
+        }
+        if (scale > 0) {
+            System.arraycopy(buffer, at, buffer, at - 1, point - at);
+            buffer[point - 1] = '.';
+            at--;
         }
         if (numbers.isNegative(row)) {
             buffer[--at] = '-';
         }
         out.setBytes(row, buffer, at, end);
+    }
+
+    /** As text, with the first in the lowest byte. Each step halves all the groups of digits at once. */
+    private static long eightDigits(long value) {
+        long fours = (value / 10_000) | (value % 10_000) << 32;
+        long hundreds = ((fours * 10_486) >>> 20) & 0x7f_0000_007fL;
+        long twos = hundreds | (fours - 100 * hundreds) << 16;
+        long tens = ((twos * 103) >>> 10) & 0x000f_000f_000f_000fL;
+        return tens | (twos - 10 * tens) << 8 | 0x3030_3030_3030_3030L;
     }
 
     /**

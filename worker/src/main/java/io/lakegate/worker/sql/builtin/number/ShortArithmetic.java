@@ -80,6 +80,19 @@ final class ShortArithmetic {
         return true;
     }
 
+    /** By a divisor that is a long and not zero, once the dividend has had so many zeros appended. */
+    static boolean divide(Numbers left, Numbers right, int row, int shift, int scale) {
+        Magnitude dividend = left.magnitude(row);
+        Magnitude divisor = right.magnitude(row);
+        if (!divisor.fitsLong() || !dividend.shiftLeft(shift)) {
+            return false;
+        }
+        long rest = dividend.divide(divisor.low);
+        dividend.add(rest >= divisor.low - rest ? 1 : 0);
+        left.set(row, dividend, left.isNegative(row) != right.isNegative(row), scale);
+        return true;
+    }
+
     /** The quotient without its fraction, or else the remainder. */
     static boolean divideWhole(Numbers left, Numbers right, int row, boolean remainder) {
         int scale = Math.max(left.scales[row], right.scales[row]);
@@ -114,9 +127,7 @@ final class ShortArithmetic {
             int last = Math.min(dropped, Magnitude.LONG_DIGITS);
             boolean inexact = size.shiftRight(dropped - last);
             long rest = size.divide(Magnitude.ten(last));
-            if (goesUp(mode, negative, inexact || rest != 0, 2 * rest >= Magnitude.ten(last))) {
-                size.increment();
-            }
+            size.add(goesUp(mode, negative, inexact || rest != 0, 2 * rest >= Magnitude.ten(last)) ? 1 : 0);
         }
         if (!size.shiftLeft(Math.max(-dropped, -digits))) {
             return false;

@@ -24,9 +24,11 @@ final class ShortFunctions {
         if (scale > Numbers.MAX_SCALE) {
             return false;
         }
-        DoubleDouble units = left.unscaled(row)
-                .over(right.unscaled(row))
-                .times(DoubleDouble.ten(scale + right.scales[row] - left.scales[row]));
+        int shift = scale + right.scales[row] - left.scales[row];
+        if (ShortArithmetic.divide(left, right, row, shift, scale)) {
+            return true;
+        }
+        DoubleDouble units = left.unscaled(row).over(right.unscaled(row)).times(DoubleDouble.ten(shift));
         return keepUnits(left, row, units, Math.abs(units.high()) * DoubleDouble.ERROR, scale);
     }
 
