@@ -65,7 +65,7 @@ SELECT (SELECT max(a / 2) FROM (SELECT n AS a UNION BY NAME SELECT 1 AS a) WHERE
 SELECT max FROM (SUMMARIZE SELECT n / 2 FROM visit) MEANS SELECT max(n / 2)::text AS max FROM visit
 SELECT v.n / 2 AS 'half', FROM v: visit, VALUES (1) one(x), GROUP BY n, ORDER BY 1 MEANS SELECT n / 2 AS half FROM visit GROUP BY n ORDER BY 1
 SELECT sum(n) / 2 AS q FROM visit TABLESAMPLE 100% WHERE url GLOB '*' MEANS SELECT sum(n) / 2 AS q FROM ONLY (visit)
-SELECT site, n / 2.0 AS q FROM visit GROUP BY ALL ORDER BY ALL MEANS SELECT site, trim_scale(n / 2.0) AS q FROM visit GROUP BY 1, 2 ORDER BY 1, 2
+SELECT site, n / 2.0 AS q FROM visit GROUP BY ALL ORDER BY ALL MEANS SELECT site, n / 2.0 AS q FROM visit GROUP BY 1, 2 ORDER BY 1, 2
 SELECT 30.0 / n FROM visit ORDER BY ALL MEANS SELECT 30.0 / n FROM visit ORDER BY 1
 SELECT list(span) AS spans FROM (SELECT n * interval '1 day' AS span FROM visit) s GROUP BY span ORDER BY span MEANS SELECT array_agg(span) AS spans FROM (SELECT n * interval '1 day' AS span FROM visit) s GROUP BY span ORDER BY span
 SELECT id FROM (SELECT id, price::float8 FROM visit) a ASOF JOIN (SELECT 2::float8 AS price) b USING (price) ORDER BY 1 MEANS SELECT id FROM visit WHERE price >= 2 ORDER BY 1

@@ -128,6 +128,7 @@ arguments jsonb?_object ==> texts ; texts
 -- call: the whole expression, for a rule that no signature leads to.
 call cast\(\*,text\) ==> i4::text
 call cast\(text,\*\) ==> digits::integer
+call cast\(text,numeric\) ==> digits::numeric
 call cast\(text,anyenum\) ==> (ARRAY['low', 'high'])[1 + j4 % 2]::mood
 call cast\(text,jsonpath\) ==> ('$.' || word)::jsonpath
 call cast\(jsonpath,text\) ==> ('$.' || word)::jsonpath::text
@@ -155,6 +156,7 @@ call order\(anyenum\) ==> rank() OVER (ORDER BY mood)
 call order\(bit\) ==> rank() OVER (ORDER BY i4::bit(16))
 call order\(varbit\) ==> rank() OVER (ORDER BY bits::varbit)
 call order\(interval\) ==> rank() OVER (ORDER BY span)
+call order\(numeric\) ==> rank() OVER (ORDER BY n / j4)
 call order\(jsonb\) ==> rank() OVER (ORDER BY object_jsonb)
 call column\(json\) ==> (SELECT a FROM json_to_record(object_json) AS r (a integer))
 call column\(jsonb\) ==> (SELECT a FROM jsonb_to_record(object_jsonb) AS r (a integer))

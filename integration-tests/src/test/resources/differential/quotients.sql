@@ -51,6 +51,11 @@ CREATE VIEW ratios AS SELECT id, a / n AS r, f::numeric AS big FROM q
 CREATE VIEW thirds AS SELECT id FROM ratios WHERE r = 1 / 3.0
 SELECT id, r, r * 3, big FROM ratios ORDER BY id
 SELECT * FROM thirds ORDER BY id
+SELECT id, r FROM ratios ORDER BY id FOR UPDATE
+UPDATE ratios SET id = id WHERE r = 1 / 3.0 AND id = 1 RETURNING r
+SELECT rank(0.3) WITHIN GROUP (ORDER BY a / n) FROM q
+SELECT id, exp(f / 1e20), power(f, 2), power(2, NULL::float8), power(CASE WHEN id > 2 THEN f END, 0) FROM q ORDER BY id
+SELECT 0.0 / 3, sqrt(0.0), ln(1.0), power(0.0, 2), power(2.0, 0), power(100, 0.5), exp(0.0), log(100.0)
 -- Products and sums have room for 38 digits.
 CREATE TABLE line (price numeric(12,2), disc numeric(5,4), tax numeric(5,4), fx numeric(12,6), big numeric(18,0))
 INSERT INTO line VALUES (99.99, 0.1, 0.0825, 1.1, 999999999999999999), (9999999999.99, 0.5, 0.2, 150000, 5)

@@ -48,7 +48,7 @@ class NumericDigitsIT {
             power(a, 2); power(near, id % 40 - 10); power(abs(b), 0.5); power(near, small); power(abs(small), near)
             round(ln(q), 4); floor(sqrt(abs(i))); ceil(log(abs(a) + 1)); trunc(exp(small), 5); round(power(1 + abs(near), small), 8)
             p < q; a / i >= a; small < a / i; p / q = p / q * 1.0; greatest(p, a, -q); least(b, p)
-            width_bucket(a / i, -5, 20.5, 7)
+            width_bucket(a / i, -5, 20.5, 7); width_bucket(round(small, 1)::float8, 7.7, -3.3, 110)
             rank() OVER (ORDER BY p); rank() OVER (ORDER BY p * q DESC); count(*) OVER (PARTITION BY round(small, id % 3))
             avg(a) OVER (ORDER BY id ROWS 6 PRECEDING); avg(c) OVER (PARTITION BY g); sum(a / b) OVER (PARTITION BY g)
             sum(p * q) OVER (PARTITION BY g); max(p) OVER (PARTITION BY g); stddev(a) OVER (PARTITION BY g)

@@ -145,6 +145,7 @@ final class BoundStatement implements AutoCloseable {
         analysis = text.translation().analysis();
         if (isOptimistic()
                 && (analysis.volatility() == Volatility.VOLATILE
+                        || !analysis.complete()
                         || !analysis.rowLocks().isEmpty())) {
             giveUpOptimism();
             return;

@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Scales;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Direction;
 import io.lakegate.worker.sql.types.SqlType;
@@ -73,7 +74,7 @@ final class WindowFunctions {
         for (int i = keys.size() - 1; i >= 0; i--) {
             Value key = keys.get(i).value();
             Value given = call.constantText(i).map(Value::untyped).orElse(call.argument(i));
-            List<Value> pair = call.typing().operands("<", List.of(key, given)).stream()
+            List<Value> pair = Scales.packedAlike(call.typing().operands("<", List.of(key, given))).stream()
                     .map(call.typing()::sortKey)
                     .toList();
             Direction direction = keys.get(i).direction();

@@ -73,9 +73,10 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
             values = new ArrayList<>();
             for (Query.Item item : layer.select().items()) {
                 Value value = expressions.value(item.value());
-                Value shown = item.value() instanceof Expression.Name
-                        ? value
-                        : typing.settled(value).stored();
+                Value shown =
+                        item.value() instanceof Expression.Name || value.type().isPacked()
+                                ? value
+                                : typing.settled(value).stored();
                 values.add(Value.of(shown.sql().detached(), shown.type()));
             }
         }

@@ -141,8 +141,13 @@ final class RowLocks {
         Context its = ViewDependencies.contextOf(view, source, context.typing());
         RowLocks inner = inside(range.name(), its, query);
         QueryRows shown = new Queries(its, null).query(query, inner).settled(context.typing());
-        Sql sql = Queries.joinable(shown, query)
-                .sql(shown.values().stream().map(Value::stored).toList());
+        List<Value> values = new ArrayList<>();
+        for (Value value : shown.values()) {
+            boolean packed =
+                    !shown.isOpen() && range.columns().get(values.size()).type().isPacked();
+            values.add(packed ? value.packed() : value.stored());
+        }
+        Sql sql = Queries.joinable(shown, query).sql(values);
         return FromClauses.Item.of(Sql.of("($1)$2", sql.detached(), takeOver(inner, range)), range);
     }
 

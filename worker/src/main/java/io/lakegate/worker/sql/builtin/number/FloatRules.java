@@ -4,13 +4,15 @@ import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Vectors;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
+import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 
 /** Arithmetic and functions of real and double precision. */
@@ -39,9 +41,9 @@ final class FloatRules {
         }
         rules.java("atanh(float8)", a -> inverseTanh(a.real(0)));
         guarded(rules, "acosh(float8)", "acosh", "$1 < 1", outOfRange());
-        rules.java("exp(float8)", a -> finite(Math.exp(a.real(0)), a));
-        rules.java("power(float8,float8) pow(float8,float8) ^(float8,float8)", FloatRules::power);
-        JavaFunction bucket = a -> NumericMath.bucket(exact(a, 0), exact(a, 1), exact(a, 2), a.int4(3));
+        onVectors(rules, "exp(float8)", (value, _) -> finite(Math.exp(value), value, value));
+        onVectors(rules, "power(float8,float8) pow(float8,float8) ^(float8,float8)", FloatRules::power);
+        JavaFunction bucket = a -> bucket(a.real(0), a.real(1), a.real(2), a.int4(3));
         rules.java("width_bucket(float8,float8,float8,int4)", bucket);
         // These are exact at the angles whose answers are round numbers.
         rules.java("sind(float8)", a -> sine(a.real(0)));
@@ -92,29 +94,68 @@ final class FloatRules {
         rules.sql(names, "CASE WHEN " + refused + " THEN $2 ELSE $3($1) END", failure, Sql.word(function));
     }
 
-    private static double power(Arguments a) {
-        double base = a.real(0);
-        double exponent = a.real(1);
+    /** The function is given the first and the last argument. */
+    private static void onVectors(RuleBook rules, String names, DoubleBinaryOperator function) {
+        JavaCall java = rules.defineVector(names.split(" ", -1)[0], vectors -> {
+            Vectors.Input first = vectors.argument(0);
+            Vectors.Input last = vectors.argument(vectors.arguments().size() - 1);
+            long[] bits = new long[vectors.size()];
+            long[] lastBits = new long[vectors.size()];
+            boolean isRead = false;
+            for (int row = 0; row < bits.length; row++) {
+                if (first.isNull(row) || last.isNull(row)) {
+                    vectors.result().setNull(row);
+                    continue;
+                }
+                // An argument that is always NULL may have no type.
+                if (!isRead) {
+                    first.readLongs(bits);
+                    last.readLongs(lastBits);
+                    isRead = true;
+                }
+                bits[row] = Double.doubleToRawLongBits(function.applyAsDouble(
+                        Double.longBitsToDouble(bits[row]), Double.longBitsToDouble(lastBits[row])));
+            }
+            vectors.result().writeLongs(bits);
+        });
+        rules.add(names, java::apply);
+    }
+
+    private static double power(double base, double exponent) {
         boolean whole = Double.isNaN(exponent) || exponent == Math.rint(exponent);
         checkPower((int) Math.signum(base), (int) Math.signum(exponent), whole);
-        return base == 1 ? 1 : base == 0 ? Math.pow(base, exponent) : finite(Math.pow(base, exponent), a);
+        return base == 1 ? 1 : base == 0 ? Math.pow(base, exponent) : finite(Math.pow(base, exponent), base, exponent);
     }
 
     /** PostgreSQL refuses to reach infinity or zero from finite arguments. */
-    private static double finite(double result, Arguments a) {
-        boolean fromFinite = Double.isFinite(a.real(0)) && Double.isFinite(a.real(a.count() - 1));
+    private static double finite(double result, double first, double second) {
+        boolean fromFinite = Double.isFinite(first) && Double.isFinite(second);
         if (fromFinite && (Double.isInfinite(result) || result == 0)) {
             throw result == 0 ? FloatArithmetic.underflow() : FloatArithmetic.overflow();
         }
         return result;
     }
 
-    private static BigDecimal exact(Arguments a, int index) {
-        if (Double.isNaN(a.real(index))) {
-            throw SqlState.INVALID_ARGUMENT_FOR_WIDTH_BUCKET_FUNCTION.error(
-                    "operand, lower bound, and upper bound cannot be NaN");
+    /** In floats, and with PostgreSQL's order of operations, which decides a value on the edge of a bucket. */
+    private static int bucket(double value, double from, double to, int count) {
+        String problem = null;
+        if (count <= 0) {
+            problem = "count must be greater than zero";
+        } else if (Double.isNaN(value) || Double.isNaN(from) || Double.isNaN(to)) {
+            problem = "operand, lower bound, and upper bound cannot be NaN";
+        } else if (Double.isInfinite(from) || Double.isInfinite(to)) {
+            problem = "lower and upper bounds must be finite";
+        } else if (from == to) {
+            problem = "lower bound cannot equal upper bound";
         }
-        return BigDecimal.valueOf(Math.clamp(a.real(index), -Double.MAX_VALUE, Double.MAX_VALUE));
+        if (problem != null) {
+            throw SqlState.INVALID_ARGUMENT_FOR_WIDTH_BUCKET_FUNCTION.error(problem);
+        }
+        if (from < to ? value < from : value > from) {
+            return 0;
+        }
+        boolean beyond = from < to ? value >= to : value <= to;
+        return beyond ? Math.addExact(count, 1) : (int) (count * (value - from) / (to - from) + 1);
     }
 
     private static double sine(double degrees) {
