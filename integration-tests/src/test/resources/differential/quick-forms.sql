@@ -79,3 +79,10 @@ SELECT to_date(s, 'YYYY-MM-DD') FROM (VALUES ('2023-02-29')) v (s) -- fails: 220
 SELECT a & b, a | b, a # b, ~a, bit_count(a), bit_count(~a), (~a) = b, (a # b) = ~(a # ~b), n::bit(11), n::bit(70) FROM (VALUES (B'101', B'010', -3), (B'1100110011', B'1010101010', 5), (B'1', NULL, NULL)) v (a, b, n)
 SELECT a & b FROM (VALUES (B'101', B'01')) v (a, b) -- fails: 22026
 SELECT jsonb_delete('{"a": 1, "b": 2}', 'a'), jsonb_delete('{"a": 1, "b": 2}', 'a', 'b')
+
+-- Objects of plain values, and functions of a text column.
+CREATE TABLE plain (id integer, s text, yes boolean, n numeric(5,2), f numeric(3,3))
+INSERT INTO plain VALUES (1, E'a"\\\x1f\r\n/', true, -0.50, 0.125), (2, 'straße é 😀', false, 100, -0.001), (3, '', NULL, 0, 0), (NULL, NULL, NULL, NULL, NULL)
+SELECT jsonb_build_object('text', s, 'id', id, 'y"', yes, 'n', n, 'f', f, 'none', NULL), json_build_object('text', s, 'id', id, 'id', n, 'q', n / 3), json_build_object('z', s::varchar(4), 'a', yes, 'a', 1.50), jsonb_build_object('a', id, 'a', s) FROM plain ORDER BY id
+SELECT upper(s), reverse(s), format('%s: <%s>%s', s, yes, n), format('%s%%s', s), format('%s', id, s), format('') FROM plain ORDER BY id
+SELECT format('%s %s', s) FROM plain -- fails: 22023

@@ -37,6 +37,7 @@ final class Builders {
     private Builders() {}
 
     static void addTo(RuleBook rules) {
+        rules.define(PlainObjects.QUOTE);
         for (Flavour flavour : Flavour.values()) {
             JavaCall convert = define(rules, flavour, "to_%", true, a -> converted(flavour, a));
             String converting = flavour == Flavour.JSON ? "row_to_json(*) array_to_json(*)" : "to_jsonb(opaque)";
@@ -44,9 +45,10 @@ final class Builders {
             JavaCall array = define(rules, flavour, "%_build_array", false, a -> array(flavour, a));
             rules.add(flavour.named("%_build_array(*) %_build_array(opaque)"), call -> apply(array, call));
             JavaCall object = define(rules, flavour, "%_build_object", false, a -> object(flavour, a));
-            rules.add(
-                    flavour.named("%_build_object(*) %_build_object(opaque)"),
-                    call -> apply(object, flavour == Flavour.JSONB ? inKeyOrder(call) : call));
+            rules.add(flavour.named("%_build_object(*) %_build_object(opaque)"), written -> {
+                Invocation call = flavour == Flavour.JSONB ? inKeyOrder(written) : written;
+                return PlainObjects.of(flavour, call).orElseGet(() -> apply(object, call));
+            });
             JavaCall ofTexts = define(rules, flavour, "%_object", true, a -> objectOfTexts(flavour, a));
             rules.add(flavour.named("%_object(*)"), ofTexts::apply);
             JavaCall rows = define(rules, flavour, "%_agg", true, Builders::aggregatedArray);

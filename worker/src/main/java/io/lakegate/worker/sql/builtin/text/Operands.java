@@ -18,6 +18,11 @@ final class Operands {
         return values.stream().map(Value::sql).allMatch(sql -> sql.isShorterThan(SHORT_SQL) && !sql.isVolatile());
     }
 
+    /** A guess at whether it costs nothing to evaluate again. */
+    static boolean isColumn(Value value) {
+        return value.sql().isShorterThan(SHORT_SQL) && value.sql().text().endsWith("\"");
+    }
+
     static int checkedLength(long length) {
         if (length > MAX_CHARACTERS) {
             throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(

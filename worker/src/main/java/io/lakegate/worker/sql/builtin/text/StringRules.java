@@ -28,7 +28,8 @@ final class StringRules {
         rules.sql("octet_length(text) octet_length(bpchar)", "strlen($1)");
         rules.sql("bit_length(text)", "bit_length($1)");
         rules.sql("lower(text)", "lower($1)");
-        rules.sql("upper(text)", UPPER);
+        final String upperIfNeeded = "CASE WHEN contains($1, 'ß') THEN " + UPPER + " ELSE upper($1) END";
+        rules.add("upper(text)", call -> call.sql(Operands.isColumn(call.argument(0)) ? upperIfNeeded : UPPER));
         rules.java("initcap(text)", a -> capitalised(a.text(0)));
         for (String side : List.of("ltrim", "rtrim", "btrim")) {
             Sql function = Sql.word(side.equals("btrim") ? "trim" : side);
@@ -44,7 +45,12 @@ final class StringRules {
         rules.sql("to_hex(int4)", "lower(to_hex(CAST($1 AS BIGINT) & 4294967295))");
         rules.sql("to_hex(int8)", "lower(to_hex($1))");
         // DuckDB's own keeps a letter and its accents together.
-        rules.java("reverse(text)", a -> new StringBuilder(a.text(0)).reverse().toString());
+        rules.java(
+                "reverse(text)",
+                a -> new StringBuilder(a.text(0)).reverse().toString(),
+                (call, java) -> Operands.isColumn(call.argument(0))
+                        ? call.sql("CASE WHEN strlen($1) = length($1) THEN reverse($1) ELSE $2 END", java.apply(call))
+                        : java.apply(call));
         rules.java("chr(int4)", a -> character(a.int4(0)), (call, chr) -> {
             long code = call.argument(0).constantInteger().orElse(0);
             return code > 0 && code < Character.MIN_SURROGATE ? Constants.text(character((int) code)) : chr.apply(call);
