@@ -86,3 +86,6 @@ INSERT INTO plain VALUES (1, E'a"\\\x1f\r\n/', true, -0.50, 0.125), (2, 'straße
 SELECT jsonb_build_object('text', s, 'id', id, 'y"', yes, 'n', n, 'f', f, 'none', NULL), json_build_object('text', s, 'id', id, 'id', n, 'q', n / 3), json_build_object('z', s::varchar(4), 'a', yes, 'a', 1.50), jsonb_build_object('a', id, 'a', s) FROM plain ORDER BY id
 SELECT upper(s), reverse(s), format('%s: <%s>%s', s, yes, n), format('%s%%s', s), format('%s', id, s), format('') FROM plain ORDER BY id
 SELECT format('%s %s', s) FROM plain -- fails: 22023
+
+-- Members by constant keys.
+SELECT s::json -> 'a', s::json ->> 'a', s::json::jsonb -> 'a', s::jsonb ->> 'a', s::json #> '{a,é}', s::jsonb #>> '{a,é}', jsonb_extract_path_text(s::jsonb, 'a', 'é'), s::json ->> '' FROM (VALUES (E' {\n"b" : ["}", {"a": 1}] , "a" :\t{ "é":null , "é" : -1.0e1 } } '), ('{"a":null,"":"x"}'), ('{"a":"","a":"é, }"}'), ('{"a":true}'), ('{"a":[ ]}'), ('{"a":10}'), ('{"aa":1}'), ('{}'), ('["a"]'), ('"a"'), ('{"a":{"é":"\\"}}'), (NULL)) v (s)
