@@ -73,3 +73,12 @@ CREATE TABLE numbered (id serial, v numeric)
 INSERT INTO numbered (v) VALUES (1), (1e-19) RETURNING id
 INSERT INTO numbered (v) SELECT 1e-30 FROM numbered
 SELECT id, currval('numbered_id_seq') FROM numbered ORDER BY id
+-- Columns whose points lie too far apart for one decimal
+CREATE TABLE apart (id int, v numeric, w numeric)
+INSERT INTO apart VALUES (1, 1.5, 1.5), (2, 7e-22, 1.5e23)
+SELECT id, v < w, v = w, v < 1e20, w > 1e-19, v IN (1.5, 1e20), v BETWEEN 1 AND 1e15, v < 5000000000000000, v IS DISTINCT FROM w, nullif(v, w) FROM apart ORDER BY id
+SELECT id FROM apart WHERE w IN (SELECT v FROM apart) AND v >= ALL (SELECT -w FROM apart) AND w = ANY (ARRAY[v])
+SELECT a.id FROM apart a JOIN apart b ON a.v = b.w
+SELECT v FROM apart JOIN (SELECT w AS v FROM apart) b USING (v)
+PREPARE below (numeric) AS SELECT id FROM apart WHERE v < $1 AND w > 1 / $1 ORDER BY id
+EXECUTE below(1e25)

@@ -471,7 +471,11 @@ public final class FromClauses {
     }
 
     private boolean comparesPlainly(Value side) {
-        return !FloatFilters.isFloat(side.type()) && !side.type().is(BaseType.BYTEA) && !typing.needsEqualityKey(side);
+        boolean hasMovedPoint = side.type().scaleVaries() && side.type().scale() != SqlType.WIDE_SCALE;
+        return !hasMovedPoint
+                && !FloatFilters.isFloat(side.type())
+                && !side.type().is(BaseType.BYTEA)
+                && !typing.needsEqualityKey(side);
     }
 
     private Value merge(String kind, String name, Item left, Item right) {

@@ -24,7 +24,7 @@ public final class Scales {
 
     /** If one is packed, so are the other numerics, since only packed ones have keys. */
     public static List<Value> packedAlike(List<Value> values) {
-        if (values.stream().noneMatch(value -> value.type().isPacked())) {
+        if (values.stream().noneMatch(value -> value.type().isPacked()) && !outgrowDecimal(values)) {
             return values;
         }
         boolean opaque = values.stream().anyMatch(value -> value.type().isOpaque());
@@ -32,6 +32,19 @@ public final class Scales {
                 .map(value ->
                         opaque ? value.unpacked() : value.type().base() == BaseType.NUMERIC ? value.packed() : value)
                 .toList();
+    }
+
+    /** Whether one may be a column whose point has moved so far that no decimal holds the values of them all. */
+    private static boolean outgrowDecimal(List<Value> values) {
+        List<SqlType> types = values.stream()
+                .filter(value -> !value.isNull() && value.type().base() == BaseType.NUMERIC)
+                .map(Value::type)
+                .toList();
+        int scale = types.stream().mapToInt(SqlType::scale).max().orElse(0);
+        return scale >= SqlType.WIDE_SCALE
+                && types.stream().anyMatch(type -> type.scaleVaries() && type.scale() != SqlType.WIDE_SCALE)
+                && types.stream()
+                        .anyMatch(type -> type.scale() < scale && type.wholeDigits() + scale > SqlType.MAX_DIGITS);
     }
 
     static List<Value> ofArguments(Signature function, List<Value> arguments) {
