@@ -164,6 +164,7 @@ call json_populate_record ==> json_populate_record(NULL::pair, object_json)
 call jsonb_populate_record ==> jsonb_populate_record(NULL::pair, object_jsonb)
 call json_populate_recordset ==> json_populate_recordset(NULL::pair, ('[' || object_json || ']')::json)
 call jsonb_populate_recordset ==> jsonb_populate_recordset(NULL::pair, jsonb_build_array(object_jsonb))
+call log\(numeric,numeric\) ==> log(m + 2, n + 1)
 call pg_size_pretty\(numeric\) ==> pg_size_pretty(n * 1000)
 
 -- unchecked: the two servers rightly give different values.

@@ -40,7 +40,7 @@ class NumericDigitsIT {
             a / i; a / b; c / b; b / nullif(c, 0); p / q; w / 7; i / 3.0; 1 / q; a / b / q
             p + q; p - q; p * q; a * b; a * b * small; c * small; c + b; w * a; w + w; a / b * i + small; -p; abs(p)
             p % q; a % b; div(p, q); div(a, b); sign(p); scale(p / q); trim_scale(p); min_scale(c)
-            round(a / i, 2); round(100.0 * i / 8, 1); floor(a / b); ceil(a / small); trunc(c / b, 3); round(a * b, 3)
+            round(a / i, 2); round(100.0 * i / 8, 1); floor(a / b); ceil(a / small); trunc(c / b, 3); trunc(p, id % 30 - 5); round(a * b, 3)
             round(p, 20); round(p, -2); round(c, 4); floor(c); ceil(p / q * 0.000000000000000000001); round(p, id % 30 - 5)
             (a / b)::numeric(30,5); (a / i)::bigint; (p / q)::float8; c::float8; w::float8
             f::numeric; r::numeric; round((f / 1e9)::numeric, 2)
@@ -51,7 +51,7 @@ class NumericDigitsIT {
             width_bucket(a / i, -5, 20.5, 7); width_bucket(round(small, 1)::float8, 7.7, -3.3, 110)
             rank() OVER (ORDER BY p); rank() OVER (ORDER BY p * q DESC); count(*) OVER (PARTITION BY round(small, id % 3))
             avg(a) OVER (ORDER BY id ROWS 6 PRECEDING); avg(c) OVER (PARTITION BY g); sum(a / b) OVER (PARTITION BY g)
-            sum(p * q) OVER (PARTITION BY g); max(p) OVER (PARTITION BY g); stddev(a) OVER (PARTITION BY g)
+            sum(p * q) OVER (PARTITION BY g); max(p / q + id) OVER (PARTITION BY g); stddev(a) OVER (PARTITION BY g)
             var_pop(c) OVER (PARTITION BY g); stddev_pop(a / i) OVER (PARTITION BY g)
             """.lines().flatMap(line -> Stream.of(line.split("; "))).toList();
 

@@ -74,6 +74,8 @@ public record Formula(Sql program, Sql operands, Sql packed, Role role) {
         LOG,
         /** Rounds to as many digits as the second value says. */
         RESCALE,
+        /** The same toward zero. */
+        RESCALE_DOWN,
         // These two pass over a NULL, and of equal values give the first.
         GREATEST,
         LEAST;

@@ -164,8 +164,12 @@ final class Calculator {
             case QUOTIENT, REMAINDER -> ShortArithmetic.divideWhole(left, right, row, step == Step.REMAINDER);
             case POWER -> ShortFunctions.power(left, right, row);
             case LOG -> ShortFunctions.log(left, right, row);
-            case RESCALE ->
-                ShortArithmetic.round(left, row, Math.clamp(right.low[row], -1000, 1000), RoundingMode.HALF_UP);
+            case RESCALE, RESCALE_DOWN ->
+                ShortArithmetic.round(
+                        left,
+                        row,
+                        Math.clamp(right.low[row], -1000, 1000),
+                        step == Step.RESCALE ? RoundingMode.HALF_UP : RoundingMode.DOWN);
             default -> false;
         };
     }
@@ -183,6 +187,7 @@ final class Calculator {
             case POWER -> NumericMath.power(left, right);
             case LOG -> NumericMath.log(left, right);
             case RESCALE -> NumericMath.round(left, right.intValue(), RoundingMode.HALF_UP);
+            case RESCALE_DOWN -> NumericMath.round(left, right.intValue(), RoundingMode.DOWN);
             default -> throw new IllegalArgumentException(step + " does not take two operands");
         };
     }

@@ -225,12 +225,13 @@ final class NumericRules {
 
     private static void addRounding(RuleBook rules, String names, Step step) {
         JavaFunction ofRow = a -> Calculator.exactly(step, a.count() > 1 ? a.int4(1) : 0, a.numeric(0));
-        rules.java(names, ofRow, (call, general) -> {
+        rules.java(names, ofRow, (call, _) -> {
             OptionalLong digits = call.argumentOr(1, Constants.integer(0)).constantInteger();
             if (digits.isPresent()) {
                 return rounded(call, step, Math.clamp(digits.getAsLong(), -Short.MAX_VALUE, Short.MAX_VALUE));
             }
-            return step == Step.ROUND ? formula(call, Step.RESCALE).value(SqlType.PACKED) : general.apply(call);
+            return formula(call, step == Step.ROUND ? Step.RESCALE : Step.RESCALE_DOWN)
+                    .value(SqlType.PACKED);
         });
     }
 
