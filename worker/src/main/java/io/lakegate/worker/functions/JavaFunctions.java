@@ -8,7 +8,6 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.ScalarFunctions.Definition;
-import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.rules.Arguments;
@@ -110,7 +109,7 @@ public final class JavaFunctions {
         }
         Cancellation.runFor(session.backend(), () -> {
             switch (call.function()) {
-                case JavaFunction ofRow -> run(ofRow, call.strict(), session, batch, resultType);
+                case JavaFunction ofRow -> run(ofRow, call, session, batch, resultType);
                 case VectorFunction ofVectors -> {
                     session.backend().checkInterrupt();
                     ofVectors.apply(EngineVectors.of(batch, resultType, session));
@@ -119,40 +118,38 @@ public final class JavaFunctions {
         });
     }
 
+    /** A row with the same arguments as the one before has the same result, unless the function is volatile. */
     private static void run(
             JavaFunction function,
-            boolean strict,
+            JavaCall call,
             Environment session,
             ScalarFunctions.Batch batch,
             DuckType resultType) {
         Datum[] values = new Datum[batch.arguments().size() - 1];
         Arguments arguments = new Arguments(Arrays.asList(values), session);
-        Vector[] vectors = batch.arguments().subList(1, values.length + 1).toArray(Vector[]::new);
-        DuckType[] types = batch.types().subList(1, values.length + 1).toArray(DuckType[]::new);
-        boolean[] mayRepeat = new boolean[values.length];
-        for (int i = 0; i < values.length; i++) {
-            mayRepeat[i] = types[i].id() == DuckType.Id.VARCHAR || types[i].id() == DuckType.Id.LIST;
-        }
+        ArgumentColumn[] columns = new ArgumentColumn[values.length];
+        Arrays.setAll(
+                columns,
+                i -> new ArgumentColumn(
+                        batch.types().get(i + 1), batch.arguments().get(i + 1), batch.size()));
         Backend backend = session.backend();
+        Object result = null;
         for (int row = 0; row < batch.size(); row++) {
-            backend.checkInterrupt();
             boolean anyNull = false;
+            boolean changed = row == 0 || call.isVolatile();
             for (int i = 0; i < values.length; i++) {
-                if (row == 0 || !mayRepeat[i] || !repeats(vectors[i], row)) {
-                    values[i] = VectorValues.read(types[i], vectors[i], row);
+                if (!columns[i].repeats(row)) {
+                    values[i] = columns[i].get(row);
+                    changed = true;
                 }
                 anyNull |= values[i] instanceof Datum.Null;
             }
-            Object result = anyNull && strict ? null : function.apply(arguments);
+            if (changed) {
+                backend.checkInterrupt();
+                result = anyNull && call.strict() ? null : function.apply(arguments);
+            }
             VectorValues.write(result, resultType, batch.result(), row);
         }
-    }
-
-    /** A constant comes as a copy of one string's or list's cell for each row, and need be read only once. */
-    private static boolean repeats(Vector vector, int row) {
-        return vector.getLow(row) == vector.getLow(row - 1)
-                && vector.getHigh(row) == vector.getHigh(row - 1)
-                && vector.isNull(row) == vector.isNull(row - 1);
     }
 
     /** A client can call these functions by hand too, so nothing about the arguments is taken on trust. */

@@ -106,7 +106,15 @@ final class VectorValues {
 
     /** Each type takes only its own kind of value, since a wrong one would be read as pointers. */
     static void write(@Nullable Object result, DuckType type, WritableVector vector, int row) {
-        Object value = result instanceof Datum ? plain(result) : result;
+        if (result instanceof String text && type.id() == DuckType.Id.VARCHAR) {
+            byte[] bytes = text.getBytes(UTF_8);
+            vector.setBytes(row, bytes, 0, bytes.length);
+        } else {
+            writePlain(result instanceof Datum ? plain(result) : result, type, vector, row);
+        }
+    }
+
+    private static void writePlain(@Nullable Object value, DuckType type, WritableVector vector, int row) {
         if (value == null) {
             vector.setNull(row);
             return;
