@@ -81,7 +81,9 @@ final class Groupings {
     List<Sql> keys() {
         List<Supplier<Sql>> keys = parsed.stream().map(this::key).toList();
         scope.dependents().groupedBy(all(keys));
-        if (!list.isOpen() && values.stream().map(Key::value).anyMatch(typing::needsEqualityKey)) {
+        if (!list.isOpen()
+                && ((hasSets && scope.groupsByMergeable())
+                        || values.stream().map(Key::value).anyMatch(typing::needsEqualityKey))) {
             values.stream()
                     .sorted(Comparator.comparingLong(key -> key.value().sql().size()))
                     .forEach(this::groupByValue);
@@ -92,7 +94,8 @@ final class Groupings {
     private void groupByValue(Key key) {
         Value value = key.value();
         // A key that is computed from a shorter one now translates differently, and would be NULL in sets without it.
-        boolean mayBeComputed = hasSets && scope.groupsByKeys() && !scope.groupsByKeyOf(value);
+        boolean mayBeComputed =
+                hasSets && (scope.groupsByKeys() || scope.groupsByMergeable()) && !scope.groupsByKeyOf(value);
         Value fromOthers = mayBeComputed ? key.again().get() : null;
         if (typing.needsEqualityKey(value) && value.constant() == null) {
             scope.groupByKeyOf(value, hasSets ? typing.equalityKey(value) : null);

@@ -5,6 +5,7 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.query.RangeVariable.Knowledge;
+import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
@@ -223,7 +224,7 @@ public final class Scope {
     }
 
     void groupBy(Value key) {
-        if (key.formula() != null) {
+        if (key.formula() != null || JavaCall.isMergeable(key)) {
             groupKeys.add(key.sql().text());
         }
     }
@@ -246,6 +247,11 @@ public final class Scope {
         groupedByKey.put(translated.sql().text(), key);
     }
 
+    /** Whether a key is of a kind that would otherwise be merged with the expression round it. */
+    boolean groupsByMergeable() {
+        return !groupKeys.isEmpty();
+    }
+
     boolean groupsByKeys() {
         return !groupedByKey.isEmpty();
     }
@@ -262,8 +268,11 @@ public final class Scope {
                 return key.as(value.type());
             }
         }
-        boolean mayBeKey = value.formula() != null && !groupKeys.isEmpty();
-        return mayBeKey && groupKeys.contains(value.sql().text()) ? value.withoutFormula() : value;
+        boolean mayBeKey = !groupKeys.isEmpty() && (value.formula() != null || JavaCall.isMergeable(value));
+        if (!mayBeKey || !groupKeys.contains(value.sql().text())) {
+            return value;
+        }
+        return JavaCall.isMergeable(value) ? Value.of(Sql.concat(value), value.type()) : value.withoutFormula();
     }
 
     /** A column of this query's own FROM clause. */

@@ -8,7 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -47,6 +49,10 @@ public record JavaCall(String name, Body function, boolean strict, boolean isVol
     /** The most digits of a decimal that DuckDB holds in 64 bits. */
     public static final int NARROW_DIGITS = 18;
 
+    private static final List<Sql> CALLEES = Stream.of(Carrier.values())
+            .map(carrier -> Sql.word(carrier.function(0)))
+            .toList();
+
     private static final Map<String, Carrier> CARRIERS =
             Stream.of(Carrier.values()).collect(Collectors.toMap(Carrier::name, carrier -> carrier));
 
@@ -79,7 +85,7 @@ public record JavaCall(String name, Body function, boolean strict, boolean isVol
 
     public Value of(SqlType result, List<Value> arguments) {
         List<Sql> passed = new ArrayList<>(List.of(Sql.literal(name)));
-        arguments.forEach(argument -> passed.add(argument.needsText() ? argument.exactText() : argument.sql()));
+        arguments.forEach(argument -> passed.add(passed(argument)));
         boolean record = result.base() == BaseType.RECORD;
         int dimensions = result.dimensions() + (record ? 1 : 0);
         Carrier carrier = dimensions > 1 ? Carrier.VARCHAR : carrierOf(result.base());
@@ -96,6 +102,43 @@ public record JavaCall(String name, Body function, boolean strict, boolean isVol
             return Value.ofText(Value.of(raw, SqlType.TEXT.withDimensions(dimensions)));
         }
         return Value.of(raw, result).castTo(result);
+    }
+
+    /** A document that Java has made need not be parsed by a cast on its way back to Java. */
+    private static Sql passed(Value argument) {
+        if (argument.type().is(BaseType.JSON) || argument.type().is(BaseType.JSONB)) {
+            return callIn(argument).orElse(argument.sql());
+        }
+        return argument.needsText() ? argument.exactText() : argument.sql();
+    }
+
+    /** The arguments of this function, if the value is a call of it that may be merged with what uses it. */
+    public Optional<List<Sql>> argumentsIn(Value value) {
+        return callIn(value)
+                .map(call -> call.parts().get(3).parts())
+                .filter(list -> list.getFirst().equals(Sql.literal(name)))
+                .map(list -> IntStream.range(1, (list.size() + 1) / 2)
+                        .mapToObj(i -> list.get(2 * i))
+                        .toList());
+    }
+
+    /** Whether a rule may take the value's SQL apart. */
+    public static boolean isMergeable(Value value) {
+        return callIn(value).isPresent();
+    }
+
+    /** The call inside the cast that {@link #of} writes. An operand of {@link EvaluateOnce} must stay in one piece. */
+    private static Optional<Sql> callIn(Value value) {
+        Sql sql = value.sql();
+        while (sql instanceof Sql.Located located) {
+            sql = located.inner();
+        }
+        List<Sql> cast = sql.parts();
+        if (cast.size() != 5 || !cast.getFirst().equals(Sql.of("CAST(")) || EvaluateOnce.matters(value)) {
+            return Optional.empty();
+        }
+        List<Sql> call = cast.get(1).parts();
+        return call.size() == 5 && CALLEES.contains(call.get(1)) ? Optional.of(cast.get(1)) : Optional.empty();
     }
 
     /** A list of rows of this type, which is what the rule for a set-returning function gives. */

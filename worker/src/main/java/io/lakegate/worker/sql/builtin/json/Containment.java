@@ -2,9 +2,14 @@ package io.lakegate.worker.sql.builtin.json;
 
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.JsonValue;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Cancellation;
+import io.lakegate.worker.sql.rules.EvaluateOnce;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
@@ -23,15 +28,38 @@ final class Containment {
     private Containment() {}
 
     static void addTo(RuleBook rules) {
-        rules.java("jsonb_contains(jsonb,jsonb) @>(jsonb,jsonb)", a -> contains(a, 0, 1));
+        rules.java("jsonb_contains(jsonb,jsonb) @>(jsonb,jsonb)", a -> contains(a, 0, 1), Containment::sifted);
         rules.java("jsonb_contained(jsonb,jsonb) <@(jsonb,jsonb)", a -> contains(a, 1, 0));
-        rules.java("jsonb_exists(jsonb,text) ?(jsonb,text)", a -> keys(a, 1).test(a.text(1)));
+        rules.java(
+                "jsonb_exists(jsonb,text) ?(jsonb,text)",
+                a -> keys(a, 1).test(a.text(1)),
+                (call, java) -> call.constantText(1).isPresent()
+                        ? MemberScan.of(call, Flavour.JSONB, MemberScan.Answer.HAS_KEY, List.of(call.argument(1)))
+                        : java.apply(call));
         rules.java(
                 "jsonb_exists_any(jsonb,_text) ?|(jsonb,_text)",
                 a -> wanted(a).anyMatch(keys(a, Documents.steps(a, 1).size())));
         rules.java(
                 "jsonb_exists_all(jsonb,_text) ?&(jsonb,_text)",
                 a -> wanted(a).allMatch(keys(a, Documents.steps(a, 1).size())));
+    }
+
+    /** A column's document that has no escape must spell out each string that it contains. */
+    private static Value sifted(Invocation call, JavaCall java) {
+        Sql document = call.argument(0).sql();
+        String sought = call.constantText(1).orElse("");
+        int closing = sought.lastIndexOf('"');
+        if (closing < 0
+                || sought.contains("\\")
+                || !document.isShorterThan(EvaluateOnce.SPARE)
+                || !document.text().endsWith("\"")) {
+            return java.apply(call);
+        }
+        Sql last = Sql.literal(sought.substring(sought.lastIndexOf('"', closing - 1), closing + 1));
+        return call.sql(
+                "CASE WHEN NOT (contains($1, $3) OR contains($1, '\\')) THEN false ELSE $4 END",
+                last,
+                java.apply(call));
     }
 
     private static boolean contains(Arguments arguments, int whole, int part) {
@@ -87,7 +115,10 @@ final class Containment {
 
     /** Tests for an object's keys, or the strings of an array. */
     private static Predicate<String> keys(Arguments arguments, int sought) {
-        Slice document = Slice.of(arguments.text(0));
+        return keys(Slice.of(arguments.text(0)), sought);
+    }
+
+    static Predicate<String> keys(Slice document, int sought) {
         if (document.kind() == Kind.OBJECT) {
             return sought <= FEW_KEYS ? key -> document.member(key) != null : byKey(document)::containsKey;
         }

@@ -40,7 +40,7 @@ final class Edits {
                 "jsonb_delete(jsonb,text) jsonb_delete(jsonb,_text) -(jsonb,text) -(jsonb,_text)", Edits::withoutKeys);
         rules.java("jsonb_delete(jsonb,int4) -(jsonb,int4)", Edits::withoutElement);
         rules.java("jsonb_delete_path(jsonb,_text) #-(jsonb,_text)", Edits::withoutPath);
-        rules.java("jsonb_set(jsonb,_text,jsonb,bool)", a -> set(a, Documents.shared(a, 2)));
+        rules.java("jsonb_set(jsonb,_text,jsonb,bool)", Edits::set);
         rules.java("jsonb_insert(jsonb,_text,jsonb,bool)", arguments -> {
             Change change = arguments.bool(3) ? Change.INSERT_AFTER : Change.INSERT_BEFORE;
             return changed(arguments, change, Documents.shared(arguments, 2));
@@ -85,6 +85,21 @@ final class Edits {
 
     private static String withoutPath(Arguments arguments) {
         return changed(arguments, Change.DELETE, new JsonValue.Null());
+    }
+
+    /** A member that is there already is replaced in the text, with no tree. */
+    private static String set(Arguments arguments) {
+        String document = Flavour.JSONB.storedText(arguments.text(0));
+        Slice part = arguments.array(1).isEmpty() ? null : Slice.of(document);
+        for (Datum step : arguments.array(1)) {
+            part = part != null && step instanceof Datum.Text(String key) ? part.member(key) : null;
+        }
+        if (part == null) {
+            return set(arguments, Documents.shared(arguments, 2));
+        }
+        String value = arguments.parsed(2, JsonInput::normalised);
+        String changed = document.substring(0, part.start()) + value + document.substring(part.end());
+        return Kind.startingWith(value.charAt(0)).isScalar() ? changed : JsonInput.checked(changed);
     }
 
     private static String set(Arguments arguments, JsonValue value) {

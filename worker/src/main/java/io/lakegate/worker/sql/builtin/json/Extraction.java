@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.rules.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The operators and functions that take one part of a document. */
@@ -21,45 +22,47 @@ final class Extraction {
     private Extraction() {}
 
     static void addTo(RuleBook rules) {
+        MemberScan.addTo(rules);
         for (Flavour flavour : Flavour.values()) {
-            JavaCall scan = MemberScan.define(rules, flavour, false);
-            JavaCall scanText = MemberScan.define(rules, flavour, true);
-            rules.java(
-                    flavour.named("%_object_field(%,text) ->(%,text)"),
-                    a -> flavour.document(member(a)),
-                    (call, java) -> scanned(call, scan, java));
+            BiFunction<Invocation, JavaCall, Value> document =
+                    (call, java) -> scanned(call, flavour, MemberScan.Answer.DOCUMENT, java);
+            BiFunction<Invocation, JavaCall, Value> text =
+                    (call, java) -> scanned(call, flavour, MemberScan.Answer.TEXT, java);
+            rules.java(flavour.named("%_object_field(%,text) ->(%,text)"), a -> flavour.document(member(a)), document);
             rules.java(
                     flavour.named("%_object_field_text(%,text) ->>(%,text)"),
                     a -> flavour.text(member(a)),
                     (call, java) -> flavour == Flavour.JSONB && call.typing().mayBeStored()
                             ? memberText(call, java.apply(call))
-                            : scanned(call, scanText, java));
-            rules.java(flavour.named("%_array_element(%,int4) ->(%,int4)"), a -> flavour.document(element(flavour, a)));
+                            : text.apply(call, java));
             rules.java(
-                    flavour.named("%_array_element_text(%,int4) ->>(%,int4)"), a -> flavour.text(element(flavour, a)));
+                    flavour.named("%_array_element(%,int4) ->(%,int4)"),
+                    a -> flavour.document(element(flavour, Slice.of(a.text(0)), a.int4(1))),
+                    document);
             rules.java(
-                    flavour.named("%_extract_path(%,_text) #>(%,_text)"),
-                    a -> flavour.document(path(a)),
-                    (call, java) -> scanned(call, scan, java));
-            rules.java(
-                    flavour.named("%_extract_path_text(%,_text) #>>(%,_text)"),
-                    a -> flavour.text(path(a)),
-                    (call, java) -> scanned(call, scanText, java));
+                    flavour.named("%_array_element_text(%,int4) ->>(%,int4)"),
+                    a -> flavour.text(element(flavour, Slice.of(a.text(0)), a.int4(1))),
+                    text);
+            rules.java(flavour.named("%_extract_path(%,_text) #>(%,_text)"), a -> flavour.document(path(a)), document);
+            rules.java(flavour.named("%_extract_path_text(%,_text) #>>(%,_text)"), a -> flavour.text(path(a)), text);
         }
     }
 
-    /** The scan takes constant keys, of which none could be an array's index. */
-    private static Value scanned(Invocation call, JavaCall scan, JavaCall general) {
-        List<Value> passed = new ArrayList<>(List.of(call.argument(0)));
+    /** The scan takes an index from the start, or constant keys of which none could be an array's index. */
+    private static Value scanned(Invocation call, Flavour flavour, MemberScan.Answer answer, JavaCall general) {
+        List<Value> passed = new ArrayList<>();
         for (Value steps : call.arguments().subList(1, call.arguments().size())) {
             for (Datum step : Documents.flat(Objects.requireNonNullElse(steps.constant(), Datum.NULL))) {
-                if (!(step instanceof Datum.Text(String key)) || Documents.index(key) != null) {
+                if (step instanceof Datum.Int(long index) && index >= 0) {
+                    passed.add(steps);
+                } else if (step instanceof Datum.Text(String key) && Documents.index(key) == null) {
+                    passed.add(Constants.text(key));
+                } else {
                     return general.apply(call);
                 }
-                passed.add(Constants.text(key));
             }
         }
-        return passed.size() == 1 ? general.apply(call) : scan.of(call.result(), passed);
+        return passed.isEmpty() ? general.apply(call) : MemberScan.of(call, flavour, answer, passed);
     }
 
     /** DuckDB is exact for strings, integers and booleans, where no key is repeated. It respells the rest, and is slower. */
@@ -77,9 +80,7 @@ final class Extraction {
         return Slice.of(arguments.text(0)).member(arguments.text(1));
     }
 
-    private static @Nullable Slice element(Flavour flavour, Arguments arguments) {
-        Slice document = Slice.of(arguments.text(0));
-        int index = arguments.int4(1);
+    static @Nullable Slice element(Flavour flavour, Slice document, int index) {
         // PostgreSQL keeps a jsonb scalar as an array of one, and it shows here.
         boolean itself = flavour == Flavour.JSONB && document.kind().isScalar() && (index == 0 || index == -1);
         return itself ? document : document.element(index);

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.JsonInput;
 import io.lakegate.protocol.value.input.JsonValue;
-import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,9 +21,16 @@ final class Inspection {
 
     static void addTo(RuleBook rules) {
         for (Flavour flavour : Flavour.values()) {
+            // Only stored views call these two functions of single rows.
             JavaFunction kind = a -> Slice.of(a.text(0)).kind().word();
-            rules.java(flavour.named("%_typeof(%)"), kind);
-            rules.java(flavour.named("%_array_length(%)"), Inspection::length);
+            rules.java(
+                    flavour.named("%_typeof(%)"),
+                    kind,
+                    (call, _) -> MemberScan.of(call, flavour, MemberScan.Answer.KIND, List.of()));
+            rules.java(
+                    flavour.named("%_array_length(%)"),
+                    a -> length(Slice.of(a.text(0))),
+                    (call, _) -> MemberScan.of(call, flavour, MemberScan.Answer.LENGTH, List.of()));
             ofElements(rules, flavour, "%_array_elements", flavour::document);
             ofElements(rules, flavour, "%_array_elements_text", flavour::text);
             ofMembers(rules, flavour, "%_object_keys", (key, _) -> key);
@@ -41,8 +48,7 @@ final class Inspection {
         });
     }
 
-    private static int length(Arguments arguments) {
-        Slice array = Slice.of(arguments.text(0));
+    static int length(Slice array) {
         if (array.kind() != Kind.ARRAY) {
             throw SqlState.INVALID_PARAMETER_VALUE.error(
                     "cannot get array length of a " + (array.kind().isScalar() ? "scalar" : "non-array"));
@@ -55,7 +61,11 @@ final class Inspection {
         rules.java(flavour.named(name + "(%)"), arguments -> {
             Slice array = Slice.of(arguments.text(0));
             if (array.kind() == Kind.ARRAY) {
-                return array.elements().stream().map(row).toList();
+                List<@Nullable String> rows = new ArrayList<>();
+                for (Slice element : array.elements()) {
+                    rows.add(row.apply(element));
+                }
+                return rows;
             }
             boolean scalar = array.kind().isScalar();
             String message = flavour == Flavour.JSON

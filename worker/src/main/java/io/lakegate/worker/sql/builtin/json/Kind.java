@@ -12,6 +12,8 @@ enum Kind {
     ARRAY,
     OBJECT;
 
+    private final String word = name().toLowerCase(Locale.ROOT);
+
     static Kind startingWith(char first) {
         return switch (first) {
             case 'n' -> NULL;
@@ -43,6 +45,6 @@ enum Kind {
     }
 
     String word() {
-        return name().toLowerCase(Locale.ROOT);
+        return word;
     }
 }
