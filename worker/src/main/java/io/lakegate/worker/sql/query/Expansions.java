@@ -24,10 +24,16 @@ final class Expansions {
 
     private Expansions() {}
 
-    /** The two items as one, if that can be done. */
-    static Optional<FromClauses.Item> of(Context context, Scope outer, FromClauses.Item left, FromClauses.Item right) {
+    /**
+     * The two items as one, if that can be done.
+     *
+     * @param keepsLeft whether an empty list gives a NULL, as in LEFT JOIN. A whole row of several columns would not show that
+     */
+    static Optional<FromClauses.Item> of(
+            Context context, Scope outer, FromClauses.Item left, FromClauses.Item right, boolean keepsLeft) {
         Rows rows = right.expansion();
         if (rows == null
+                || (keepsLeft && !isOneColumn(right.ranges().getFirst()))
                 || left.ranges().size() != 1
                 || !suits(context, outer, left.ranges().getFirst(), right, rows.list())) {
             return Optional.empty();
@@ -47,7 +53,7 @@ final class Expansions {
         Sql sql = Sql.of(
                 "(SELECT * EXCLUDE (_row, _number), $1 FROM (SELECT *, unnest($2) AS _row, $3 AS _number FROM $4) AS $5) AS $6",
                 Sql.list(named),
-                rows.list(),
+                keepsLeft ? Sql.of("CASE WHEN len($1) > 0 THEN $1 ELSE [NULL] END", rows.list()) : rows.list(),
                 rows.numbered() ? Sql.of("generate_subscripts($1, 1)", rows.list()) : Sql.of("0"),
                 left.sql(),
                 Sql.name(function.name()),
@@ -58,6 +64,13 @@ final class Expansions {
                 sql,
                 ranges,
                 Stream.concat(left.columns().stream(), columns.stream()).toList()));
+    }
+
+    /** Whether the function's name stands for its only column, and not for a row. */
+    private static boolean isOneColumn(RangeVariable function) {
+        return function.columns().size() == 1
+                && (function.columns().getFirst().name().equals(function.name())
+                        || !function.hidden().isEmpty());
     }
 
     private static boolean suits(

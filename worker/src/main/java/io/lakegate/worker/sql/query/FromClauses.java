@@ -77,7 +77,7 @@ public final class FromClauses {
             Correlations.RowKey key = rowKey();
             Item item = forEachRow(item(parsed, scope), scope, key);
             Item both = translated.size() == 1 && previous != null
-                    ? expanded(previous, item).orElse(null)
+                    ? expanded(previous, item, false).orElse(null)
                     : null;
             if (both != null) {
                 RangeVariable function = both.ranges().getLast();
@@ -99,9 +99,9 @@ public final class FromClauses {
         expands = true;
     }
 
-    private Optional<Item> expanded(Item left, Item right) {
+    private Optional<Item> expanded(Item left, Item right, boolean keepsLeft) {
         return expands
-                ? Expansions.of(context, outer, left, right).map(both -> closable(both, false))
+                ? Expansions.of(context, outer, left, right, keepsLeft).map(both -> closable(both, false))
                 : Optional.empty();
     }
 
@@ -375,12 +375,14 @@ public final class FromClauses {
         Scope before = new Scope(lateral).add(left.ranges(), left.columns());
         Correlations.RowKey key = rowKey();
         Item right = forEachRow(item(join.right(), before), before, key);
+        boolean keepsLeft = join.kind().equals("LEFT");
         boolean always = join.kind().equals("CROSS")
-                || (join.kind().isEmpty()
+                || ((join.kind().isEmpty() || keepsLeft)
                         && join.on() instanceof Expression.Literal literal
                         && literal.kind() == Expression.LiteralKind.BOOLEAN
                         && literal.value().equalsIgnoreCase("true"));
-        Optional<Item> expanded = always && lateral.ranges().isEmpty() ? expanded(left, right) : Optional.empty();
+        Optional<Item> expanded =
+                always && lateral.ranges().isEmpty() ? expanded(left, right, keepsLeft) : Optional.empty();
         if (expanded.isPresent()) {
             return expanded.get();
         }
