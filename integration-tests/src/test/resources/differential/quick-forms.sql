@@ -89,3 +89,51 @@ SELECT format('%s %s', s) FROM plain -- fails: 22023
 
 -- Members by constant keys.
 SELECT s::json -> 'a', s::json ->> 'a', s::json::jsonb -> 'a', s::jsonb ->> 'a', s::json #> '{a,é}', s::jsonb #>> '{a,é}', jsonb_extract_path_text(s::jsonb, 'a', 'é'), s::json ->> '' FROM (VALUES (E' {\n"b" : ["}", {"a": 1}] , "a" :\t{ "é":null , "é" : -1.0e1 } } '), ('{"a":null,"":"x"}'), ('{"a":"","a":"é, }"}'), ('{"a":true}'), ('{"a":[ ]}'), ('{"a":10}'), ('{"aa":1}'), ('{}'), ('["a"]'), ('"a"'), ('{"a":{"é":"\\"}}'), (NULL)) v (s)
+
+-- Chains of JSON operators, which become one scan.
+CREATE TABLE tree (id serial, j json, b jsonb)
+INSERT INTO tree (j) VALUES ('{"a": {"b": [1, {"c": "x"}, [2.50, true]], "c": "b"}, "b": 1e1}'), (' { "c" : "a" , "a" : { "b" : [ ] , "b" : [ null , -0.0 , "]" ] } } '), ('{"x": {"a": 1}, "a": {"b": "s", "é": false}}'), ('{"\u0061": {"b": [3, {"c": "\n"}]}}'), ('["a", ["b"], {"a": 1}]'), ('"a"'), (' 7 '), ('null'), ('[]'), ('{}'), (NULL), ('{"": 1, "a": [[], {}]}')
+UPDATE tree SET b = j::jsonb
+SELECT b -> 'a' -> 'b' -> 1 ->> 'c', b -> 'a' -> 'b' -> 0, b -> 'a' -> 'b' ->> 2, b -> 'a' -> 'b' -> 2 ->> 0, b -> 'a' ->> 'é', b -> 0 -> 0, b ->> 3, b -> '', b -> 'a' -> -1, b -> 'a": {"b', b ->> 'b' FROM tree ORDER BY id
+SELECT j -> 'a' -> 'b' -> 1 ->> 'c', j -> 'a' -> 'b' -> 0, j -> 'a' -> 'b' ->> 1, j #> '{a,b}' -> 2, j -> 0, j -> 1 ->> 0, j -> 'a' -> 1, (j -> 'a')::jsonb -> 'b' FROM tree ORDER BY id
+SELECT jsonb_typeof(b), json_typeof(j), jsonb_typeof(b -> 'a' -> 'b'), json_typeof(j -> 'a' -> 'b' -> 0), b ? 'a', b -> 'a' ? 'b', b -> 1 ? 'b', b ? 'x', b ? '' FROM tree ORDER BY id
+SELECT jsonb_array_length(b -> 'a' -> 'b'), json_array_length(j -> 'a' -> 'b') FROM tree WHERE id <> 3 ORDER BY id
+SELECT jsonb_array_length(b), json_array_length(j) FROM tree WHERE id IN (5, 9, 11) ORDER BY id
+SELECT jsonb_array_length(b -> 'a') FROM tree -- fails: 22023
+SELECT b -> 'a' ->> 'c', jsonb_typeof(b -> 'a'), count(*) FROM tree GROUP BY b -> 'a' ORDER BY 1, 2, 3
+SELECT (b ->> 'a')::jsonb -> 'b', count(*) FROM tree GROUP BY b ->> 'a' ORDER BY 1, 2
+SELECT b @> '{"a": {"b": "s"}}', b @> '{"a": {}}', b @> '"a"', b @> '{"a": {"b": [{"c": "\n"}]}}', b @> '{"a": {"é": false}}', b @> '7' FROM tree ORDER BY id
+SELECT jsonb_set(b, '{a,b}', '{"z":1, "y":1.0e1}'), jsonb_set(b, '{a}', '"s"', false), jsonb_set(b, '{}', '1'), jsonb_set(b, '{0}', '1') FROM tree WHERE id <= 4 ORDER BY id
+
+-- Texts that are changed a character at a time, and arrays of few elements.
+CREATE TABLE phrase (id serial, s text, a text[], n numeric(4,1)[])
+INSERT INTO phrase (s, a, n) VALUES ('(20) 5-1  a_b''c 1ST', '{a,b,c}', '{1,2.5}'), (E'Zoë\t \n😀€ ÉK', '{b,NULL}', '{NULL}'), ('', '{}', '{}'), (NULL, NULL, NULL), (repeat('ab ', 30000), '{d}', '{2}'), ('@[`{ z', '{c,a}', '{2.5}')
+SELECT md5(translate(s, '() -aa', '€_')), left(translate(s, 'ë😀b', '😀e'), 40), md5(initcap(s)), s ILIKE '%zO_%', s NOT ILIKE '%A_B%', s ILIKE '%k' FROM phrase ORDER BY id
+SELECT md5(regexp_replace(s, '\D', '', 'g')), left(regexp_replace(s, '\s+', '€', 'g'), 40), left(regexp_replace(s, '[^a-z]+', '-', 'gi'), 40), left(regexp_replace(s, '.', '<>', 'gn'), 40), left(regexp_replace(s, '\s+?', '_', 'g'), 40), left(regexp_replace(s, '[ ]*', '_', 'g'), 40) FROM phrase ORDER BY id
+SELECT a @> '{b}', a @> ARRAY['c', 'a'], '{a,b,c}' <@ a, a @> '{a,b,c,a}', a @> '{b,NULL}', a @> '{}', a @> a, a && '{x}', a && ARRAY['x', 'y', 'c'], a && '{NULL,b}', a && NULL, n @> '{2.50}', n && '{2.54,1}' FROM phrase ORDER BY id
+SELECT id, t, x FROM phrase LEFT JOIN LATERAL unnest(a) AS t (x) ON true ORDER BY 1, 2
+SELECT id, t, t IS NULL FROM phrase LEFT JOIN unnest(n) WITH ORDINALITY AS t (x, place) ON true ORDER BY 1, place
+SELECT id, e FROM tree LEFT JOIN LATERAL jsonb_array_elements(b) AS e ON true WHERE id IN (5, 9, 11) ORDER BY 1, 2
+
+-- Aggregates that are sorted after they are gathered.
+CREATE TABLE step (g integer, k integer, s text, x float8)
+INSERT INTO step VALUES (1, 2, 'z', 'NaN'), (1, NULL, 'n', 1), (1, 2, 'a', '-0'), (1, 1, NULL, NULL), (2, 5, NULL, 2), (3, -1, '', '-Infinity'), (3, 0, 'é', 3)
+SELECT g, array_agg(s ORDER BY k), array_agg(x ORDER BY k), string_agg(s, ', ' ORDER BY k DESC, s), array_agg(k ORDER BY x NULLS FIRST), jsonb_agg(k ORDER BY s DESC NULLS LAST), array_agg(s ORDER BY k) FILTER (WHERE k > 1), array_agg(k / 3.0 ORDER BY k / -3.0) FROM step GROUP BY g ORDER BY g
+SELECT g, (SELECT string_agg(o.s, '-' ORDER BY i.k) FROM step i WHERE i.g = o.g + 1), (SELECT array_agg(i.k ORDER BY i.k * o.k) FROM step i WHERE i.g = o.g + 2) FROM step o ORDER BY g, k, s
+
+-- Bit strings, dates and rows that repeat their arguments.
+SELECT b << n, b >> n, get_bit(b, abs(n) % 3), set_bit(b, abs(n) % 3, 1), b::int4, b::int8 FROM (VALUES (B'101'::"bit", 1), (B'110000011', -2), (B'110000011', 40), (X'F0000001', 0), (X'7000001', 9), (NULL, 1), (B'001', NULL)) v (b, n)
+SELECT b::int8, b::bit(64), b::varbit(60) FROM (VALUES (X'F000000000000001'::"bit"), (X'F00000000000001')) v (b)
+SELECT get_bit(b, n) FROM (VALUES (B'101', 3)) v (b, n) -- fails: 2202E
+SELECT a - b FROM (VALUES (timestamp 'infinity', timestamp '2020-01-01')) v (a, b) -- fails: 22008
+SELECT to_char(d, 'Dy DD Mon YYYY'), date_trunc('week', d)::date, extract(dow FROM d), extract(doy FROM d), extract(isodow FROM d), extract(week FROM d) FROM (VALUES (date '2024-03-03'), ('0044-03-15 BC'), ('infinity'), (NULL)) v (d)
+SELECT date_trunc('month', d)::date, to_char(date_trunc('month', d), 'MM'), count(*) FROM (VALUES (date '2024-03-03'), ('2024-03-04'), ('2024-04-01')) v (d) GROUP BY date_trunc('month', d) ORDER BY 1
+SELECT date_trunc('month', d)::date, date_trunc('month', d), count(*) FROM (VALUES (date '2024-03-03'), ('2024-04-01')) v (d) GROUP BY GROUPING SETS ((date_trunc('month', d)::date), (date_trunc('month', d))) ORDER BY 1, 2
+SELECT k / 3.0 * 2, k / 3.0, count(*) FROM step GROUP BY GROUPING SETS ((k / 3.0 * 2), (k / 3.0)) ORDER BY 1, 2, 3
+SELECT width_bucket(x, 0, 10, 5), gcd(x::numeric, -1.5), lcm(x::numeric, 1e20) FROM (VALUES (0::float8), (NULL), (0), (0), (4.5), (4.5), (NULL), (NULL), (-11)) v (x)
+SELECT count(DISTINCT t) > 1, min(t) >= now() FROM (SELECT clock_timestamp() AS t FROM generate_series(1, 5000)) s
+SELECT round(k / 3.0, 2) * 2, round(k / 3.0, 2), count(*) FROM step GROUP BY GROUPING SETS ((round(k / 3.0, 2) * 2), (round(k / 3.0, 2))) ORDER BY 1, 2, 3
+SELECT j::json -> 'a', j::json -> ',', j::json -> ':', j::jsonb ? 'a', j::jsonb ? ', ' FROM (VALUES ('{"[": "{", "b": "a", "a": 1, "c": {"a": 2}}'), ('{"x":":",":":[",",":"]}'), ('{"b": ["x", ":"], "c": "a"}')) v (j)
+SELECT s::int2, s::int4, s::int8, (s || '0000')::int8 FROM (VALUES ('7'), ('-32768'), (' +12'), ('-0'), ('0032767'), (NULL)) v (s)
+SELECT s::int4 FROM (VALUES ('1'), ('2147483648')) v (s) -- fails: 22003
+SELECT s::int2 FROM (VALUES ('1'), ('-')) v (s) -- fails: 22P02

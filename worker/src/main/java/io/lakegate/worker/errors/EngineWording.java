@@ -33,6 +33,10 @@ final class EngineWording {
     private EngineWording() {}
 
     static Optional<SqlException> of(EngineException error) {
+        if (error.is(ErrorKind.INVALID_INPUT) && error.getMessage().startsWith("Cannot subtract infinite timestamps")) {
+            return Optional.of(
+                    new SqlException(SqlState.DATETIME_FIELD_OVERFLOW, "cannot subtract infinite timestamps", error));
+        }
         if (!error.is(ErrorKind.CONVERSION, ErrorKind.OUT_OF_RANGE)) {
             return Optional.empty();
         }

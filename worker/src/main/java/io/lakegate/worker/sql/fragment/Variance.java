@@ -13,7 +13,7 @@ public enum Variance {
     /** For one of DuckDB's own functions or of Lakegate's in Java, which {@code pg_proc} does not describe. */
     public static Variance ofFunction(String name) {
         return switch (name) {
-            case "random", "uuid", "gen_random_uuid", "uuidv4", "uuidv7", "clock_timestamp" -> DRAWS;
+            case "random", "uuid", "gen_random_uuid", "uuidv4", "uuidv7", "clock_timestamp", "clock_micros" -> DRAWS;
             case "nextval", "setval" -> HAS_EFFECT;
             default -> isAdvisoryLock(name) ? HAS_EFFECT : NONE;
         };

@@ -2,8 +2,10 @@ package io.lakegate.worker.sql.builtin.array;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.LongLists;
 import io.lakegate.worker.sql.rules.Raise;
@@ -37,7 +39,10 @@ public final class ArrayRules {
 
         rules.add("@>(anyarray,anyarray)", call -> contains(call, 0, 1));
         rules.add("<@(anyarray,anyarray)", call -> contains(call, 1, 0));
-        Rule overlap = call -> call.returning("list_has_any($1, $2)", flatKeys(call, 0), flatKeys(call, 1));
+        final String anyOfFew =
+                "list_contains($1, ($2)[1]) OR (len($2) > 1 AND list_contains($1, ($2)[2])) OR (len($2) > 2 AND list_contains($1, ($2)[3]))";
+        Rule overlap = call -> oneByOne(
+                call, 0, 1, anyOfFew, call.returning("list_has_any($1, $2)", flatKeys(call, 0), flatKeys(call, 1)));
         rules.add("&&(anyarray,anyarray)", overlap);
         rules.add("array_position(anycompatiblearray,anycompatible)", call -> search(call, "list_position($1, $2)"));
         Rule positionFrom = call -> search(call, "list_position(($1)[greatest($3, 1):], $2) + greatest($3, 1) - 1");
@@ -118,7 +123,28 @@ public final class ArrayRules {
     /** DuckDB passes over a NULL that is sought. To PostgreSQL it is in no array. */
     private static Value contains(Invocation call, int whole, int part) {
         final String test = "CASE WHEN $1 IS NOT NULL THEN list_has_all($1, $2) AND list_count($2) = len($2) END";
-        return call.returning(test, flatKeys(call, whole), flatKeys(call, part));
+        final String allOfFew =
+                "list_contains($1, ($2)[1]) AND (len($2) < 2 OR list_contains($1, ($2)[2])) AND (len($2) < 3 OR list_contains($1, ($2)[3]))";
+        return oneByOne(call, whole, part, allOfFew, call.returning(test, flatKeys(call, whole), flatKeys(call, part)));
+    }
+
+    /** DuckDB builds a hash table for each row. Up to three elements are found sooner by looking for each. */
+    private static Value oneByOne(
+            Invocation call, int whole, int part, @CompileTimeConstant String template, Value general) {
+        Value sought = call.argument(part);
+        if (call.arguments().stream()
+                        .anyMatch(array -> EvaluateOnce.matters(array)
+                                || array.type().dimensions() > 1
+                                || array.type().base() == BaseType.RECORD
+                                || call.typing().needsEqualityKey(array))
+                || !sought.sql().isShorterThan(EvaluateOnce.SPARE)) {
+            return general;
+        }
+        return call.returning(
+                "CASE WHEN len($1) BETWEEN 1 AND 3 AND list_count($1) = len($1) THEN $2 ELSE $3 END",
+                sought,
+                Sql.of(template, call.argument(whole), sought),
+                general);
     }
 
     /** An array and an element, whose numerics must have one scale. */

@@ -101,20 +101,19 @@ final class FloatRules {
             Vectors.Input last = vectors.argument(vectors.arguments().size() - 1);
             long[] bits = new long[vectors.size()];
             long[] lastBits = new long[vectors.size()];
-            boolean isRead = false;
+            // An argument that is always NULL may have no type.
+            if (first.kind() != Vectors.Kind.OTHER && last.kind() != Vectors.Kind.OTHER) {
+                first.readLongs(bits);
+                last.readLongs(lastBits);
+            }
+            boolean hasNulls = first.mayHaveNulls() || last.mayHaveNulls();
             for (int row = 0; row < bits.length; row++) {
-                if (first.isNull(row) || last.isNull(row)) {
+                if (hasNulls && (first.isNull(row) || last.isNull(row))) {
                     vectors.result().setNull(row);
-                    continue;
+                } else {
+                    bits[row] = Double.doubleToRawLongBits(function.applyAsDouble(
+                            Double.longBitsToDouble(bits[row]), Double.longBitsToDouble(lastBits[row])));
                 }
-                // An argument that is always NULL may have no type.
-                if (!isRead) {
-                    first.readLongs(bits);
-                    last.readLongs(lastBits);
-                    isRead = true;
-                }
-                bits[row] = Double.doubleToRawLongBits(function.applyAsDouble(
-                        Double.longBitsToDouble(bits[row]), Double.longBitsToDouble(lastBits[row])));
             }
             vectors.result().writeLongs(bits);
         });

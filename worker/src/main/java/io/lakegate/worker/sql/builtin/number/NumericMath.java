@@ -120,8 +120,18 @@ public final class NumericMath {
 
     static BigDecimal gcd(BigDecimal first, BigDecimal second) {
         int scale = Math.max(first.scale(), second.scale());
-        return new BigDecimal(
-                first.setScale(scale).unscaledValue().gcd(second.setScale(scale).unscaledValue()), scale);
+        BigInteger left = first.setScale(scale).unscaledValue();
+        BigInteger right = second.setScale(scale).unscaledValue();
+        if (Math.max(left.bitLength(), right.bitLength()) >= Long.SIZE - 1) {
+            return new BigDecimal(left.gcd(right), scale);
+        }
+        long divisor = left.longValue();
+        for (long rest = right.longValue(); rest != 0; ) {
+            long next = divisor % rest;
+            divisor = rest;
+            rest = next;
+        }
+        return BigDecimal.valueOf(Math.abs(divisor), scale);
     }
 
     static BigDecimal lcm(BigDecimal first, BigDecimal second) {

@@ -12,6 +12,7 @@ import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.IntBinaryOperator;
 
 /** Bit strings, which a Java function sees as text of zeros and ones. */
@@ -45,19 +46,31 @@ final class BitRules {
                 "#(bit,bit)",
                 a -> combined(a, "XOR", (left, right) -> left ^ right),
                 (call, java) -> combined(call, "xor($1, $2)", java));
-        rules.java("<<(bit,int4)", a -> shifted(a.text(0), a.integer(1)));
-        rules.java(">>(bit,int4)", a -> shifted(a.text(0), -a.integer(1)));
+        rules.java("<<(bit,int4)", a -> shifted(a.text(0), a.integer(1)), usually("$2 >= 0", "$1 << $2"));
+        rules.java(">>(bit,int4)", a -> shifted(a.text(0), -a.integer(1)), usually("$2 >= 0", "$1 >> $2"));
         rules.java("substring(bit,int4) substring(bit,int4,int4)", a -> notEmpty(Slices.substring(a.text(0), a)));
         rules.java("overlay(bit,bit,int4) overlay(bit,bit,int4,int4)", a -> Slices.overlay(a.text(0), a.text(1), a));
-        rules.java("get_bit(bit,int4)", a -> a.text(0).charAt(index(a)) - '0');
-        rules.java("set_bit(bit,int4,int4)", arguments -> {
-            StringBuilder bits = new StringBuilder(arguments.text(0));
-            bits.setCharAt(index(arguments), (char) ('0' + newBit(arguments)));
-            return bits.toString();
-        });
+        rules.java(
+                "get_bit(bit,int4)",
+                a -> a.text(0).charAt(index(a)) - '0',
+                usually("$2 >= 0 AND $2 < bit_length($1)", "get_bit($1, $2)"));
+        rules.java(
+                "set_bit(bit,int4,int4)",
+                arguments -> {
+                    StringBuilder bits = new StringBuilder(arguments.text(0));
+                    bits.setCharAt(index(arguments), (char) ('0' + newBit(arguments)));
+                    return bits.toString();
+                },
+                usually("$2 >= 0 AND $2 < bit_length($1) AND $3 IN (0, 1)", "set_bit($1, $2, $3)"));
 
-        rules.java("cast(bit,int4) int4(bit)", a -> (int) integer(a.text(0), Integer.SIZE, "integer"));
-        rules.java("cast(bit,int8) int8(bit)", a -> integer(a.text(0), Long.SIZE, "bigint"));
+        rules.java(
+                "cast(bit,int4) int4(bit)",
+                a -> (int) integer(a.text(0), Integer.SIZE, "integer"),
+                usually("bit_length($1) <= 32", "$1"));
+        rules.java(
+                "cast(bit,int8) int8(bit)",
+                a -> integer(a.text(0), Long.SIZE, "bigint"),
+                usually("bit_length($1) <= 64", "$1"));
         JavaCall ofInteger = rules.define("bit(int8,int4)", arguments -> {
             long number = arguments.integer(0);
             char[] bits = new char[Operands.checkedLength(arguments.integer(1))];
@@ -74,7 +87,11 @@ final class BitRules {
         for (String type : List.of("bit", "varbit")) {
             rules.java("fit(" + type + ")", a -> fit(a, type.equals("varbit")), (call, fit) -> {
                 Value length = Constants.integer(call.result().modifier());
-                return fit.of(call.result(), call.argument(0), length, call.argument(1));
+                Value general = fit.of(call.result(), call.argument(0), length, call.argument(1));
+                return call.argument(0).isFixed()
+                        ? general
+                        : call.returning(
+                                "CASE WHEN bit_length($1) = $2 THEN $1 ELSE $3 END", call.argument(0), length, general);
             });
         }
     }
@@ -99,6 +116,16 @@ final class BitRules {
             throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error(type + " out of range");
         }
         return Long.parseUnsignedLong(bits, 2);
+    }
+
+    /** DuckDB's own form for the rows that pass a test, and Java for the rest. */
+    private static BiFunction<Invocation, JavaCall, Value> usually(
+            @CompileTimeConstant String test, @CompileTimeConstant String template) {
+        return (call, java) -> call.typed(
+                "CASE WHEN $1 THEN $2 ELSE $3 END",
+                Sql.of(test, call.arguments().toArray(Value[]::new)),
+                call.sql(template),
+                java.apply(call));
     }
 
     /** Java is left to raise the error. */

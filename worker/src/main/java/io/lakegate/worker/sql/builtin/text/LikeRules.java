@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import java.util.List;
+import java.util.Locale;
 
 /** LIKE and ILIKE. PostgreSQL's escape is a backslash unless another is named, and DuckDB has none by default. */
 final class LikeRules {
@@ -37,6 +38,10 @@ final class LikeRules {
         boolean backtracks = operator.equals("ILIKE") || constant.contains("_") || constant.contains("\\");
         if (backtracks && constant.chars().filter(c -> c == '%').count() > MOST_WILDCARDS && !endsInEscape(constant)) {
             return call.call(operator.equals("ILIKE") ? "~*" : "~", text, Constants.text(asRegex(constant)));
+        }
+        if (operator.equals("ILIKE") && constant.chars().allMatch(c -> c < 128 && c != '\\')) {
+            // DuckDB's own would lower the pattern for each row, and has no quick search for a word.
+            return Value.test("(lower($1) LIKE $2)", text, Sql.literal(constant.toLowerCase(Locale.ROOT)));
         }
         if (!constant.contains("\\")) {
             return Value.test("($1 $2 $3)", text, Sql.word(operator), pattern);

@@ -32,10 +32,10 @@ public final class NumberFormats {
             return notFinite(template, text, template.fraction);
         }
         BigDecimal value = arguments.numeric(0);
-        if (template.has("EEEE")) {
+        if (template.scientific) {
             return scientific(value, template.fraction, scientificRounding);
         }
-        BigDecimal rounded = template.has("RN")
+        BigDecimal rounded = template.roman
                 ? value.setScale(0, RoundingMode.HALF_UP)
                 : value.movePointRight(template.shift).setScale(template.fraction, RoundingMode.HALF_UP);
         return new NumberWriter(template, rounded.toPlainString(), template.fraction).write();
@@ -51,18 +51,18 @@ public final class NumberFormats {
                     template, word, Math.clamp(digits - word.replace("-", "").length(), 0, template.fraction));
         }
         BigDecimal exact = new BigDecimal(value);
-        if (template.has("EEEE")) {
+        if (template.scientific) {
             return scientific(exact, template.fraction, RoundingMode.HALF_EVEN);
         }
         int whole = exact.setScale(0, RoundingMode.HALF_EVEN).precision();
-        int fraction = template.has("RN") ? 0 : Math.clamp(digits - whole, 0, template.fraction);
+        int fraction = template.roman ? 0 : Math.clamp(digits - whole, 0, template.fraction);
         String magnitude =
                 exact.abs().setScale(fraction, RoundingMode.HALF_EVEN).toPlainString();
         return new NumberWriter(template, (value < 0 ? "-" : "") + magnitude, fraction).write();
     }
 
     private static String notFinite(NumberTemplate template, String word, int fraction) {
-        return template.has("EEEE")
+        return template.scientific
                 ? " " + "#".repeat(template.whole) + "." + "#".repeat(template.fraction + 4)
                 : new NumberWriter(template, word, fraction).write();
     }

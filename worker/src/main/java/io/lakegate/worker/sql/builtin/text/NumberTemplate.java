@@ -35,6 +35,17 @@ final class NumberTemplate {
 
     int zerosEnd;
 
+    /** Whether it has FM, RN, EEEE, a point, S, PR, MI or SG, and S or PL. Each row asks. */
+    final boolean compact;
+
+    final boolean roman;
+    final boolean scientific;
+    final boolean hasPoint;
+    final boolean anchorsSign;
+    final boolean brackets;
+    final boolean placesSign;
+    final boolean showsPlus;
+
     private final Set<String> seen = new HashSet<>();
     private int placesBeforeSign = -1;
 
@@ -53,6 +64,14 @@ final class NumberTemplate {
                 items.add(new Item("", quoted == null ? token.group(3) : quoted.replaceAll("(?s)\\\\(.)", "$1")));
             }
         }
+        compact = has("FM");
+        roman = has("RN");
+        scientific = has("EEEE");
+        hasPoint = has(".");
+        anchorsSign = has("S");
+        brackets = has("PR");
+        placesSign = has("MI", "SG");
+        showsPlus = has("S", "PL");
     }
 
     boolean has(String key) {

@@ -11,7 +11,7 @@ final class NumberWriter {
     private static final char EXHAUSTED = 0;
 
     private final NumberTemplate template;
-    private final StringBuilder out = new StringBuilder();
+    private final StringBuilder out = new StringBuilder(32);
     private final String rounded;
     private final String digits;
     private final boolean negative;
@@ -33,17 +33,17 @@ final class NumberWriter {
         this.template = template;
         this.rounded = rounded;
         negative = rounded.startsWith("-");
-        compact = template.has("FM");
-        roman = template.has("RN");
+        compact = template.compact;
+        roman = template.roman;
         hasFraction = fraction > 0;
         String magnitude = rounded.substring(negative ? 1 : 0);
         int places = template.whole + template.shift;
         int whole = magnitude.contains(".") ? magnitude.indexOf('.') : magnitude.length();
         digits = whole > places ? "#".repeat(places) + "." + "#".repeat(fraction) : magnitude;
         blanks = Math.max(places - whole, 0);
-        signWritten = template.has("MI", "SG") || (compact && !negative && !template.has("S", "PL"));
-        lastPlace = places + fraction - 2 + (blanks > 0 || !signWritten ? 1 : 0) + (template.has(".") ? 1 : 0);
-        lastNeeded = compact && template.has(".") && digits.contains(".") ? lastNeeded() : -1;
+        signWritten = template.placesSign || (compact && !negative && !template.showsPlus);
+        lastPlace = places + fraction - 2 + (blanks > 0 || !signWritten ? 1 : 0) + (template.hasPoint ? 1 : 0);
+        lastNeeded = compact && template.hasPoint && digits.contains(".") ? lastNeeded() : -1;
     }
 
     private int lastNeeded() {
@@ -69,7 +69,7 @@ final class NumberWriter {
                 default -> {}
             }
         }
-        int end = out.indexOf(String.valueOf(EXHAUSTED));
+        int end = out.indexOf("" + EXHAUSTED);
         return end < 0 ? out.toString() : out.substring(0, end);
     }
 
@@ -104,19 +104,19 @@ final class NumberWriter {
     }
 
     private void leadingSign() {
-        if (template.has("S")) {
+        if (template.anchorsSign) {
             signWritten = template.signLeads();
             out.append(signWritten ? sign() : "");
         } else {
-            out.append(negative ? (template.has("PR") ? "<" : "-") : blank());
+            out.append(negative ? (template.brackets ? "<" : "-") : blank());
             signWritten = true;
         }
     }
 
     private void trailingSign() {
-        if (template.has("PR") && signWritten) {
+        if (template.brackets && signWritten) {
             out.append(negative ? ">" : blank());
-        } else if (template.has("S") && !template.signLeads()) {
+        } else if (template.anchorsSign && !template.signLeads()) {
             out.append(sign());
         }
     }

@@ -80,6 +80,9 @@ final class RegexRules {
                 .flatMap(isGlobal(flags) ? Regex::forExtractingAll : Regex::forExtracting)
                 .map(re2 ->
                         call.returning(isGlobal(flags) ? everywhere : once, text, Sql.literal(re2), call.argument(2)))
+                .map(general -> isGlobal(flags)
+                        ? Substitutions.replaceAll(call, constant(call, flags).orElseThrow(), general)
+                        : general)
                 .orElseGet(() -> java.of(call.result(), text, call.argument(1), call.argument(2), flags));
     }
 

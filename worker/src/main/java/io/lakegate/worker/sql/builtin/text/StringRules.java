@@ -8,6 +8,7 @@ import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Vectors;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,14 +31,14 @@ final class StringRules {
         rules.sql("lower(text)", "lower($1)");
         final String upperIfNeeded = "CASE WHEN contains($1, 'ß') THEN " + UPPER + " ELSE upper($1) END";
         rules.add("upper(text)", call -> call.sql(Operands.isColumn(call.argument(0)) ? upperIfNeeded : UPPER));
-        rules.java("initcap(text)", a -> capitalised(a.text(0)));
+        rules.add("initcap(text)", rules.defineVector("initcap(text)", StringRules::capitalise)::apply);
         for (String side : List.of("ltrim", "rtrim", "btrim")) {
             Sql function = Sql.word(side.equals("btrim") ? "trim" : side);
             rules.sql(side + "(text)", "$2($1, ' ')", function);
             rules.sql(side + "(text,text)", "$3($1, $2)", function);
         }
         rules.sql("replace(text,text,text)", "replace($1, $2, $3)");
-        rules.sql("translate(text,text,text)", "translate($1, $2, $3)");
+        Substitutions.addTo(rules);
         rules.sql("strpos(text,text) position(text,text)", "strpos($1, $2)");
         rules.sql("starts_with(text,text) ^@(text,text)", "prefix($1, $2)");
         rules.sql("ascii(text)", "ascii($1)");
@@ -108,6 +109,35 @@ final class StringRules {
         }
         parts.add(text.substring(from));
         return parts;
+    }
+
+    private static void capitalise(Vectors vectors) {
+        Vectors.Input texts = vectors.argument(0);
+        byte[] bytes = new byte[256];
+        for (int row = 0; row < vectors.size(); row++) {
+            boolean fits = !texts.isNull(row) && texts.length(row) + 2 * Long.BYTES <= bytes.length;
+            int end = fits ? texts.copy(row, bytes, 0) : 0;
+            if (fits && capitaliseAscii(bytes, end)) {
+                vectors.result().setBytes(row, bytes, 0, end);
+            } else {
+                vectors.result().set(row, texts.get(row) instanceof Datum.Text(String text) ? capitalised(text) : null);
+            }
+        }
+    }
+
+    /** False if the text is not ASCII. */
+    private static boolean capitaliseAscii(byte[] bytes, int end) {
+        boolean inWord = false;
+        int seen = 0;
+        for (int at = 0; at < end; at++) {
+            int next = bytes[at];
+            int lower = next | 0x20;
+            boolean letter = lower >= 'a' && lower <= 'z';
+            bytes[at] = (byte) (letter ? lower - (inWord ? 0 : 0x20) : next);
+            inWord = letter || (next >= '0' && next <= '9');
+            seen |= next;
+        }
+        return seen >= 0;
     }
 
     private static String capitalised(String text) {

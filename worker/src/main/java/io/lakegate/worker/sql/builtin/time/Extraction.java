@@ -13,6 +13,7 @@ import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** extract and date_part. The everyday fields are DuckDB's own functions, and {@link FieldValues} has the rest. */
@@ -111,8 +112,11 @@ final class Extraction {
             case MICROSECOND -> new Scaled(Sql.of("microsecond($1)", local), 0);
             case MILLISECOND -> new Scaled(Sql.of("microsecond($1)", local), 3);
             case SECOND -> new Scaled(Sql.of("microsecond($1)", local), 6);
-            case MINUTE, HOUR, DAY, WEEK, MONTH, QUARTER, DOW, ISODOW, DOY ->
-                new Scaled(Sql.of("datepart($1, $2)", Sql.literal(field.name()), local), 0);
+            // With some names of fields, datepart reads the name again for each row.
+            case MINUTE, HOUR, DAY, WEEK, MONTH, QUARTER, ISODOW ->
+                new Scaled(Sql.of("$1($2)", Sql.word(field.name().toLowerCase(Locale.ROOT)), local), 0);
+            case DOW -> new Scaled(Sql.of("dayofweek($1)", local), 0);
+            case DOY -> new Scaled(Sql.of("dayofyear($1)", local), 0);
             case YEAR ->
                 new Scaled(Sql.of(span ? "year($1)" : "(year($1) - CAST($1 < DATE '0001-01-01' AS BIGINT))", local), 0);
             // DuckDB's year of an interval is five and a quarter days short of PostgreSQL's.

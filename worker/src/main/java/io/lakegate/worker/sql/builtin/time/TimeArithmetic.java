@@ -37,7 +37,8 @@ final class TimeArithmetic {
         rules.add("+(interval,timestamp) +(interval,timestamptz) +(interval,time) +(interval,timetz)", swapped);
         rules.sql("-(time,time)", "to_microseconds(epoch_us($1) - epoch_us($2))");
         rules.add("-(date,date)", call -> difference(call, "$1 - $2", "dates"));
-        rules.add("-(timestamp,timestamp)", call -> difference(call, "$1 - $2", "timestamps"));
+        // DuckDB refuses infinite ones itself.
+        rules.sql("-(timestamp,timestamp)", "$1 - $2");
         // DuckDB would count the days of the session's calendar, which are not all 24 hours long.
         final String inUtc = "make_timestamp(epoch_us($1)) - make_timestamp(epoch_us($2))";
         rules.add("-(timestamptz,timestamptz)", call -> difference(call, inUtc, "timestamps"));

@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.rules.Vectors;
 import io.lakegate.worker.sql.types.SqlType;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.ArrayList;
@@ -48,7 +49,20 @@ final class ZoneShifts {
         if (!moment.type().is(BaseType.TIMESTAMPTZ)) {
             return moment;
         }
-        return call.typing().mayBeStored() ? moment.castTo(Moments.TIMESTAMP) : TO_LOCAL.of(Moments.TIMESTAMP, moment);
+        if (call.typing().mayBeStored()) {
+            return moment.castTo(Moments.TIMESTAMP);
+        }
+        // Where the clock is UTC's, the way there and back changes nothing. A date takes it to date_trunc and to_char.
+        return TO_UTC.argumentsIn(moment)
+                .filter(arguments -> arguments.size() == 1
+                        && call.typing()
+                                .environment()
+                                .style()
+                                .zone()
+                                .normalized()
+                                .equals(ZoneOffset.UTC))
+                .map(arguments -> Value.of(arguments.getFirst(), Moments.TIMESTAMP))
+                .orElseGet(() -> TO_LOCAL.of(Moments.TIMESTAMP, moment));
     }
 
     static Value utc(Invocation call, Value local) {

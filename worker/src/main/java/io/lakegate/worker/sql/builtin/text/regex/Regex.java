@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 
 /** A compiled expression, which threads may share. */
 public record Regex(Part whole, int groups, boolean ignoresCase) {
@@ -30,6 +31,25 @@ public record Regex(Part whole, int groups, boolean ignoresCase) {
     /** The same for all the matches in a text. */
     public Optional<String> forExtractingAll() {
         return forExtracting().filter(_ -> Re2.consumes(whole.node));
+    }
+
+    /** A pattern that matches one character of a set, or else as many of them in a row as there are. */
+    public record Characters(IntPredicate test, boolean runs) {}
+
+    public Optional<Characters> asCharacters() {
+        Node node = whole.node;
+        while (node instanceof Node.Sequence(List<Node> parts) && parts.size() == 1) {
+            node = parts.getFirst();
+        }
+        if (node instanceof Node.Repeat(Node.Letter(CharacterSet set), int min, int max, Node.Preference wish)
+                && min == 1
+                && max == Node.UNBOUNDED
+                && wish == Node.Preference.LONGEST) {
+            return Optional.of(new Characters(set::contains, true));
+        }
+        return node instanceof Node.Letter(CharacterSet set)
+                ? Optional.of(new Characters(set::contains, false))
+                : Optional.empty();
     }
 
     public boolean isAnchored() {
