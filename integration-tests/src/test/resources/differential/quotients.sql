@@ -69,3 +69,5 @@ SELECT sum(price * price) FROM line
 INSERT INTO line SELECT price, disc, tax, fx, 1 FROM line
 SELECT sum(price * price) FROM line
 COMMIT
+SELECT n, count(*) OVER (ORDER BY n / 3.0 RANGE BETWEEN 1 / 3.0 PRECEDING AND 2 / 3.0 FOLLOWING) FROM generate_series(-3, 4) n ORDER BY n
+SELECT n, count(*) OVER (ORDER BY n * 1e-20 / 1 RANGE 1e-20 PRECEDING) FROM (VALUES (1), (2), (4), (NULL)) v (n) ORDER BY n

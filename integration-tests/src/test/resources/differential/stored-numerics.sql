@@ -82,3 +82,57 @@ SELECT a.id FROM apart a JOIN apart b ON a.v = b.w
 SELECT v FROM apart JOIN (SELECT w AS v FROM apart) b USING (v)
 PREPARE below (numeric) AS SELECT id FROM apart WHERE v < $1 AND w > 1 / $1 ORDER BY id
 EXECUTE below(1e25)
+-- A point moves while checks are deferred, and they are still made.
+CREATE TABLE payer (id int PRIMARY KEY)
+CREATE TABLE owed (payer int REFERENCES payer DEFERRABLE INITIALLY DEFERRED, part numeric UNIQUE DEFERRABLE INITIALLY DEFERRED)
+BEGIN
+INSERT INTO owed VALUES (1, 1)
+INSERT INTO owed VALUES (1, 1 / 3.0)
+INSERT INTO payer VALUES (1)
+COMMIT
+BEGIN
+INSERT INTO owed VALUES (2, 2)
+INSERT INTO owed VALUES (1, 1e-26)
+COMMIT -- fails: 23503
+BEGIN
+INSERT INTO owed VALUES (1, 1)
+INSERT INTO owed VALUES (1, 1e-26)
+COMMIT -- fails: 23505
+BEGIN
+INSERT INTO owed VALUES (2, 2)
+UPDATE owed SET part = 1e-26 WHERE payer = 2
+TRUNCATE owed -- fails: 55006
+ROLLBACK
+SELECT * FROM owed ORDER BY part
+-- A view's time literals keep the meaning that they had when it was made.
+CREATE TABLE sold (at timestamptz, price numeric)
+INSERT INTO sold VALUES ('2024-01-01 02:00+00', 1), ('2023-12-31 22:00+00', 2)
+SET timezone = 'UTC'
+CREATE VIEW sold_since AS SELECT price / 3 AS third, date '01/02/2024' AS day FROM sold WHERE at >= '2024-01-01' AND at < timestamptz '2025-01-01 00:00'
+CREATE MATERIALIZED VIEW sold_before AS SELECT price FROM sold WHERE at < '2024-01-01'
+SET timezone = 'America/New_York'
+SET datestyle = 'ISO, DMY'
+SELECT * FROM sold_since
+INSERT INTO sold VALUES (NULL, 1e-22)
+SELECT * FROM sold_since
+REFRESH MATERIALIZED VIEW sold_before
+SELECT * FROM sold_before
+RESET timezone
+RESET datestyle
+-- Room for either value alone leaves none for the other.
+CREATE TABLE both_ends (v numeric)
+INSERT INTO both_ends VALUES (1e-32), (99999)
+CREATE TABLE both_made AS SELECT n::numeric AS v FROM unnest(ARRAY['1e-32', '99999']) n
+SELECT * FROM both_ends JOIN both_made USING (v) ORDER BY v
+SELECT sum(v), round(avg(v), 9), round(stddev(v), 9) FROM both_ends, generate_series(1, 1000)
+SELECT lag(v, 1, 1e12) OVER (ORDER BY v) FROM both_ends ORDER BY v
+-- The elements of an array parameter keep their digits.
+CREATE TABLE unnested (v numeric)
+PREPARE bulk (numeric[]) AS INSERT INTO unnested SELECT unnest($1) UNION ALL SELECT $1[1] UNION ALL SELECT unnest($1[1:1] || 2.5)
+EXECUTE bulk ('{1e-26,5}')
+EXECUTE bulk ('{}')
+EXECUTE bulk (NULL)
+SELECT v FROM unnested ORDER BY v
+PREPARE echoed (numeric[]) AS SELECT $1, $1::float8[], to_json($1), 1e-26 = ANY ($1)
+EXECUTE echoed ('{1e-26,5}')
+EXECUTE echoed (NULL)

@@ -71,3 +71,9 @@ SELECT v::text, count(*) FROM apart GROUP BY 1 ORDER BY 1
 CREATE TABLE extreme AS SELECT interval '-178956970 years -8 mons -2147483648 days -2562047788:00:54.775807' - interval '1 us' AS v
 INSERT INTO extreme SELECT -(v + interval '1 mon 1 day 1 us') FROM extreme RETURNING v
 SELECT v FROM extreme ORDER BY v::text
+CREATE TABLE clocks (id int, z timetz)
+INSERT INTO clocks VALUES (1, '23:00-05'), (2, '24:00+00'), (3, '10:00+02'), (4, '08:00+00'), (5, '09:30+03'), (6, NULL)
+SELECT min(z), max(z), array_agg(z ORDER BY z), array_agg(DISTINCT z), percentile_disc(0.9) WITHIN GROUP (ORDER BY z) FROM clocks
+SELECT id, max(z) OVER (ORDER BY id), rank() OVER (ORDER BY z) FROM clocks ORDER BY ARRAY[z]
+SELECT greatest(a.z, b.z), least(a.z, b.z), ARRAY[a.z] < ARRAY[b.z], a.z < b.z FROM clocks a, clocks b ORDER BY a.id, b.id
+SELECT id, count(*) OVER (ORDER BY z RANGE '2 h' PRECEDING), count(*) OVER (ORDER BY z::time DESC RANGE BETWEEN '1 day 2 h' PRECEDING AND '9 h' FOLLOWING) FROM clocks ORDER BY id

@@ -199,4 +199,47 @@ class PlainNumericsIT {
 
         assertThat(lake.lines("SELECT v FROM t")).containsExactly("2");
     }
+
+    @Test
+    void anotherSessionsTemporaryViewFollowsAMove() {
+        lake.execute("CREATE TABLE t (v numeric)");
+        try (WireClient client = lake.wire()) {
+            client.query("CREATE TEMP VIEW seen AS SELECT v FROM t WHERE v > 0").succeeded();
+            lake.execute("INSERT INTO t VALUES (%s)".formatted(TINY));
+
+            assertThat(client.query("SELECT v FROM seen").lines()).containsExactly(TINY);
+        }
+    }
+
+    @Test
+    void aQuotientGoesToParquetWithAllItsDigits() {
+        Endpoint withFiles = Lakes.fresh(Catalog.DUCKDB);
+        Path file = Lakes.OUTBOX.resolve(Scratch.name("quotients") + ".parquet");
+        String copy =
+                "COPY (SELECT n, 1.0 / n AS q, ARRAY[2.0 / n] AS a FROM (VALUES (3), (30000)) v (n) ORDER BY n) TO '%s'"
+                        .formatted(file);
+        try (WireClient client = withFiles.wire()) {
+            Lakes.assertRefused(client, "22003", copy.replace("(3)", "(1e-20)"));
+            client.query("BEGIN; %1$s; %1$s; COMMIT".formatted(copy)).succeeded();
+
+            assertThat(client.query("SELECT n, q = 1.0 / n, a[1] = 2.0 / n FROM read_parquet('%s')".formatted(file))
+                            .lines())
+                    .containsExactly("3|t|t", "30000|t|t");
+        }
+    }
+
+    @Test
+    void whatCannotBeExactIsRefused() {
+        lake.execute("CREATE TABLE t (v numeric)", "CREATE SEQUENCE s");
+        try (WireClient client = lake.wire()) {
+            Lakes.assertRefused(
+                    client,
+                    "22003",
+                    "INSERT INTO t VALUES (1e-30), (1e15)",
+                    "CREATE TABLE u AS SELECT n::numeric FROM unnest(ARRAY['1e-30', '1e15']) n",
+                    "SELECT count(*) OVER (ORDER BY n / 3e20 RANGE 1 PRECEDING) FROM generate_series(1, 2) n");
+            Lakes.assertRefused(
+                    client, "0A000", "INSERT INTO t SELECT nextval('s') + currval('s') FROM generate_series(1, 3)");
+        }
+    }
 }

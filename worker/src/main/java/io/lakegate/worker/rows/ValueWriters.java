@@ -25,7 +25,8 @@ final class ValueWriters {
 
     static ValueWriter of(DuckType stored, PgType shown, Format format, ValueStyle style) {
         PgType own = ColumnTypes.of(stored);
-        if (stored.id() == DuckType.Id.SQLNULL) {
+        // What comes of a numeric array parameter that is NULL has no type, and DuckDB then calls it an integer.
+        if (stored.id() == DuckType.Id.SQLNULL || (shown.array() && stored.id() == DuckType.Id.INTEGER)) {
             return (_, _, _) -> {
                 throw new IllegalStateException("a column of DuckDB's NULL type holds a value");
             };

@@ -58,6 +58,7 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
         if (kind.effect() == Effect.CHANGES_SCHEMA && engine.settings().isOn("transaction_read_only")) {
             throw context.permissions().refusal(kind);
         }
+        context.environment().backend().sequences().startStatement();
         Supplier<Outcome> once = kind.writes() ? () -> repeatably(work) : work;
         return context.locks().around(kind, this::analysis, () -> withForeignKeys(once));
     }

@@ -51,6 +51,7 @@ final class PointMoves {
     }
 
     private <T> T untilFits(Supplier<T> attempt, DrawnValues drawn) {
+        Misfits.Needs needs = new Misfits.Needs();
         while (true) {
             int locks = transaction.locks().owner().mark();
             Map<Long, TableChanges> writeSet = transaction.writeBuffer().tables();
@@ -67,7 +68,7 @@ final class PointMoves {
                 if (writeSet.equals(transaction.writeBuffer().tables())) {
                     transaction.locks().owner().releaseSince(locks);
                 }
-                found.tables.forEach(this::move);
+                found.tables.forEach((table, columns) -> move(table, needs.adding(table, columns)));
                 drawn.startOver();
             }
         }
@@ -109,7 +110,13 @@ final class PointMoves {
                         Sql.name(column.getKey()),
                         Sql.number(column.getValue().whole()),
                         Sql.number(column.getValue().fraction())));
-        new NestedStatements(context.triggers().planner(), null)
-                .write(Sql.of("ALTER TABLE $1 $2", Sql.name(List.of(table.schema(), table.name())), actions));
+        Sql statement = Sql.of("ALTER TABLE $1 $2", Sql.name(List.of(table.schema(), table.name())), actions);
+        try {
+            new NestedStatements(context.triggers().planner(), null).write(statement);
+        } catch (SqlException e) {
+            throw e.state() == SqlState.DEADLOCK_DETECTED
+                    ? e.withHint("A numeric column needed room. Try again, or first run: " + statement.text())
+                    : e;
+        }
     }
 }

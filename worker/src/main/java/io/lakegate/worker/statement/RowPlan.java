@@ -16,6 +16,7 @@ import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.rows.RowEncoder;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -56,6 +57,11 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
         Encoding dataRows = (stored, shown) ->
                 RowEncoder.dataRows(stored, shown, formats, engine.settings().style());
         return new Outcome.Rows(stream(parameters, dataRows), kind::tag);
+    }
+
+    /** The types of its columns, or none if only DuckDB knows them. */
+    public List<SqlType.Field> fields() {
+        return statement.text.translation().columns().orElse(List.of());
     }
 
     /** As it was last translated. */

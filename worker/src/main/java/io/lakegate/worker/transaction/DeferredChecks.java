@@ -112,11 +112,14 @@ public final class DeferredChecks {
         return new Pending(keys, new BitSet());
     }
 
-    /** Whether a write to the table has left keys to be checked. */
+    /** Whether a write to the table has left keys to be checked. Moving a numeric's point changes only the table's OID. */
     boolean waitsOn(Relation table) {
         return pending.entrySet().stream()
-                .anyMatch(entry -> entry.getKey().table() == table.oid()
-                        && !entry.getValue().waiting().isEmpty());
+                .filter(entry -> !entry.getValue().waiting().isEmpty())
+                .map(Map.Entry::getKey)
+                .anyMatch(check -> check.table() == table.oid()
+                        || (check.kind() != Kind.HAS_NO_CHILD
+                                && table.constraints().stream().anyMatch(own -> own.oid() == check.constraint())));
     }
 
     /** Runs the checks of the constraints that are due, by their OIDs, beginning with the one that has waited longest. */

@@ -37,6 +37,12 @@ public final class SessionSequences implements SequenceState {
     /** By sequence, because RESTART leaves currval as it is. */
     private final Map<UUID, Long> current = new HashMap<>();
 
+    /** By sequence: how many values the running statement has drawn since it last read the current one. */
+    private final Map<UUID, Integer> unread = new HashMap<>();
+
+    /** By sequence: the function that has read it after several draws. */
+    private final Map<UUID, String> overtaken = new HashMap<>();
+
     private @Nullable UUID lastUsed;
     private @Nullable DrawnValues attempts;
     private boolean changed;
@@ -49,6 +55,12 @@ public final class SessionSequences implements SequenceState {
     }
 
     @Override
+    public synchronized void startStatement() {
+        unread.clear();
+        overtaken.clear();
+    }
+
+    @Override
     public synchronized long next(Relation relation) {
         Sequence sequence = Sequences.definition(relation);
         long value = attempts == null
@@ -56,6 +68,8 @@ public final class SessionSequences implements SequenceState {
                 : attempts.next(sequence.series().id(), () -> draw(relation, sequence));
         current.put(sequence.id(), value);
         lastUsed = sequence.id();
+        unread.merge(sequence.id(), 1, Integer::sum);
+        overtaken.remove(sequence.id());
         changed = true;
         return value;
     }
@@ -81,7 +95,20 @@ public final class SessionSequences implements SequenceState {
 
     @Override
     public synchronized long current(Relation relation) {
-        return Optional.ofNullable(current.get(Sequences.definition(relation).id()))
+        return read(relation, "currval");
+    }
+
+    private long read(Relation relation, String function) {
+        UUID id = Sequences.definition(relation).id();
+        // DuckDB makes one call for many rows before it makes the next, so each row would get the last row's value.
+        if (function.equals(overtaken.get(id))) {
+            throw SqlException.unsupported(function + " beside nextval for several rows")
+                    .withHint("Call nextval in a subquery, and use its column twice.");
+        }
+        if (Objects.requireNonNullElse(unread.remove(id), 0) > 1) {
+            overtaken.put(id, function);
+        }
+        return Optional.ofNullable(current.get(id))
                 .orElseThrow(() -> undefined("currval of sequence \"%s\"".formatted(relation.name())));
     }
 
@@ -89,7 +116,7 @@ public final class SessionSequences implements SequenceState {
     public synchronized long last() {
         return Optional.ofNullable(lastUsed)
                 .flatMap(id -> Sequences.of(engine.catalog().last()).withId(id.toString()))
-                .map(this::current)
+                .map(relation -> read(relation, "lastval"))
                 .orElseThrow(() -> undefined("lastval"));
     }
 

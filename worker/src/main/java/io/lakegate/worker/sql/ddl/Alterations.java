@@ -73,6 +73,7 @@ final class Alterations {
         if (!(first instanceof Action.Rename
                 || first instanceof Action.RenameColumn
                 || first instanceof Action.SetSchema
+                || alter.actions().stream().allMatch(Action.ReserveDigits.class::isInstance)
                 || first instanceof Action.OfConstraint(ConstraintSyntax.Change.Rename _))) {
             ddl.requireNoDeferredChecks(relation, "ALTER TABLE");
         }

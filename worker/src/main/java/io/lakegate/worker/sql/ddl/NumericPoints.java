@@ -78,11 +78,7 @@ record NumericPoints(DdlContext ddl, Relation table) {
 
     /** What a value needs over all the table's rows, on its way into a column of this type. */
     NeededDigits digitsOf(Value value, SqlType column) {
-        Sql query = Sql.of("""
-                (SELECT concat(coalesce(max(length(ltrim(split_part(_text, '.', 1), '-0'))), 0), ' ',
-                    coalesce(max(length(rtrim(split_part(_text, '.', 2), '0'))), 0))
-                FROM (SELECT unnest([$1], recursive := true) AS _text FROM $2 AS $3))""", PlainNumerics.text(value, column), ddl.qualify(table), Sql.name(table.name()));
-        String[] counts = ddl.evaluator().apply(query).split(" ", -1);
-        return new NeededDigits(Integer.parseInt(counts[0]), Integer.parseInt(counts[1]));
+        Sql rows = Sql.of("$1 AS $2", ddl.qualify(table), Sql.name(table.name()));
+        return NeededDigits.parse(ddl.evaluator().apply(NeededDigits.query(PlainNumerics.text(value, column), rows)));
     }
 }

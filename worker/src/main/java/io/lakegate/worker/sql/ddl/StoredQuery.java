@@ -74,7 +74,7 @@ record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlCon
     }
 
     QueryText pinned() {
-        return reads.pinned(source, ddl.catalog());
+        return reads.pinned(source, ddl.context().typing(), ddl.catalog());
     }
 
     void requirePopulated() {

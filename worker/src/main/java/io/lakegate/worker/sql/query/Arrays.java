@@ -7,6 +7,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Scales;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -107,7 +108,8 @@ record Arrays(Context context, Typing typing, Expressions expressions) {
         return typing.call("jsonb_extract_path", List.of(document, step));
     }
 
-    private Value element(Value array, List<Expression> steps) {
+    private Value element(Value given, List<Expression> steps) {
+        Value array = Scales.forElements(given);
         SqlType type = array.type().element();
         if (steps.size() != array.type().dimensions()) {
             return Value.NULL.castTo(type);
@@ -120,7 +122,8 @@ record Arrays(Context context, Typing typing, Expressions expressions) {
         return Value.of(sql, type);
     }
 
-    private Value slice(Value array, List<Expression> steps) {
+    private Value slice(Value given, List<Expression> steps) {
+        Value array = Scales.forElements(given);
         if (steps.isEmpty()) {
             return array;
         }

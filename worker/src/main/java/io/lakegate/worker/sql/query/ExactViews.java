@@ -26,33 +26,42 @@ final class ExactViews {
 
     /** Empty if the view as DuckDB has it gives the same, or if its query might not mean here what it once did. */
     static Optional<Environment.Relation> of(Typing typing, Relation view, Environment.Relation stored) {
-        if (typing.mayBeStored() || !mayRound(typing.environment(), view, new HashSet<>())) {
+        boolean mayBeStale = view.origin() == Relation.Origin.TEMPORARY
+                && isOwnView(view)
+                && readsPlainNumeric(typing.environment(), view, new HashSet<>());
+        if (typing.mayBeStored() || !(mayBeStale || mayRound(typing.environment(), view, new HashSet<>()))) {
             return Optional.empty();
         }
         Source source = Lexer.statement(view.viewSql().orElseThrow());
         Context context = ViewDependencies.contextOf(view, source, typing);
-        int localTimes = typing.localTimes();
+        int localTimes = typing.localTimes().count();
         try {
             return Parsing.storedQuery(source)
                     .map(query -> Queries.translate(context, query, null).settled(typing))
                     .filter(rows -> !rows.isOpen()
                             && rows.outputs().size() == stored.columns().size()
-                            && typing.localTimes() == localTimes)
-                    .flatMap(rows -> inPlaceOf(stored, rows));
+                            && typing.localTimes().count() == localTimes)
+                    .flatMap(rows -> inPlaceOf(stored, rows, mayBeStale));
         } catch (SqlException e) {
             typing.environment().checkInterrupt();
             return Optional.empty();
         }
     }
 
-    private static Optional<Environment.Relation> inPlaceOf(Environment.Relation stored, QueryRows rows) {
+    /** @param mayBeStale whether another session may have moved a column's point without the view following */
+    private static Optional<Environment.Relation> inPlaceOf(
+            Environment.Relation stored, QueryRows rows, boolean mayBeStale) {
         List<SqlType.Field> fields = new ArrayList<>();
         List<Value> values = new ArrayList<>();
         for (SqlType.Field column : stored.columns()) {
             Value value = rows.values().get(fields.size());
-            boolean packed = value.type().isPacked();
-            values.add(packed ? value : column.type().isOpaque() ? value.unpacked() : value.castTo(column.type()));
-            fields.add(packed ? new SqlType.Field(column.name(), value.type(), column.origin()) : column);
+            if (value.type().isPacked() || (mayBeStale && value.type().isPlainNumeric())) {
+                values.add(value.type().isPacked() ? value : value.stored());
+                fields.add(new SqlType.Field(column.name(), value.type(), column.origin()));
+            } else {
+                values.add(column.type().isOpaque() ? value.unpacked() : value.castTo(column.type()));
+                fields.add(column);
+            }
         }
         // As plain text, since its positions are not in the client's statement.
         Sql sql = Sql.of(
@@ -60,18 +69,33 @@ final class ExactViews {
                         rows.sql(values),
                         RangeVariable.of("_view", fields).alias())
                 .detached();
-        return sql.text().contains(Sql.literal(Formula.FUNCTION).text())
+        return mayBeStale || sql.text().contains(Sql.literal(Formula.FUNCTION).text())
                 ? Optional.of(new Environment.Relation(sql, fields, stored.hidden(), stored.foreign()))
                 : Optional.empty();
     }
 
     /** Whether it is a view of Lakegate's that has a numeric of no fixed scale, or reads one. */
     private static boolean mayRound(Environment environment, Relation view, Set<Long> seen) {
-        return view.kind() == Relation.Kind.VIEW
-                && view.origin() != Relation.Origin.SYSTEM
-                && view.declared().query() != null
+        return isOwnView(view)
                 && seen.add(view.oid())
                 && (view.columns().stream().anyMatch(column -> column.type().scaleVaries())
                         || environment.dependencies(view).stream().anyMatch(read -> mayRound(environment, read, seen)));
+    }
+
+    private static boolean readsPlainNumeric(Environment environment, Relation view, Set<Long> seen) {
+        return seen.add(view.oid())
+                && environment.dependencies(view).stream()
+                        .anyMatch(read -> isOwnView(read)
+                                ? readsPlainNumeric(environment, read, seen)
+                                : read.origin() == Relation.Origin.LAKE
+                                        && read.columns().stream()
+                                                .anyMatch(
+                                                        column -> column.type().isPlainNumeric()));
+    }
+
+    private static boolean isOwnView(Relation view) {
+        return view.kind() == Relation.Kind.VIEW
+                && view.origin() != Relation.Origin.SYSTEM
+                && view.declared().query() != null;
     }
 }

@@ -295,7 +295,7 @@ public final class Expressions {
         String text = literal.value();
         return switch (literal.kind()) {
             case NULL -> Value.NULL;
-            case STRING -> Value.untyped(text);
+            case STRING -> context.reads().string(literal, Value.untyped(text));
             case BOOLEAN -> Constants.bool(text.equals("true"));
             case BITS -> typing.convert(Value.untyped(text), SqlType.of(BaseType.BIT), EXPLICIT);
             case NUMBER -> {

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.query;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -54,6 +55,16 @@ public final class QueryText {
         if (tokenAt.containsKey(name.at())) {
             Token last = after(name.at(), name.parts().size()).previous();
             edits.put(name.at(), new Edit(last.end(), text));
+        }
+    }
+
+    void replace(Expression.Literal string, String value) {
+        if (tokenAt.containsKey(string.at())) {
+            edits.put(
+                    string.at(),
+                    new Edit(
+                            after(string.at(), 1).previous().end(),
+                            Sql.literal(value).text()));
         }
     }
 

@@ -46,6 +46,7 @@ public final class ViewDependencies {
 
     private final SortedMap<Integer, List<String>> naturals = new TreeMap<>();
 
+    private final List<Map.Entry<Expression.Literal, Value>> strings = new ArrayList<>();
     private Consumer<Value> observer = _ -> {};
     private boolean shapedByData;
 
@@ -109,6 +110,13 @@ public final class ViewDependencies {
         if (traces && !shared.isEmpty()) {
             naturals.put(join.at(), shared);
         }
+    }
+
+    Value string(Expression.Literal literal, Value value) {
+        if (traces) {
+            strings.add(Map.entry(literal, value));
+        }
+        return value;
     }
 
     Value use(Value value) {
@@ -178,9 +186,11 @@ public final class ViewDependencies {
         return used;
     }
 
-    /** The query's text, so edited that later columns and another search path leave its meaning alone. */
-    public QueryText pinned(Source source, Catalog catalog) {
+    /** The query's text, so edited that later columns, other settings and another day leave its meaning alone. */
+    public QueryText pinned(Source source, Typing typing, Catalog catalog) {
         QueryText text = new QueryText(source);
+        strings.forEach(each ->
+                typing.localTimes().absolute(each.getValue()).ifPresent(time -> text.replace(each.getKey(), time)));
         stars.forEach(text::expand);
         naturals.forEach(text::joinUsing);
         qualified.forEach((name, replacement) -> {

@@ -56,7 +56,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         boolean byOffset = frame != null && frame.unit().equalsIgnoreCase("range") && hasOffset(frame);
         List<Aggregation.Key> order = byOffset
                 ? expressions.calls().valueKeys(window.order()).stream()
-                        .map(key -> new Aggregation.Key(key.value().unpacked(), key.direction()))
+                        .map(key -> new Aggregation.Key(key.value().asDecimal("a RANGE frame"), key.direction()))
                         .toList()
                 : expressions.calls().keys(window.order());
         return Sql.of(
@@ -65,7 +65,9 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 Sql.clause(
                         "ORDER BY",
                         order.stream()
-                                .map(key -> Sql.concat(asLength(key.value()), key.direction()))
+                                .map(key -> Sql.concat(
+                                        asLength(byOffset ? asMicroseconds(key.value()) : key.value()),
+                                        key.direction()))
                                 .toList()),
                 frame == null ? Sql.empty() : extent(frame, order));
     }
@@ -73,6 +75,15 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
     /** DuckDB does not carry between the parts of an interval that have unlike signs (duckdb/duckdb#24704). */
     private Value asLength(Value value) {
         return value.type().is(BaseType.INTERVAL) ? context.typing().sortKey(value) : value;
+    }
+
+    /** DuckDB would take a time round midnight. A timetz has its offset in the low 24 bits, and so has its distance. */
+    private Value asMicroseconds(Value key) {
+        if (key.type().is(BaseType.TIMETZ)) {
+            return Value.of(
+                    SqlType.OPAQUE, "CAST($1 AS HUGEINT)", context.typing().sortKey(key));
+        }
+        return key.type().is(BaseType.TIME) ? Value.of(SqlType.INT8, "epoch_us($1)", key) : key;
     }
 
     private static boolean hasOffset(Expression.Frame frame) {
@@ -129,7 +140,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         if (!frame.unit().equals("range") || order.isEmpty()) {
             return Sql.of("$1 $2", count(expressions.as(SqlType.INT8, offset, "ROWS"), side), Sql.word(bound.words()));
         }
-        Value distance = expressions.value(offset).unpacked();
+        Value distance = expressions.value(offset).asDecimal("a RANGE frame");
         if (distance.isNull()) {
             throw SqlState.NULL_VALUE_NOT_ALLOWED.error("frame %s offset must not be null", side);
         }
@@ -139,6 +150,15 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 ? context.typing()
                         .convert(distance, number ? key : SqlType.of(BaseType.INTERVAL), Conversions.Context.IMPLICIT)
                 : distance;
+        if (key.is(BaseType.TIME) || key.is(BaseType.TIMETZ)) {
+            // As in PostgreSQL, days and months do not count.
+            return Sql.of(
+                    "CAST(epoch_us($1 - date_trunc('day', $1)) AS $2) * $3 $4",
+                    typed,
+                    Sql.of(key.is(BaseType.TIME) ? "BIGINT" : "HUGEINT"),
+                    Sql.number(key.is(BaseType.TIME) ? 1 : 1 << 24),
+                    Sql.word(bound.words()));
+        }
         return Sql.of("$1 $2", key.is(BaseType.INTERVAL) ? asLength(typed) : typed, Sql.word(bound.words()));
     }
 

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.input.Datum;
@@ -12,14 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a value from one type to another: a literal by reading it, a parameter by inference, and the rest by rule. */
 record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
-
-    private static final Pattern ISO_DATE = Pattern.compile("\\d{4}-.*|-?infinity");
-    private static final Pattern WITH_OFFSET = Pattern.compile("\\d{4}-.*:[\\d.]+ ?(Z|UTC|[-+][\\d:]+)|-?infinity");
 
     Value parameter(int number) {
         Value value = Value.of(new Sql.Parameter(number), parameters.getOrDefault(number, SqlType.UNTYPED));
@@ -27,7 +25,10 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
             // It is bound as text, which may be a name, or may be no label.
             return change(value.as(SqlType.TEXT.withDimensions(value.type().dimensions())), value.type());
         }
-        // A numeric is bound as a decimal of its own scale.
+        // A numeric is bound as a decimal of its own scale, and an array with the largest of its elements' scales.
+        if (value.type().base() == BaseType.NUMERIC && value.type().isArray()) {
+            return value.scaledAs(value.packed().sql());
+        }
         return value.type().is(BaseType.NUMERIC)
                 ? new Value(value.sql(), value.type(), Formula.reading(value).as(Formula.Role.SCALED), null)
                 : value;
@@ -84,18 +85,14 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
         }
         return rules.find("cast(unknown," + target.name() + ")")
                 .map(rule -> apply(rule, plain, untyped))
-                .orElseGet(() -> read(untyped.constantText().orElseThrow(), plain));
+                .orElseGet(() -> {
+                    Value value = read(untyped.constantText().orElseThrow(), plain);
+                    typing.localTimes().note(untyped, plain, requireNonNull(value.constant()));
+                    return value;
+                });
     }
 
     private Value read(String text, SqlType type) {
-        Pattern absolute = switch (type.base()) {
-            case DATE, TIMESTAMP -> ISO_DATE;
-            case TIMESTAMPTZ, TIMETZ -> WITH_OFFSET;
-            default -> null;
-        };
-        if (absolute != null && !absolute.matcher(text).matches()) {
-            typing.noteLocalTime();
-        }
         Datum datum = Constants.read(type.onWire(), text, typing.environment().style());
         boolean empty = datum instanceof Datum.Array array && array.elements().isEmpty();
         return empty ? new Value(Sql.of("CAST([] AS $1)", type), type, null, datum) : Constants.of(datum, type);

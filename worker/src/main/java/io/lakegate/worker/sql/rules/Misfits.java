@@ -19,6 +19,24 @@ public final class Misfits {
     /** By the name of the table, and then of the column. Null while nobody watches. */
     private @Nullable Map<Declarations.Name, Map<String, NeededDigits>> noted;
 
+    /** For a watcher that writes again by itself. */
+    private Needs forgotten = new Needs();
+
+    /**
+     * What all the attempts of one write have needed. An attempt tells only of the values that did not fit, so room for
+     * those alone could push the others out, and the point would go back and forth for ever.
+     */
+    public static final class Needs {
+        private final Map<Declarations.Name, Map<String, NeededDigits>> tables = new HashMap<>();
+
+        /** Gives all that the table has needed so far. */
+        public Map<String, NeededDigits> adding(Declarations.Name table, Map<String, NeededDigits> columns) {
+            Map<String, NeededDigits> all = tables.computeIfAbsent(table, _ -> new HashMap<>());
+            columns.forEach((column, digits) -> all.merge(column, digits, NeededDigits::and));
+            return Map.copyOf(all);
+        }
+    }
+
     /** Ends watched work that has met values which do not fit. */
     public static final class Found extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -54,6 +72,7 @@ public final class Misfits {
             @Nullable Map<Declarations.Name, Map<String, NeededDigits>> next) {
         Map<Declarations.Name, Map<String, NeededDigits>> before = noted;
         noted = next;
+        forgotten = before == null ? new Needs() : forgotten;
         return before;
     }
 
@@ -75,8 +94,10 @@ public final class Misfits {
         }
     }
 
+    /** Empty if its values have fitted. Otherwise it includes what earlier attempts needed. */
     public synchronized Map<String, NeededDigits> of(Declarations.Name table) {
-        return noted == null ? Map.of() : Map.copyOf(noted.getOrDefault(table, Map.of()));
+        Map<String, NeededDigits> columns = noted == null ? null : noted.get(table);
+        return columns == null ? Map.of() : forgotten.adding(table, columns);
     }
 
     /** For a watcher that has made room, and will write the rows again. */

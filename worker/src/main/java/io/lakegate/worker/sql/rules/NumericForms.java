@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.input.Datum;
@@ -14,6 +15,9 @@ import java.util.function.UnaryOperator;
 
 /** Takes numerics between DuckDB's decimals, the packed form and text, also inside arrays and records. */
 final class NumericForms {
+    /** Room for a quotient of 0.00001 or more, and for 14 digits before the point. */
+    static final int QUOTIENT_SCALE = 24;
+
     private NumericForms() {}
 
     static Value packed(Value value) {
@@ -39,6 +43,25 @@ final class NumericForms {
         return value.type().isPacked()
                 ? cast(value, SqlType.NUMERIC.withDimensions(value.type().dimensions()))
                 : eachPart(value, NumericForms::unpacked);
+    }
+
+    static Value exactDecimal(Value value, String use) {
+        if (!value.type().isPacked() || value.type().isArray()) {
+            return unpacked(value);
+        }
+        SqlType type = SqlType.numeric(QUOTIENT_SCALE, true);
+        String problem = "a computed numeric in %s can have %d digits before the point and %d after: round it"
+                .formatted(use, SqlType.MAX_DIGITS - QUOTIENT_SCALE, QUOTIENT_SCALE);
+        Value exact =
+                Formula.of(value).then(Formula.Step.EXACTLY, QUOTIENT_SCALE).value(type);
+        return EvaluateOnce.of(
+                List.of(value),
+                Value.of(
+                        type,
+                        "coalesce($1, CASE WHEN $2 IS NOT NULL THEN $3 END)",
+                        exact,
+                        value,
+                        Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, problem)));
     }
 
     /** A cast from a type that has a packed numeric in it. */

@@ -14,6 +14,11 @@ public final class Scales {
     private static final Set<String> COMPARING =
             Set.of("=", "<>", "<", "<=", ">", ">=", "@>", "<@", "&&", "array_position", "array_positions");
 
+    private static final Set<String> SUMMING =
+            Set.of("sum", "avg", "stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop");
+
+    private static final Set<String> SHIFTING = Set.of("lag", "lead");
+
     private Scales() {}
 
     /** The numerics and arrays of numerics among them, all with the widest of their scales. */
@@ -48,13 +53,34 @@ public final class Scales {
     }
 
     static List<Value> ofArguments(Signature function, List<Value> arguments) {
+        // A column whose point has moved this far would leave its sum too few digits before the point.
+        if (SUMMING.contains(function.name()) && arguments.getFirst().type().scale() > NumericForms.QUOTIENT_SCALE) {
+            return List.of(arguments.getFirst().packed());
+        }
+        if (SHIFTING.contains(function.name()) && arguments.size() == 3) {
+            List<Value> alike = packedAlike(List.of(arguments.getFirst(), arguments.getLast()));
+            return List.of(alike.getFirst(), arguments.get(1), alike.getLast());
+        }
         if (Value.types(arguments).stream().noneMatch(SqlType::isArray)) {
             return arguments;
         }
         if (COMPARING.contains(function.name())) {
             return widest(arguments);
         }
-        return function.parameters().contains("anycompatiblearray") ? packedAlike(arguments) : arguments;
+        return function.name().equals("unnest") || function.parameters().contains("anycompatiblearray")
+                ? packedAlike(arguments.stream().map(Scales::forElements).toList())
+                : arguments;
+    }
+
+    /** An array whose elements are to be taken out. A parameter's have a scale that its type does not tell. */
+    public static Value forElements(Value array) {
+        if (array.type().base() != BaseType.NUMERIC
+                || !array.type().isArray()
+                || array.parameter().isEmpty()) {
+            return array;
+        }
+        Value packed = array.packed();
+        return Value.of(packed.type(), "CAST($1 AS $2)", packed, packed.type());
     }
 
     /**

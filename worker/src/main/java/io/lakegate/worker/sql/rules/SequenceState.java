@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How far sequences have counted, and what they have given this session. No transaction undoes any of it. */
 public interface SequenceState {
+    void startStatement();
+
     long next(Relation sequence);
 
     /** Has {@link #next} go through these from now on, and gives those that it went through before. */

@@ -11,10 +11,10 @@ import java.util.Optional;
 
 /** What DuckDB must sort and compare in the place of a value whose own order there is not PostgreSQL's. */
 record SortKeys(Typing typing, RuleBook rules) {
-    /** Whether values of this type need a key. For equality, labels and collations do not count. */
+    /** Whether values of this type need a key. For equality, labels, collations and offsets do not count. */
     boolean needed(SqlType type, boolean forOrder) {
         SqlType element = type.element();
-        if (element.hasLabels() || element.detail() instanceof SqlType.Detail.Collated) {
+        if (element.hasLabels() || element.is(BaseType.TIMETZ) || element.detail() instanceof SqlType.Detail.Collated) {
             return forOrder;
         }
         if (element.is(BaseType.NUMERIC)) {

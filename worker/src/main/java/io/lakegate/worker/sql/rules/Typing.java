@@ -41,7 +41,7 @@ public final class Typing {
     private final Map<String, SqlType> probed = new HashMap<>();
     private final NumericChoices numerics = new NumericChoices();
 
-    private int localTimes;
+    private final LocalTimes localTimes = new LocalTimes();
 
     /** The map has the declared types of parameters, by number, and gains the inferred ones. */
     public Typing(RuleBook rules, Environment environment, Map<Integer, SqlType> parameters) {
@@ -50,13 +50,8 @@ public final class Typing {
         casts = new Casts(this, rules, parameters);
     }
 
-    /** How many literals have been read that other settings, or another day, would give another value. */
-    public int localTimes() {
+    public LocalTimes localTimes() {
         return localTimes;
-    }
-
-    void noteLocalTime() {
-        localTimes++;
     }
 
     public NumericChoices numerics() {

@@ -122,6 +122,11 @@ public record Value(
         return NumericForms.unpacked(this);
     }
 
+    /** The same with no rounding: it is an error if a quotient has too many digits for this use. */
+    public Value asDecimal(String use) {
+        return NumericForms.exactDecimal(this, use);
+    }
+
     public Value castTo(SqlType other) {
         if (type.hasPacked()) {
             return NumericForms.cast(this, other);

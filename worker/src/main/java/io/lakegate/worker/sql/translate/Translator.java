@@ -52,7 +52,9 @@ public final class Translator {
     public enum Destination {
         /** A numeric is sent as PostgreSQL's exact text. */
         CLIENT,
-        /** A table, view or file, which needs DuckDB's own types. */
+        /** A file that DuckDB writes. A packed numeric is given as its text, for which the writer must choose a decimal. */
+        FILE,
+        /** A table or view, which needs DuckDB's own types. */
         STORAGE
     }
 
@@ -203,7 +205,11 @@ public final class Translator {
             throw SqlException.unsupported("a result with no columns");
         }
         List<Value> values = rows.values().stream()
-                .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value.unpacked())
+                .map(value -> destination == Destination.CLIENT
+                                || (destination == Destination.FILE
+                                        && value.type().isPacked())
+                        ? typing.shown(value)
+                        : value.unpacked())
                 .toList();
         return translation(rows.sql(values), Optional.of(rows.fields()), kindOf(statement));
     }

@@ -1,6 +1,8 @@
 package io.lakegate.worker.sql.types;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Fragment;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.math.BigDecimal;
 
 /** How many digits some numbers need before the point, and how many after it. Zeros at either end do not count. */
@@ -13,6 +15,19 @@ public record NeededDigits(int whole, int fraction) {
         BigDecimal bare = number.stripTrailingZeros();
         return new NeededDigits(
                 bare.signum() == 0 ? 0 : Math.max(0, bare.precision() - bare.scale()), Math.max(0, bare.scale()));
+    }
+
+    /** A subquery that measures a number's text, or a list of them, over these rows. {@link #parse} reads its result. */
+    public static Sql query(Fragment text, Sql rows) {
+        return Sql.of("""
+                (SELECT concat(coalesce(max(length(ltrim(split_part(_text, '.', 1), '-0'))), 0), ' ',
+                    coalesce(max(length(rtrim(split_part(_text, '.', 2), '0'))), 0))
+                FROM (SELECT unnest([$1], recursive := true) AS _text FROM $2))""", text, rows);
+    }
+
+    public static NeededDigits parse(String measured) {
+        String[] counts = measured.split(" ", -1);
+        return new NeededDigits(Integer.parseInt(counts[0]), Integer.parseInt(counts[1]));
     }
 
     public NeededDigits and(NeededDigits other) {

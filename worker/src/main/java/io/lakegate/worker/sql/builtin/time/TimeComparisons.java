@@ -28,6 +28,8 @@ final class TimeComparisons {
             }
         }
         rules.add("order(interval)", call -> Value.of(SqlType.INT8, "epoch_us($1)", call.argument(0)));
+        // DuckDB goes by the local time in min, max, greatest, lists and the order of an aggregate.
+        rules.add("order(timetz)", call -> Value.of(SqlType.OPAQUE, "timetz_byte_comparable($1)", call.argument(0)));
         rules.add("overlaps(*)", TimeComparisons::overlaps);
         rules.sql("isfinite(date) isfinite(timestamp) isfinite(timestamptz)", "isfinite($1)");
         rules.sql("isfinite(interval)", "CASE WHEN $1 IS NOT NULL THEN true END");
