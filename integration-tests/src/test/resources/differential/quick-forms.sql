@@ -137,3 +137,4 @@ SELECT j::json -> 'a', j::json -> ',', j::json -> ':', j::jsonb ? 'a', j::jsonb 
 SELECT s::int2, s::int4, s::int8, (s || '0000')::int8 FROM (VALUES ('7'), ('-32768'), (' +12'), ('-0'), ('0032767'), (NULL)) v (s)
 SELECT s::int4 FROM (VALUES ('1'), ('2147483648')) v (s) -- fails: 22003
 SELECT s::int2 FROM (VALUES ('1'), ('-')) v (s) -- fails: 22P02
+SELECT width_bucket(x, NULL, 1, 2), width_bucket(x, 3, 0, k), power(x, NULL), exp(NULL::float8) FROM step WHERE g = 3 AND k > 0 OR g < 3 AND x < 3 ORDER BY x

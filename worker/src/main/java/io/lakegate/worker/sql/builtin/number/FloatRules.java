@@ -5,7 +5,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.JavaCall;
-import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Vectors;
@@ -43,8 +42,8 @@ final class FloatRules {
         guarded(rules, "acosh(float8)", "acosh", "$1 < 1", outOfRange());
         onVectors(rules, "exp(float8)", (value, _) -> finite(Math.exp(value), value, value));
         onVectors(rules, "power(float8,float8) pow(float8,float8) ^(float8,float8)", FloatRules::power);
-        JavaFunction bucket = a -> bucket(a.real(0), a.real(1), a.real(2), a.int4(3));
-        rules.java("width_bucket(float8,float8,float8,int4)", bucket);
+        final String bucket = "width_bucket(float8,float8,float8,int4)";
+        rules.add(bucket, rules.defineVector(bucket, FloatRules::buckets)::apply);
         // These are exact at the angles whose answers are round numbers.
         rules.java("sind(float8)", a -> sine(a.real(0)));
         rules.java("cosd(float8)", a -> sine(a.real(0) + 90));
@@ -133,6 +132,34 @@ final class FloatRules {
             throw result == 0 ? FloatArithmetic.underflow() : FloatArithmetic.overflow();
         }
         return result;
+    }
+
+    private static void buckets(Vectors vectors) {
+        long[][] words = new long[4][vectors.size()];
+        boolean[] nulls = new boolean[vectors.size()];
+        for (int i = 0; i < words.length; i++) {
+            Vectors.Input argument = vectors.argument(i);
+            // An argument that is always NULL may have no type.
+            if (argument.kind() != Vectors.Kind.OTHER) {
+                argument.readLongs(words[i]);
+            }
+            boolean hasNulls = argument.mayHaveNulls();
+            for (int row = 0; hasNulls && row < nulls.length; row++) {
+                nulls[row] |= argument.isNull(row);
+            }
+        }
+        for (int row = 0; row < nulls.length; row++) {
+            if (nulls[row]) {
+                vectors.result().setNull(row);
+            } else {
+                words[0][row] = bucket(
+                        Double.longBitsToDouble(words[0][row]),
+                        Double.longBitsToDouble(words[1][row]),
+                        Double.longBitsToDouble(words[2][row]),
+                        (int) words[3][row]);
+            }
+        }
+        vectors.result().writeLongs(words[0]);
     }
 
     /** In floats, and with PostgreSQL's order of operations, which decides a value on the edge of a bucket. */
