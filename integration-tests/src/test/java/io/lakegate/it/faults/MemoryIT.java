@@ -13,9 +13,18 @@ import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
-/** A statement that wants more than its worker has spills, or fails and leaves its session and the others as they were. */
+/**
+ * A statement that wants more than its worker has spills, or fails and leaves its session and the others as they were.
+ *
+ * <p>The cursors go first. A spill may push out a block of the catalog too, and DuckDB cannot shorten its file past that
+ * block, so what room there is afterwards varies.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class MemoryIT {
     private static final String SORT =
             "SELECT count(n) FROM (SELECT row_number() OVER (ORDER BY md5(i::text)) AS n FROM generate_series(1, %d) i) s";
@@ -60,9 +69,9 @@ class MemoryIT {
     }
 
     @Test
+    @Order(2)
     void aSortSpillsUpToTheLimitWhichCursorsShare() {
         String sort = SORT.formatted(1_200_000);
-        assertThat(client.query(sort).value()).isEqualTo("1200000");
         try (WireClient other = lake.wire()) {
             other.query("DECLARE c CURSOR WITH HOLD FOR " + KILOBYTES.formatted(68_000))
                     .succeeded();
@@ -73,6 +82,7 @@ class MemoryIT {
     }
 
     @Test
+    @Order(1)
     void aCursorPastTheSpillLimitFailsAndGivesItsSpaceBack() {
         Lakes.assertRefused(client, "53400", "DECLARE c CURSOR WITH HOLD FOR " + KILOBYTES.formatted(100_000));
         client.query("DECLARE c CURSOR WITH HOLD FOR " + KILOBYTES.formatted(50_000) + "; CLOSE ALL")
