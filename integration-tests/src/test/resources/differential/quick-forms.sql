@@ -138,3 +138,40 @@ SELECT s::int2, s::int4, s::int8, (s || '0000')::int8 FROM (VALUES ('7'), ('-327
 SELECT s::int4 FROM (VALUES ('1'), ('2147483648')) v (s) -- fails: 22003
 SELECT s::int2 FROM (VALUES ('1'), ('-')) v (s) -- fails: 22P02
 SELECT width_bucket(x, NULL, 1, 2), width_bucket(x, 3, 0, k), power(x, NULL), exp(NULL::float8) FROM step WHERE g = 3 AND k > 0 OR g < 3 AND x < 3 ORDER BY x
+
+-- jsonb that is compared, searched and changed in its text.
+CREATE TABLE spelt (id serial, j jsonb)
+INSERT INTO spelt (j) SELECT unnest(ARRAY['{}', '[]', '[[]]', '{"a": null}', '{"a": 1, "c": {"x": null, "y": [null, {"z": null}]}, "bb": ": null"}', '{"b": [1, 2, 3]}', '{"é": 1, "q\"": 2, "zz": {}}', '{"a": "x"}', '{"a": "x", "b": {"c": 1.0}}', '["a", "b", 1, "a"]', '[1]', '[[1, 2], {"a": []}]', '["a\nb"]', '["a b"]', '["a\u0001"]', '[true]', '[false]', '[null]', '[0.05]', '[0.5]', '[0.50]', '[-0.5]', '[-0.55]', '[0.0]', '[10]', '[9.99]', '[100.001]', '[-100]', '[-99]'])::jsonb
+SELECT id, rank() OVER (ORDER BY j), j = '{"a": "x"}', j <> '{"a": "x"}', j = '[5e-1]', j < '[1]', jsonb_strip_nulls(j), json_strip_nulls(j::json)::text FROM spelt ORDER BY id
+SELECT a.id, b.id, a.j || b.j FROM spelt a, spelt b WHERE a.id < 13 AND b.id < 13 ORDER BY 1, 2
+SELECT j || '1', '"s"' || j, j - 'a', j - 'q"', j - '{a,bb,NULL}'::text[], j - '{a,b,c,d,zz}'::text[], j ?| '{NULL,b}', j ?& '{NULL,a}' FROM spelt ORDER BY id
+SELECT j - 0, j - -1, j - 1, j - 9 FROM spelt WHERE jsonb_typeof(j) = 'array' ORDER BY id
+SELECT p, j #- p::text[], jsonb_set(j, p::text[], '[7]'), jsonb_set(j, p::text[], '7', false) FROM spelt, unnest(ARRAY['{}', '{a}', '{bb}', '{é}', '{"q\""}', '{c,x}', '{c,y,1,z}', '{zz,k}', '{b,0}', '{b,-1}', '{b,7}', '{b,-7}', '{a,b,c}']) p WHERE jsonb_typeof(j) = 'object' ORDER BY id, p COLLATE "C"
+SELECT p, j #- p::text[], jsonb_insert(j, p::text[], '7'), jsonb_insert(j, p::text[], '{"k": 7}', true) FROM spelt, unnest(ARRAY['{0}', '{-1}', '{1}', '{5}', '{-5}', '{0,0}', '{0,-3}']) p WHERE id IN (2, 3, 10, 11, 12) ORDER BY id, p COLLATE "C"
+SELECT jsonb_insert(j, '{a}', '1') FROM spelt WHERE id = 4 -- fails: 22023
+SELECT j @@ '$.a == "x"', j @@ '$[*] > 0.5', j @@ '$[*] < true', j @? '$.c.y[*].z', j @? '$ ? (@.p == 1 || @.q == 1 || @.r == 1 || @.s == 1 || @.t == 1 || @.a == 1)', jsonb_path_query_array(j, '$.*'), jsonb_path_query_first(j, '$ ? (exists(@.c))') FROM spelt ORDER BY id
+
+-- to_char with one template for a whole vector.
+CREATE TABLE figure (id serial, n numeric(14,4), wide numeric(30,4), f float8)
+INSERT INTO figure (n) SELECT s * v FROM unnest(ARRAY[0, 0.004, 0.005, 0.05, 0.125, 0.5, 0.995, 1, 1.1, 7.07, 10, 99.995, 100.5, 1203.04, 99999.999, 999999.995, 1234567890.1234, NULL]) v, unnest(ARRAY[1, -1]) s ORDER BY v, s
+UPDATE figure SET wide = CASE WHEN n > 1000 THEN n * 100000000000000 ELSE n END, f = n
+SELECT to_char(n, 'FM999,990.00'), to_char(n, '999,999.99'), to_char(n, 'FM999.999'), to_char(n, 'S0000.0'), to_char(n, '9999PR'), to_char(n, 'FM90.909MI'), to_char(n, '"é1"FM.99'), to_char(n, 'FM9999.'), to_char(n, '99V9'), to_char(n, ''), to_char(n, NULL) FROM figure ORDER BY n
+SELECT to_char(wide, 'FM999,999,999,999,999,999,999,990.09'), to_char(n, '9999999999.9999999999999'), to_char(n::int, 'FM0,000.90'), to_char(n::int8, 'SG9999'), to_char(n / 7, '990.99') FROM figure ORDER BY n
+SELECT to_char(f, 'FM999,990.00'), to_char(f, '999.99'), to_char(f, '9999S'), to_char(f, 'FM9999999999.9999999'), to_char(f::float4, '999990.99') FROM figure ORDER BY n
+SELECT to_number(t, '999G999D99S'), to_number('1234567890123456789' || t, '9999999999999999999999999') FROM unnest(ARRAY['1,234.50-', '😀12', '-0']) t ORDER BY t COLLATE "C"
+SELECT to_char(d::date, 'Dy DD Mon YYYY'), to_char(d::timestamp, 'FMMonth DDth, "Q"Q IYYY-IW-ID J'), to_char(d::timestamptz, 'YYYY-MM'), to_char(d::timestamp, 'DD HH24') FROM unnest(ARRAY['2021-01-03 01:00', '2021-01-03 23:00', '2110-09-22', '1969-12-31 23:59', '0044-03-15 BC', '12000-01-01', 'infinity', '-infinity', NULL]) WITH ORDINALITY u (d, i) ORDER BY i
+
+-- Percentiles of short lists, and of those that are narrowed down in passes.
+CREATE TABLE spread AS SELECT i, CASE WHEN i % 9 > 0 THEN i * 7919 % 5003 - 2000 END AS v FROM generate_series(1, 5000) i
+SELECT percentile_disc(ARRAY[0, 0.07, 0.5, NULL, 1]) WITHIN GROUP (ORDER BY v), percentile_disc(0.9) WITHIN GROUP (ORDER BY v * 0.01 DESC), percentile_disc(0.3) WITHIN GROUP (ORDER BY date '2020-01-01' + v), percentile_disc(0.5) WITHIN GROUP (ORDER BY (v % 2)::int2), percentile_disc(ARRAY[0, 0.4, 1]) WITHIN GROUP (ORDER BY CASE i WHEN 1 THEN 9223372036854775807 WHEN 2 THEN -9223372036854775807 ELSE v END) FROM spread
+SELECT percentile_cont(ARRAY[0, 0.123, 0.5, 0.999, 1]) WITHIN GROUP (ORDER BY v / 7::float8), percentile_cont(0.37) WITHIN GROUP (ORDER BY v DESC), percentile_cont(0.5) WITHIN GROUP (ORDER BY i % 2), percentile_cont(NULL::float8) WITHIN GROUP (ORDER BY v) FROM spread
+SELECT i % 9, percentile_cont(0.25) WITHIN GROUP (ORDER BY v), percentile_disc(ARRAY[0.07]) WITHIN GROUP (ORDER BY v) FILTER (WHERE i <= 900), percentile_disc(i % 9 / 8.0) WITHIN GROUP (ORDER BY v) FROM spread GROUP BY i % 9 ORDER BY 1
+SELECT percentile_cont(ARRAY[0, 0.25, 0.6, 0.75, 1]) WITHIN GROUP (ORDER BY f), percentile_disc(0) WITHIN GROUP (ORDER BY f DESC) FROM unnest('{NaN,1,-Infinity,Infinity,-2}'::float8[]) f
+SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY v), percentile_disc(ARRAY[0.5]) WITHIN GROUP (ORDER BY v) FROM spread WHERE i < 0
+SELECT mode() WITHIN GROUP (ORDER BY v % 50), mode() WITHIN GROUP (ORDER BY i % 4 DESC), mode() WITHIN GROUP (ORDER BY v / 2), mode() WITHIN GROUP (ORDER BY v * 0.5 DESC), mode() WITHIN GROUP (ORDER BY date '2020-01-01' + i % 7) FILTER (WHERE i > 2) FROM spread
+SELECT i % 9, mode() WITHIN GROUP (ORDER BY v / 100), mode() WITHIN GROUP (ORDER BY v / 3 DESC), mode() WITHIN GROUP (ORDER BY i % 9) FROM spread GROUP BY 1 ORDER BY 1
+SELECT v, (SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY s.v) + mode() WITHIN GROUP (ORDER BY s.v) FROM spread s WHERE s.i < o.i) FROM spread o WHERE i < 5 ORDER BY i
+
+-- Integers as bits, and the clock of a timetz.
+SELECT v::bit(8), v::bit(16), v::bit(32), v::bit(64), v::bit(9), (v * 3000000000)::bit(32), (v * 3000000000)::bit(64) FROM spread WHERE i < 10 ORDER BY i
+SELECT extract(hour FROM t), extract(minute FROM t), extract(second FROM t), date_part('milliseconds', t), extract(epoch FROM t), extract(timezone FROM t) FROM unnest('{01:02:03.5+05:30,24:00:00-08,NULL}'::timetz[]) WITH ORDINALITY u (t, i) ORDER BY i

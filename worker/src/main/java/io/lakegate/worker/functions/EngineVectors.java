@@ -112,6 +112,46 @@ final class EngineVectors {
         public Datum get(int row) {
             return VectorValues.read(type, vector, Objects.checkIndex(row, size));
         }
+
+        @Override
+        public Vectors.Elements elements(int row) {
+            if (!(type instanceof DuckType.ListOf(DuckType element))) {
+                throw Vectors.mismatch();
+            }
+            Vectors.Kind held = kindOf(element);
+            require(held == Vectors.Kind.LONG || held == Vectors.Kind.DOUBLE);
+            int width = switch (storage(element)) {
+                case BOOLEAN, TINYINT -> Byte.BYTES;
+                case SMALLINT -> Short.BYTES;
+                case INTEGER, DATE -> Integer.BYTES;
+                default -> Long.BYTES;
+            };
+            boolean none = isNull(row);
+            return new Elements(
+                    held,
+                    width,
+                    vector.listElements(),
+                    none ? 0 : vector.listOffset(row),
+                    none ? 0 : vector.listLength(row));
+        }
+    }
+
+    private record Elements(Vectors.Kind kind, int width, Vector vector, int first, int size)
+            implements Vectors.Elements {
+        @Override
+        public boolean isNull(int index) {
+            return vector.isNull(first + Objects.checkIndex(index, size));
+        }
+
+        @Override
+        public long get(int index) {
+            int at = first + Objects.checkIndex(index, size);
+            return width == Long.BYTES
+                    ? vector.getLong(at)
+                    : width == Integer.BYTES
+                            ? vector.getInt(at)
+                            : width == Short.BYTES ? vector.getShort(at) : vector.getByte(at);
+        }
     }
 
     private record Result(DuckType type, Vectors.Kind kind, WritableVector vector, int size) implements Vectors.Output {

@@ -116,7 +116,8 @@ public final class JsonInput {
         return text;
     }
 
-    static void checkLength(int length) {
+    /** Refuses the text of a jsonb value that is too long. */
+    public static void checkLength(int length) {
         if (length > MAX_JSONB_LENGTH) {
             throw new SqlException(
                     SqlState.PROGRAM_LIMIT_EXCEEDED,

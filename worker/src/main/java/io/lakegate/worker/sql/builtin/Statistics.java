@@ -12,6 +12,7 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Formula;
 import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.Rule;
 import io.lakegate.worker.sql.rules.RuleBook;
@@ -46,6 +47,9 @@ final class Statistics {
                 return EvaluateOnce.of(List.of(value), call.returning("nullif($1, CAST('nan' AS DOUBLE))", value));
             });
         }
+        rules.define(Selection.PLACE);
+        rules.define(Selection.MODE);
+        rules.define(Selection.INTERPOLATED);
         rules.add("percentile_cont(*)", call -> percentile(call, true));
         rules.add("percentile_disc(*)", call -> percentile(call, false));
         rules.add("mode(*)", Statistics::mode);
@@ -59,6 +63,19 @@ final class Statistics {
     private static Value mode(Invocation call) {
         Value value = call.argument(0);
         // Of values that are equally frequent, the first in the order wins.
+        if (isSelectable(call, value)
+                && !value.type().is(BaseType.FLOAT8)
+                && call.aggregation().order().size() == 1) {
+            boolean descending =
+                    call.aggregation().order().getFirst().direction().descending();
+            return Value.of(
+                    Aggregates.sameAsArgument(call),
+                    "list_transform([$1], lambda _l: coalesce(_l[$2], list_aggregate(list_sort(_l, $3), 'mode')))[1]",
+                    call.aggregation().orderedBy(List.of()).call("list", List.of(inWord(value))),
+                    Selection.MODE.of(
+                            SqlType.INT8, Value.of(SqlType.OPAQUE, "_l"), Value.test(descending ? "true" : "false")),
+                    Sql.literal(descending ? "DESC" : "ASC"));
+        }
         List<Aggregation.Key> order = call.aggregation().order().stream()
                 .map(key -> new Aggregation.Key(call.typing().sortKey(key.value()), key.direction()))
                 .toList();
@@ -123,18 +140,64 @@ final class Statistics {
         }
         Value value = call.argument(1);
         boolean keyed = call.typing().needsSortKey(value);
-        Sql all = new Aggregation(false, List.of(), Sql.empty(), clauses.filter(), clauses.over())
-                .call("list", List.of(keyed ? call.typing().keyed(value) : value));
-        Sql direction = Sql.literal(clauses.order().getFirst().direction().descending() ? "DESC" : "ASC");
-        Sql sorted = Sql.of("list_sort(list_filter($1, lambda _v: _v IS NOT NULL), $2)", all, direction);
+        boolean selected = isSelectable(call, value);
+        Value listed = keyed ? Value.of(call.typing().keyed(value), SqlType.OPAQUE) : selected ? inWord(value) : value;
+        Sql values = new Aggregation(false, List.of(), Sql.empty(), clauses.filter(), clauses.over())
+                .call("list", List.of(listed));
+        boolean descending = clauses.order().getFirst().direction().descending();
+        if (!selected) {
+            Sql sorted = Sql.of(
+                    "list_sort(list_filter($1, lambda _v: _v IS NOT NULL), $2)",
+                    values,
+                    Sql.literal(descending ? "DESC" : "ASC"));
+            values = keyed ? Sql.of("list_transform($1, lambda _p: _p[2])", sorted) : sorted;
+        }
         SqlType type = interpolated ? call.result().element() : value.type().withoutModifier();
         boolean several = call.type(0).isArray();
-        Sql one = at(call, several ? Sql.of("_f") : call.argument(0).sql(), type, interpolated);
-        // The list is named by a lambda, so that it is sorted once.
-        Sql values = keyed ? Sql.of("list_transform($1, lambda _p: _p[2])", sorted) : sorted;
+        Sql fraction = several ? Sql.of("_f") : call.argument(0).sql();
+        Sql one = selected ? selectedAt(fraction, descending, interpolated) : at(call, fraction, type, interpolated);
         Sql answer = several ? Sql.of("list_transform($1, lambda _f: $2)", call.argument(0), one) : one;
-        final String ofList = "list_transform([$1], lambda _l: CASE WHEN len(_l) > 0 THEN $2 END)[1]";
-        return Value.of(several ? type.array() : type, ofList, values, answer);
+        // The list is named by a lambda, so that it is made once.
+        final String ofList = "list_transform([$1], lambda _l: CASE WHEN $3 THEN $2 END)[1]";
+        Sql any = Sql.of(selected && several ? "list_count(_l) > 0" : "len(_l) > 0");
+        return Value.of(several ? type.array() : type, ofList, values, answer, any);
+    }
+
+    /** Whether {@link Selection} can take a list of such values. A stored view keeps to what a plain DuckDB can run. */
+    private static boolean isSelectable(Invocation call, Value value) {
+        SqlType type = value.type();
+        return !type.isArray()
+                && !call.typing().mayBeStored()
+                && !call.typing().needsSortKey(value)
+                && switch (type.base()) {
+                    case INT2, INT4, INT8, FLOAT8, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> true;
+                    case NUMERIC -> type.digits() <= JavaCall.NARROW_DIGITS;
+                    default -> false;
+                };
+    }
+
+    /** DuckDB may hold a value in a wider type than it needs. */
+    private static Value inWord(Value value) {
+        SqlType type = value.type();
+        return type.is(BaseType.NUMERIC)
+                ? Value.of(
+                        type,
+                        "CAST($1 AS DECIMAL($2,$3))",
+                        value,
+                        Sql.number(JavaCall.NARROW_DIGITS),
+                        Sql.number(type.scale()))
+                : value.stored();
+    }
+
+    /** The value at a fraction of the list _l, which is in any order and may have NULLs. */
+    private static Sql selectedAt(Sql fraction, boolean descending, boolean interpolated) {
+        List<Value> arguments = List.of(
+                Value.of(SqlType.OPAQUE, "_l"),
+                Value.of(fraction, FLOAT8).castTo(FLOAT8),
+                Value.test(descending ? "true" : "false"));
+        return interpolated
+                ? Selection.INTERPOLATED.of(FLOAT8, arguments).sql()
+                : Sql.of("_l[$1]", Selection.PLACE.of(SqlType.INT8, arguments));
     }
 
     /** The value at a fraction of the sorted list _l. */
@@ -146,7 +209,7 @@ final class Statistics {
         Fragment value = interpolated
                 ? call.call("+", below, call.call("*", call.call("-", above, below), share))
                 : Sql.of("_l[greatest(CAST(ceil($1 * len(_l)) AS BIGINT), 1)]", fraction);
-        Sql error = Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "percentile value is not between 0 and 1");
+        Sql error = Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, Selection.OUT_OF_RANGE);
         return Sql.of(
                 "CASE WHEN $1 NOT BETWEEN 0 AND 1 THEN $2 WHEN $1 IS NOT NULL THEN $3 END", fraction, error, value);
     }

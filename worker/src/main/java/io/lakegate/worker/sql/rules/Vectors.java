@@ -54,6 +54,21 @@ public record Vectors(int size, List<Input> arguments, Output result, Environmen
 
         /** One value of any kind, as a {@link JavaFunction} gets it. */
         Datum get(int row);
+
+        /** Of a list of LONGs or DOUBLEs. A NULL has none. */
+        Elements elements(int row);
+    }
+
+    /** One list, read in place. */
+    public interface Elements {
+        Kind kind();
+
+        int size();
+
+        boolean isNull(int index);
+
+        /** A LONG, or the bits of a DOUBLE. */
+        long get(int index);
     }
 
     public interface Output {

@@ -259,9 +259,7 @@ final class Builders {
     private static String distinctDocuments(Arguments arguments) {
         Map<byte[], String> sorted = new TreeMap<>(Arrays::compareUnsigned);
         for (Datum row : arguments.array(1)) {
-            byte[] key = row instanceof Datum.Text text
-                    ? JsonbOrder.key(JsonInput.parse(text.value()))
-                    : new byte[] {Byte.MAX_VALUE};
+            byte[] key = row instanceof Datum.Text text ? JsonbOrder.key(text.value()) : new byte[] {Byte.MAX_VALUE};
             sorted.putIfAbsent(key, Shape.Scalar.JSONB.json(row, arguments.style()));
         }
         return "[" + String.join(", ", sorted.values()) + "]";

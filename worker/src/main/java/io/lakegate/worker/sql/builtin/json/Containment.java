@@ -7,7 +7,6 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Cancellation;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Invocation;
-import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import java.math.BigDecimal;
@@ -23,12 +22,15 @@ import org.jspecify.annotations.Nullable;
 /** Whether a jsonb value has another, or has a key. */
 final class Containment {
     /** For more, it is quicker to index the object than to search it for each. */
-    private static final int FEW_KEYS = 4;
+    static final int FEW_KEYS = 4;
 
     private Containment() {}
 
     static void addTo(RuleBook rules) {
-        rules.java("jsonb_contains(jsonb,jsonb) @>(jsonb,jsonb)", a -> contains(a, 0, 1), Containment::sifted);
+        rules.java(
+                "jsonb_contains(jsonb,jsonb) @>(jsonb,jsonb)",
+                a -> contains(a, 0, 1),
+                (call, java) -> sifted(call, java.apply(call), false));
         rules.java("jsonb_contained(jsonb,jsonb) <@(jsonb,jsonb)", a -> contains(a, 1, 0));
         rules.java(
                 "jsonb_exists(jsonb,text) ?(jsonb,text)",
@@ -36,16 +38,12 @@ final class Containment {
                 (call, java) -> call.constantText(1).isPresent()
                         ? MemberScan.of(call, Flavour.JSONB, MemberScan.Answer.HAS_KEY, List.of(call.argument(1)))
                         : java.apply(call));
-        rules.java(
-                "jsonb_exists_any(jsonb,_text) ?|(jsonb,_text)",
-                a -> wanted(a).anyMatch(keys(a, Documents.steps(a, 1).size())));
-        rules.java(
-                "jsonb_exists_all(jsonb,_text) ?&(jsonb,_text)",
-                a -> wanted(a).allMatch(keys(a, Documents.steps(a, 1).size())));
+        rules.java("jsonb_exists_any(jsonb,_text) ?|(jsonb,_text)", a -> anyKey(a, true));
+        rules.java("jsonb_exists_all(jsonb,_text) ?&(jsonb,_text)", a -> !anyKey(a, false));
     }
 
-    /** A column's document that has no escape must spell out each string that it contains. */
-    private static Value sifted(Invocation call, JavaCall java) {
+    /** A column's document that has no escape must spell out each string that it contains. If it lacks one of a constant's, the answer is known. */
+    static Value sifted(Invocation call, Value general, boolean ifLacking) {
         Sql document = call.argument(0).sql();
         String sought = call.constantText(1).orElse("");
         int closing = sought.lastIndexOf('"');
@@ -53,13 +51,14 @@ final class Containment {
                 || sought.contains("\\")
                 || !document.isShorterThan(EvaluateOnce.SPARE)
                 || !document.text().endsWith("\"")) {
-            return java.apply(call);
+            return general;
         }
         Sql last = Sql.literal(sought.substring(sought.lastIndexOf('"', closing - 1), closing + 1));
         return call.sql(
-                "CASE WHEN NOT (contains($1, $3) OR contains($1, '\\')) THEN false ELSE $4 END",
+                "CASE WHEN NOT (contains($1, $3) OR contains($1, '\\')) THEN $4 ELSE $5 END",
                 last,
-                java.apply(call));
+                Sql.of(ifLacking ? "true" : "false"),
+                general);
     }
 
     private static boolean contains(Arguments arguments, int whole, int part) {
@@ -127,10 +126,15 @@ final class Containment {
         return strings.map(Slice::string).collect(Collectors.toSet())::contains;
     }
 
-    /** The texts after the document, without NULLs. */
-    static Stream<String> wanted(Arguments arguments) {
-        return Documents.steps(arguments, 1).stream()
-                .filter(Datum.Text.class::isInstance)
-                .map(key -> ((Datum.Text) key).value());
+    /** Whether any of the texts after the document is a key of it, or else whether any is not. NULLs do not count. */
+    private static boolean anyKey(Arguments arguments, boolean present) {
+        List<Datum> sought = Documents.steps(arguments, 1);
+        Predicate<String> keys = keys(arguments, sought.size());
+        for (Datum each : sought) {
+            if (each instanceof Datum.Text(String key) && keys.test(key) == present) {
+                return true;
+            }
+        }
+        return false;
     }
 }

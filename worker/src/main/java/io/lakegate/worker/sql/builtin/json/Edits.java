@@ -7,14 +7,12 @@ import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The functions that change a jsonb value. Each reads its own tree, and changes that in place. */
+/** The functions that change a jsonb value. They cut and join its normal text, and build no tree. */
 final class Edits {
     private enum Change {
         REPLACE,
@@ -43,66 +41,113 @@ final class Edits {
         rules.java("jsonb_set(jsonb,_text,jsonb,bool)", Edits::set);
         rules.java("jsonb_insert(jsonb,_text,jsonb,bool)", arguments -> {
             Change change = arguments.bool(3) ? Change.INSERT_AFTER : Change.INSERT_BEFORE;
-            return changed(arguments, change, Documents.shared(arguments, 2));
+            return changed(arguments, change, newValue(arguments));
         });
         rules.add("jsonb_set_lax(*)", rules.define(JavaCall.lenient("jsonb_set_lax", Edits::setLax))::apply);
     }
 
+    private static Slice normal(String document) {
+        return Slice.of(JsonInput.normalised(document));
+    }
+
+    private static String newValue(Arguments arguments) {
+        return arguments.parsed(2, JsonInput::normalised);
+    }
+
     private static String joined(Arguments arguments) {
-        JsonValue left = Documents.argument(arguments, 0);
-        JsonValue right = Documents.shared(arguments, 1);
-        if (left instanceof JsonValue.Members first && right instanceof JsonValue.Members second) {
-            first.values().putAll(second.values());
-            return first.toJsonb();
+        Slice left = normal(arguments.text(0));
+        Slice right = arguments.parsed(1, Edits::normal);
+        String joined;
+        if (left.kind() == Kind.OBJECT && right.kind() == Kind.OBJECT) {
+            joined = merged(left, right);
+        } else {
+            String first = inside(left);
+            String second = inside(right);
+            joined = "[" + first + (first.isEmpty() || second.isEmpty() ? "" : ", ") + second + "]";
         }
-        List<JsonValue> elements = new ArrayList<>(Documents.unwrapped(left));
-        elements.addAll(Documents.unwrapped(right));
-        return new JsonValue.Elements(elements).toJsonb();
+        JsonInput.checkLength(joined.length());
+        return joined;
+    }
+
+    /** The text of an array's elements, or else of the value itself. */
+    private static String inside(Slice value) {
+        return value.kind() == Kind.ARRAY
+                ? value.document().substring(value.start() + 1, value.end() - 1)
+                : value.spelling();
+    }
+
+    /** Both objects have their keys in order. Of equal keys the second one's counts. */
+    private static String merged(Slice first, Slice second) {
+        StringBuilder out = new StringBuilder(first.end() - first.start() + second.end() - second.start()).append('{');
+        List<Slice.Member> older = first.members();
+        int next = 0;
+        for (Slice.Member added : second.members()) {
+            String key = added.key().string();
+            for (; next < older.size(); next++) {
+                int order = JsonValue.compareKeys(older.get(next).key().string(), key);
+                if (order > 0) {
+                    break;
+                }
+                if (order < 0) {
+                    append(out, older.get(next).key(), older.get(next).value());
+                }
+            }
+            append(out, added.key(), added.value());
+        }
+        if (next < older.size()) {
+            append(out, older.get(next).key(), older.getLast().value());
+        }
+        return out.append('}').toString();
+    }
+
+    /** Adds the text from one part to another to an array or object that has been begun. */
+    private static void append(StringBuilder out, Slice from, Slice to) {
+        out.append(out.length() > 1 ? ", " : "").append(from.document().substring(from.start(), to.end()));
     }
 
     private static String withoutKeys(Arguments arguments) {
-        JsonValue document = Documents.argument(arguments, 0);
-        Set<String> keys = Containment.wanted(arguments).collect(Collectors.toSet());
-        switch (document) {
-            case JsonValue.Members object -> object.values().keySet().removeAll(keys);
-            case JsonValue.Elements(List<JsonValue> elements) ->
-                elements.removeIf(each -> each instanceof JsonValue.Text(String key) && keys.contains(key));
-            default -> throw SqlState.INVALID_PARAMETER_VALUE.error("cannot delete from scalar");
+        Slice document = normal(arguments.text(0));
+        if (document.kind().isScalar()) {
+            throw SqlState.INVALID_PARAMETER_VALUE.error("cannot delete from scalar");
         }
-        return document.toJsonb();
+        List<Datum> listed = Documents.steps(arguments, 1);
+        if (document.kind() == Kind.OBJECT
+                && listed.size() == 1
+                && listed.getFirst() instanceof Datum.Text(String key)) {
+            return withMember(document, key, Change.DELETE, "null");
+        }
+        Collection<Datum> keys = listed.size() <= Containment.FEW_KEYS ? listed : new HashSet<>(listed);
+        boolean object = document.kind() == Kind.OBJECT;
+        StringBuilder out = new StringBuilder(document.end()).append(object ? '{' : '[');
+        List<Slice> parts = document.elements();
+        for (int i = 0; i < parts.size(); i += object ? 2 : 1) {
+            Slice key = parts.get(i);
+            if (key.kind() != Kind.STRING || !keys.contains(new Datum.Text(key.string()))) {
+                append(out, key, object ? parts.get(i + 1) : key);
+            }
+        }
+        return out.append(object ? '}' : ']').toString();
     }
 
     private static String withoutElement(Arguments arguments) {
-        JsonValue document = Documents.argument(arguments, 0);
-        if (!(document instanceof JsonValue.Elements array)) {
-            String from = Kind.of(document).isScalar() ? "scalar" : "object using integer index";
+        Slice document = normal(arguments.text(0));
+        if (document.kind() != Kind.ARRAY) {
+            String from = document.kind().isScalar() ? "scalar" : "object using integer index";
             throw SqlState.INVALID_PARAMETER_VALUE.error("cannot delete from " + from);
         }
-        int index = arguments.int4(1);
-        changeElement(array.values(), index < 0 ? index + array.values().size() : index, Change.DELETE, document);
-        return document.toJsonb();
+        Slice element = document.element(arguments.int4(1));
+        return element == null ? document.document() : without(element, element);
     }
 
     private static String withoutPath(Arguments arguments) {
-        return changed(arguments, Change.DELETE, new JsonValue.Null());
+        return changed(arguments, Change.DELETE, "null");
     }
 
-    /** A member that is there already is replaced in the text, with no tree. */
     private static String set(Arguments arguments) {
-        String document = Flavour.JSONB.storedText(arguments.text(0));
-        Slice part = arguments.array(1).isEmpty() ? null : Slice.of(document);
-        for (Datum step : arguments.array(1)) {
-            part = part != null && step instanceof Datum.Text(String key) ? part.member(key) : null;
-        }
-        if (part == null) {
-            return set(arguments, Documents.shared(arguments, 2));
-        }
-        String value = arguments.parsed(2, JsonInput::normalised);
-        String changed = document.substring(0, part.start()) + value + document.substring(part.end());
-        return Kind.startingWith(value.charAt(0)).isScalar() ? changed : JsonInput.checked(changed);
+        return set(arguments, newValue(arguments));
     }
 
-    private static String set(Arguments arguments, JsonValue value) {
+    private static String set(Arguments arguments, String value) {
         return changed(arguments, arguments.bool(3) ? Change.CREATE : Change.REPLACE, value);
     }
 
@@ -114,10 +159,10 @@ final class Edits {
             throw SqlState.INVALID_PARAMETER_VALUE.error(TREATMENTS);
         }
         if (!arguments.isNull(2)) {
-            return set(arguments, Documents.shared(arguments, 2));
+            return set(arguments);
         }
         return switch (arguments.text(4)) {
-            case "use_json_null" -> set(arguments, new JsonValue.Null());
+            case "use_json_null" -> set(arguments, "null");
             case "delete_key" -> withoutPath(arguments);
             case "return_target" -> Flavour.JSONB.storedText(arguments.text(0));
             case "raise_exception" -> throw SqlState.NULL_VALUE_NOT_ALLOWED.error("JSON value must not be null");
@@ -125,41 +170,47 @@ final class Edits {
         };
     }
 
-    private static String changed(Arguments arguments, Change change, JsonValue value) {
-        JsonValue document = Documents.argument(arguments, 0);
+    private static String changed(Arguments arguments, Change change, String value) {
+        Slice document = normal(arguments.text(0));
         List<Datum> path = arguments.array(1);
-        if (new Datum.Array(path).dimensions() > 1) {
+        if (!path.isEmpty() && path.getFirst() instanceof Datum.Array) {
             throw SqlState.ARRAY_SUBSCRIPT_ERROR.error("wrong number of array subscripts");
         }
-        if (Kind.of(document).isScalar()) {
+        if (document.kind().isScalar()) {
             throw SqlState.INVALID_PARAMETER_VALUE.error(
                     "cannot %s path in scalar", change == Change.DELETE ? "delete" : "set");
         }
-        boolean empty =
-                document.equals(new JsonValue.Elements(List.of())) || document.equals(new JsonValue.Members(Map.of()));
-        JsonValue part = empty && !change.adds() ? null : document;
+        Slice part = document.end() == "[]".length() && !change.adds() ? null : document;
         for (int level = 0; level < path.size() && part != null; level++) {
             if (!(path.get(level) instanceof Datum.Text(String step))) {
                 throw SqlState.NULL_VALUE_NOT_ALLOWED.error("path element at position %d is null", level + 1);
             }
             boolean last = level == path.size() - 1;
-            if (part instanceof JsonValue.Members object) {
-                part = object.values().get(step);
-                if (last) {
-                    changeMember(object.values(), step, change, value);
-                }
-            } else if (part instanceof JsonValue.Elements(List<JsonValue> elements)) {
+            if (part.kind() == Kind.ARRAY) {
+                List<Slice> elements = part.elements();
                 int place = place(step, level, elements.size());
-                part = place >= 0 && place < elements.size() ? elements.get(place) : null;
+                Slice element = place >= 0 && place < elements.size() ? elements.get(place) : null;
                 if (last) {
-                    changeElement(elements, place, change, value);
+                    return checked(
+                            element == null
+                                    ? withOuterElement(part, place < 0, change, value)
+                                    : withElement(element, change, value),
+                            value);
                 }
+                part = element;
+            } else if (last && part.kind() == Kind.OBJECT) {
+                return checked(withMember(part, step, change, value), value);
             } else {
-                part = null;
+                part = part.member(step);
             }
         }
-        // The new value may take the document past the limit of depth.
-        return JsonInput.checked(document.toJsonb());
+        return document.document();
+    }
+
+    /** The new value may take the document past the limits of length and depth. */
+    private static String checked(String document, String value) {
+        JsonInput.checkLength(document.length());
+        return Kind.startingWith(value.charAt(0)).isScalar() ? document : JsonInput.checked(document);
     }
 
     static int place(String step, int level, int size) {
@@ -171,29 +222,53 @@ final class Edits {
         return index < 0 ? index + size : index;
     }
 
-    private static void changeMember(Map<String, JsonValue> members, String key, Change change, JsonValue value) {
-        switch (change) {
-            case DELETE -> members.remove(key);
-            case REPLACE -> members.replace(key, value);
-            case CREATE -> members.put(key, value);
-            case INSERT_BEFORE, INSERT_AFTER -> {
-                if (members.putIfAbsent(key, value) != null) {
-                    throw SqlState.INVALID_PARAMETER_VALUE.error("cannot replace existing key");
-                }
-            }
+    /** Each of these gives the whole document that the part is in. */
+    private static String withMember(Slice object, String key, Change change, String value) {
+        Slice old = object.member(key);
+        if (old == null) {
+            return change.adds()
+                    ? replaced(object, merged(object, Slice.of("{" + Documents.quoted(key) + ": " + value + "}")))
+                    : object.document();
         }
+        return switch (change) {
+            case DELETE -> {
+                int keyStart =
+                        old.start() - ": ".length() - Documents.quoted(key).length();
+                yield without(new Slice(old.document(), keyStart, old.start()), old);
+            }
+            case REPLACE, CREATE -> replaced(old, value);
+            case INSERT_BEFORE, INSERT_AFTER ->
+                throw SqlState.INVALID_PARAMETER_VALUE.error("cannot replace existing key");
+        };
     }
 
-    private static void changeElement(List<JsonValue> elements, int place, Change change, JsonValue value) {
-        if (place >= 0 && place < elements.size()) {
-            switch (change) {
-                case DELETE -> elements.remove(place);
-                case REPLACE, CREATE -> elements.set(place, value);
-                case INSERT_BEFORE -> elements.add(place, value);
-                case INSERT_AFTER -> elements.add(place + 1, value);
-            }
-        } else if (change.adds()) {
-            elements.add(place < 0 ? 0 : elements.size(), value);
-        }
+    private static String withElement(Slice old, Change change, String value) {
+        return switch (change) {
+            case DELETE -> without(old, old);
+            case REPLACE, CREATE -> replaced(old, value);
+            case INSERT_BEFORE -> replaced(old, value + ", " + old.spelling());
+            case INSERT_AFTER -> replaced(old, old.spelling() + ", " + value);
+        };
+    }
+
+    /** For a place before an array's start or after its end. */
+    private static String withOuterElement(Slice array, boolean before, Change change, String value) {
+        String old = inside(array);
+        String elements = old.isEmpty() ? value : before ? value + ", " + old : old + ", " + value;
+        return change.adds() ? replaced(array, "[" + elements + "]") : array.document();
+    }
+
+    /** A separator goes too. */
+    private static String without(Slice from, Slice to) {
+        String document = from.document();
+        boolean last = document.charAt(to.end()) != ',';
+        int start = from.start() - (last && document.charAt(from.start() - 1) == ' ' ? 2 : 0);
+        return document.substring(0, start) + document.substring(to.end() + (last ? 0 : 2));
+    }
+
+    private static String replaced(Slice part, String text) {
+        return part.document().substring(0, part.start())
+                + text
+                + part.document().substring(part.end());
     }
 }

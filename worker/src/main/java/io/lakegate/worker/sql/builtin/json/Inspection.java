@@ -1,7 +1,5 @@
 package io.lakegate.worker.sql.builtin.json;
 
-import static java.util.stream.Collectors.joining;
-
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.JsonInput;
 import io.lakegate.protocol.value.input.JsonValue;
@@ -36,10 +34,14 @@ final class Inspection {
             ofMembers(rules, flavour, "%_object_keys", (key, _) -> key);
             ofMembers(rules, flavour, "%_each", (key, value) -> List.of(key, value.spelling()));
             ofMembers(rules, flavour, "%_each_text", (key, value) -> Arrays.asList(key, flavour.text(value)));
-            // The check bounds the depth. jsonb must first drop a repeated key, whose last value may be null.
-            rules.java(
-                    flavour.named("%_strip_nulls(%)"),
-                    a -> flavour.storedText(withoutNulls(Slice.of(flavour.storedText(JsonInput.checked(a.text(0)))))));
+            // Both readings bound the depth. jsonb must first drop a repeated key, whose last value may be null.
+            rules.java(flavour.named("%_strip_nulls(%)"), a -> {
+                String document =
+                        flavour == Flavour.JSON ? JsonInput.checked(a.text(0)) : JsonInput.normalised(a.text(0));
+                StringBuilder out = new StringBuilder(document.length());
+                withoutNulls(flavour, Slice.of(document), out);
+                return out.toString();
+            });
         }
         rules.java("jsonb_pretty(jsonb)", arguments -> {
             StringBuilder out = new StringBuilder();
@@ -88,18 +90,28 @@ final class Inspection {
         });
     }
 
-    private static String withoutNulls(Slice value) {
-        return switch (value.kind()) {
-            case OBJECT ->
-                value.members().stream()
-                        .filter(member -> member.value().kind() != Kind.NULL)
-                        .map(member -> member.key().normalised() + ":" + withoutNulls(member.value()))
-                        .collect(joining(",", "{", "}"));
-            case ARRAY ->
-                value.elements().stream().map(Inspection::withoutNulls).collect(joining(",", "[", "]"));
-            case STRING -> value.normalised();
-            case NULL, NUMBER, BOOLEAN -> value.spelling();
-        };
+    private static void withoutNulls(Flavour flavour, Slice value, StringBuilder out) {
+        Kind kind = value.kind();
+        if (flavour == Flavour.JSONB
+                ? value.document().indexOf(": null", value.start(), value.end()) < 0 || kind.isScalar()
+                : kind.isScalar()) {
+            out.append(flavour == Flavour.JSON && kind == Kind.STRING ? value.normalised() : value.spelling());
+            return;
+        }
+        boolean object = kind == Kind.OBJECT;
+        int start = out.append(object ? '{' : '[').length();
+        List<Slice> parts = value.elements();
+        for (int i = object ? 1 : 0; i < parts.size(); i += object ? 2 : 1) {
+            if (!object || parts.get(i).kind() != Kind.NULL) {
+                out.append(out.length() > start ? flavour.separator() : "");
+                if (object) {
+                    withoutNulls(flavour, parts.get(i - 1), out);
+                    out.append(flavour == Flavour.JSON ? ":" : ": ");
+                }
+                withoutNulls(flavour, parts.get(i), out);
+            }
+        }
+        out.append(object ? '}' : ']');
     }
 
     private static void pretty(JsonValue value, String newLine, StringBuilder out) {

@@ -18,7 +18,7 @@ final class PathEvaluation {
     private final PathPredicates predicates = new PathPredicates(this);
     private final JsonValue root;
     private final Map<String, JsonValue> variables;
-    private final IdentityHashMap<JsonValue, Integer> objectIds = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonValue, Integer> objectIds = new IdentityHashMap<>(0);
     private JsonValue current;
     private int last;
     /** Whether a missing part gives nothing, and not an error: in lax mode, and after {@code .**}. */
@@ -46,11 +46,14 @@ final class PathEvaluation {
 
     /** The sink takes each item and says whether that is enough. Returns whether the sink stopped it. */
     boolean run(Path path, Predicate<JsonValue> sink) {
-        Cancellation.check();
         return switch (path) {
-            case Path.Place.ROOT -> sink.test(root);
-            case Path.Place.CURRENT -> sink.test(current);
-            case Path.Place.LAST -> sink.test(Documents.of(BigDecimal.valueOf(last)));
+            case Path.Place place ->
+                sink.test(
+                        switch (place) {
+                            case ROOT -> root;
+                            case CURRENT -> current;
+                            case LAST -> Documents.of(BigDecimal.valueOf(last));
+                        });
             case Path.Constant constant -> sink.test(constant.value());
             case Path.Variable variable -> sink.test(variable(variable.name()));
             case Path.Access access -> run(access.base(), item -> step(access.step(), item, true, sink));
@@ -64,12 +67,16 @@ final class PathEvaluation {
 
     /** The items, with arrays unwrapped in lax mode. */
     List<JsonValue> operands(Path path) {
-        List<JsonValue> items = items(path);
-        return lax
-                ? items.stream()
-                        .flatMap(item -> Documents.unwrapped(item).stream())
-                        .toList()
-                : items;
+        List<JsonValue> items = new ArrayList<>(1);
+        run(path, item -> {
+            if (lax && item instanceof JsonValue.Elements array) {
+                items.addAll(array.values());
+            } else {
+                items.add(item);
+            }
+            return false;
+        });
+        return items;
     }
 
     List<JsonValue> items(Path path) {
@@ -92,12 +99,12 @@ final class PathEvaluation {
         }
         return switch (step) {
             case Path.Key key -> member(key.name(), item, sink);
-            case Path.Wildcard.MEMBERS ->
+            case Path.Wildcard wildcard
+            when wildcard == Path.Wildcard.MEMBERS ->
                 item instanceof JsonValue.Members
                         ? each(children(item), sink)
                         : misplaced(SqlState.SQL_JSON_OBJECT_NOT_FOUND, "wildcard member accessor", "an object");
-            case Path.Wildcard.ELEMENTS ->
-                isIndexed(item, "wildcard array accessor") && each(Documents.unwrapped(item), sink);
+            case Path.Wildcard _ -> isIndexed(item, "wildcard array accessor") && each(Documents.unwrapped(item), sink);
             case Path.Subscripts subscripts ->
                 isIndexed(item, "array accessor")
                         && subscripts.ranges().stream()
@@ -219,6 +226,7 @@ final class PathEvaluation {
 
     private static boolean each(List<JsonValue> items, Predicate<JsonValue> sink) {
         for (JsonValue item : items) {
+            Cancellation.check();
             if (sink.test(item)) {
                 return true;
             }

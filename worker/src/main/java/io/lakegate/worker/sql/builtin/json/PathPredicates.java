@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.builtin.json;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.builtin.text.regex.Regex;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -91,10 +92,21 @@ record PathPredicates(PathEvaluation evaluation) {
         if (!kind.isScalar()) {
             return Truth.UNKNOWN;
         }
-        int order = Arrays.compareUnsigned(JsonbOrder.key(left), JsonbOrder.key(right));
+        int order = order(left, right);
         if (operator.equals("!=")) {
             return Truth.of(order != 0);
         }
         return Truth.of(operator.contains(order == 0 ? "=" : order < 0 ? "<" : ">"));
+    }
+
+    /** Of two scalars of one kind. */
+    private static int order(JsonValue left, JsonValue right) {
+        if (left instanceof JsonValue.Text(String first) && right instanceof JsonValue.Text(String second)) {
+            return Arrays.compareUnsigned(
+                    first.getBytes(StandardCharsets.UTF_8), second.getBytes(StandardCharsets.UTF_8));
+        }
+        return Kind.of(left) == Kind.NUMBER
+                ? Documents.number(left).compareTo(Documents.number(right))
+                : left.toJsonb().compareTo(right.toJsonb());
     }
 }

@@ -11,7 +11,6 @@ import io.lakegate.worker.sql.rules.RuleBook;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The jsonpath type, and the functions and operators that take it. */
@@ -30,13 +29,17 @@ final class PathRules {
         add(rules, "jsonb_path_match", PathRules::matches);
         rules.java("jsonb_path_exists_opr(jsonb,jsonpath) @?(jsonb,jsonpath)", PathRules::exists);
         rules.java("jsonb_path_match_opr(jsonb,jsonpath) @@(jsonb,jsonpath)", PathRules::matches);
-        add(rules, "jsonb_path_query", a -> texts(a).toList());
+        add(
+                rules,
+                "jsonb_path_query",
+                a -> query(a).stream().map(JsonValue::toJsonb).toList());
         add(rules, "jsonb_path_query_array", a -> new JsonValue.Elements(query(a)).toJsonb());
-        add(rules, "jsonb_path_query_first", a -> texts(a).findFirst().orElse(null));
+        add(rules, "jsonb_path_query_first", PathRules::first);
     }
 
-    private static Stream<String> texts(Arguments arguments) {
-        return query(arguments).stream().map(JsonValue::toJsonb);
+    private static @Nullable String first(Arguments arguments) {
+        List<JsonValue> items = query(arguments);
+        return items.isEmpty() ? null : items.getFirst().toJsonb();
     }
 
     /** The _tz form differs only in .datetime(), which is refused. */
@@ -57,8 +60,10 @@ final class PathRules {
 
     private static @Nullable Boolean matches(Arguments arguments) {
         List<JsonValue> items = query(arguments);
-        if (items.size() == 1 && Kind.of(items.getFirst()) == Kind.BOOLEAN) {
-            return items.getFirst().toJsonb().equals("true");
+        if (items.size() == 1
+                && items.getFirst() instanceof JsonValue.Literal truth
+                && Kind.of(truth) == Kind.BOOLEAN) {
+            return truth.text().equals("true");
         }
         if (!items.equals(List.of(new JsonValue.Null()))) {
             SqlException error = SqlState.SINGLETON_SQL_JSON_ITEM_REQUIRED.error("single boolean result is expected");
@@ -93,6 +98,6 @@ final class PathRules {
         if (!(variables instanceof JsonValue.Members object)) {
             throw SqlState.INVALID_PARAMETER_VALUE.error("\"vars\" argument is not an object");
         }
-        return new PathEvaluation(whole.lax(), Documents.argument(arguments, 0), object.values());
+        return new PathEvaluation(whole.lax(), LazyMembers.tree(Slice.of(arguments.text(0))), object.values());
     }
 }

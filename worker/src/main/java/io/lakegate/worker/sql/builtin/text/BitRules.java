@@ -82,7 +82,13 @@ final class BitRules {
         // An integer gives its last bits where a string gives its first, so this cast needs the length at once.
         rules.add("cast(int4,bit) cast(int8,bit)", call -> {
             int length = Math.max(call.result().modifier(), 1);
-            return ofInteger.of(call.result(), call.argument(0), Constants.integer(length));
+            return switch (length) {
+                case Byte.SIZE -> call.sql("CAST($1 & 255 AS UTINYINT)");
+                case Short.SIZE -> call.sql("CAST($1 & 65535 AS USMALLINT)");
+                case Integer.SIZE -> call.sql("CAST($1 & 4294967295 AS UINTEGER)");
+                case Long.SIZE -> call.sql("CAST($1 AS BIGINT)");
+                default -> ofInteger.of(call.result(), call.argument(0), Constants.integer(length));
+            };
         });
         for (String type : List.of("bit", "varbit")) {
             rules.java("fit(" + type + ")", a -> fit(a, type.equals("varbit")), (call, fit) -> {

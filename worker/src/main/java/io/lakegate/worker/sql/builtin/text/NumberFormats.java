@@ -2,6 +2,8 @@ package io.lakegate.worker.sql.builtin.text;
 
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -16,14 +18,20 @@ public final class NumberFormats {
     private NumberFormats() {}
 
     static void addTo(RuleBook rules) {
-        rules.java("to_char(numeric,text) to_char(int8,text)", a -> exact(a, RoundingMode.HALF_UP));
+        addToChar(rules, "to_char(numeric,text) to_char(int8,text)", 0, a -> exact(a, RoundingMode.HALF_UP));
         // PostgreSQL writes an integer's scientific form as a float's.
-        rules.java("to_char(int4,text)", a -> exact(a, RoundingMode.HALF_EVEN));
-        rules.java("to_char(float4,text)", a -> inexact(a, FLOAT4_DIGITS));
-        rules.java("to_char(float8,text)", a -> inexact(a, FLOAT8_DIGITS));
+        addToChar(rules, "to_char(int4,text)", 0, a -> exact(a, RoundingMode.HALF_EVEN));
+        addToChar(rules, "to_char(float4,text)", FLOAT4_DIGITS, a -> inexact(a, FLOAT4_DIGITS));
+        addToChar(rules, "to_char(float8,text)", FLOAT8_DIGITS, a -> inexact(a, FLOAT8_DIGITS));
         rules.java(
                 "to_number(text,text)",
                 a -> a.text(1).isEmpty() ? null : new NumberReader(a.parsed(1, NumberTemplate::new), a.text(0)).read());
+    }
+
+    private static void addToChar(RuleBook rules, String names, int floatDigits, JavaFunction general) {
+        JavaCall fixed = rules.defineVector(
+                "fixed_" + names.split(" ", -1)[0], vectors -> NumberMasks.run(vectors, floatDigits, general));
+        rules.java(names, general, (call, java) -> (call.argument(1).isFixed() ? fixed : java).apply(call));
     }
 
     private static String exact(Arguments arguments, RoundingMode scientificRounding) {

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.builtin.text;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.rules.JavaCall;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -20,21 +21,24 @@ final class NumberReader {
 
     NumberReader(NumberTemplate template, String text) {
         this.template = template;
-        this.text = text.codePoints().toArray();
+        this.text = new int[text.codePointCount(0, text.length())];
+        for (int i = 0, from = 0; i < this.text.length; from += Character.charCount(this.text[i++])) {
+            this.text[i] = text.codePointAt(from);
+        }
     }
 
     BigDecimal read() {
-        if (template.has("RN", "EEEE")) {
+        if (template.roman || template.scientific) {
             throw SqlState.FEATURE_NOT_SUPPORTED.error(
-                    "\"%s\" not supported for input", template.has("RN") ? "RN" : "EEEE");
+                    "\"%s\" not supported for input", template.roman ? "RN" : "EEEE");
         }
         for (NumberTemplate.Item item : template.items) {
             switch (item.key()) {
                 case "" -> at += StringTypes.length(item.written());
                 case "9", "0", "." -> place(!item.key().equals("."));
-                case "," -> at += peek() == ',' && !template.has("FM") ? 1 : 0;
+                case "," -> at += peek() == ',' && !template.compact ? 1 : 0;
                 case "L" -> skip(1);
-                case "TH" -> skip(template.has(".") ? 0 : 2);
+                case "TH" -> skip(template.hasPoint ? 0 : 2);
                 case "MI" -> skip(acceptSign("-") ? 0 : 1);
                 case "PL" -> skip(acceptSign("+") ? 0 : 1);
                 case "SG" -> skip(acceptSign("+-") ? 0 : 1);
@@ -45,7 +49,10 @@ final class NumberReader {
             throw SqlState.INVALID_TEXT_REPRESENTATION.error(
                     "invalid input syntax for type numeric: \"%c\"", sign == 0 ? ' ' : sign);
         }
-        BigDecimal value = new BigDecimal(new BigInteger((sign == '-' ? "-" : "") + digits), fraction);
+        BigDecimal size = digits.length() <= JavaCall.NARROW_DIGITS
+                ? BigDecimal.valueOf(Long.parseLong(digits, 0, digits.length(), 10), fraction)
+                : new BigDecimal(new BigInteger(digits.toString()), fraction);
+        BigDecimal value = sign == '-' ? size.negate() : size;
         if (value.signum() != 0 && value.precision() - fraction > template.whole + template.shift) {
             throw SqlState.NUMERIC_VALUE_OUT_OF_RANGE.error("numeric field overflow");
         }
@@ -56,12 +63,12 @@ final class NumberReader {
 
     private void place(boolean forDigit) {
         at += peek() == ' ' ? 1 : 0;
-        if (sign == 0 && forDigit && digits.isEmpty() && !acceptSign("+-") && template.has("PR") && peek() == '<') {
+        if (sign == 0 && forDigit && digits.isEmpty() && !acceptSign("+-") && template.brackets && peek() == '<') {
             sign = '-';
             at++;
         }
         boolean digit = peek() >= '0' && peek() <= '9';
-        boolean taken = digit || (peek() == '.' && template.has(".") && !afterPoint);
+        boolean taken = digit || (peek() == '.' && template.hasPoint && !afterPoint);
         if (digit) {
             if (afterPoint && fraction == template.fraction) {
                 at++;
@@ -72,11 +79,11 @@ final class NumberReader {
         }
         afterPoint |= taken && peek() == '.';
         boolean unsigned = sign == 0 && !digits.isEmpty();
-        if (unsigned && !taken && template.has("MI", "PL", "SG") && acceptSign("+-")) {
+        if (unsigned && !taken && (template.placesSign || template.has("PL")) && acceptSign("+-")) {
             return;
         }
         at++;
-        if (unsigned && taken && template.has("S")) {
+        if (unsigned && taken && template.anchorsSign) {
             acceptSign("+-");
         }
     }

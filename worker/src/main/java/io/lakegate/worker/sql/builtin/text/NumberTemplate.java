@@ -46,6 +46,9 @@ final class NumberTemplate {
     final boolean placesSign;
     final boolean showsPlus;
 
+    /** Whether it has only what {@link NumberMasks} can write. */
+    final boolean hasMasks;
+
     private final Set<String> seen = new HashSet<>();
     private int placesBeforeSign = -1;
 
@@ -72,6 +75,7 @@ final class NumberTemplate {
         brackets = has("PR");
         placesSign = has("MI", "SG");
         showsPlus = has("S", "PL");
+        hasMasks = !has("RN", "EEEE", "TH", "V");
     }
 
     boolean has(String key) {

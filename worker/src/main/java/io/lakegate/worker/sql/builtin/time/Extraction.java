@@ -104,7 +104,8 @@ final class Extraction {
     private static @Nullable Scaled inEngine(Field field, Value value, Value local) {
         BaseType type = value.type().base();
         if (type == BaseType.TIMETZ) {
-            return null;
+            Value clock = value.castTo(SqlType.of(BaseType.TIME));
+            return field.isOfClock() ? inEngine(field, clock, clock) : null;
         }
 
         boolean span = type == BaseType.INTERVAL;

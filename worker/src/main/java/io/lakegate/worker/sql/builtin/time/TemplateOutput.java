@@ -42,6 +42,7 @@ record TemplateOutput(
             return new TemplateOutput(span.months() / 12, span.months() % 12, span.days(), span.micros(), null, null)
                     .print(a);
         });
+        rules.define(DayTexts.FUNCTION);
         rules.java("to_char(timestamp,text)", a -> ofMoment(a, false), TemplateOutput::inEngine);
         rules.java("to_char(timestamptz,text)", a -> ofMoment(a, true), TemplateOutput::inEngine);
     }
@@ -50,6 +51,10 @@ record TemplateOutput(
         // The years 1002 to 9997.
         final String everyday =
                 "CASE WHEN epoch_us($1) BETWEEN -30547000000000000 AND 253300000000000000 THEN strftime($3, $4) ELSE $5 END";
+        if (!call.typing().mayBeStored()
+                && call.constantText(1).filter(DayTexts::takes).isPresent()) {
+            return DayTexts.FUNCTION.of(call.result(), ZoneShifts.local(call, call.argument(0)), call.argument(1));
+        }
         return call.constantText(1)
                 .flatMap(template -> Template.parse(template).forStrftime())
                 .map(format -> call.sql(
@@ -57,7 +62,7 @@ record TemplateOutput(
                 .orElseGet(() -> general.apply(call));
     }
 
-    private static @Nullable String ofMoment(Arguments a, boolean withZone) {
+    static @Nullable String ofMoment(Arguments a, boolean withZone) {
         long micros = Moments.micros(a.get(0));
         if (DateTimeText.isInfinite(micros)) {
             return null;

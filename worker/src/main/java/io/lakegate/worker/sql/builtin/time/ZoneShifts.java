@@ -143,7 +143,7 @@ final class ZoneShifts {
         }
     }
 
-    private static boolean isFinite(long micros) {
+    static boolean isFinite(long micros) {
         return micros != Long.MAX_VALUE && micros > -Long.MAX_VALUE;
     }
 }
