@@ -1,5 +1,8 @@
 package io.lakegate.worker.engine;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +31,9 @@ public final class ScalarFunctions {
     private static final CFunction INFO = new CFunction("duckdb_scalar_function_get_extra_info");
     private static final CFunction SET_ERROR = new CFunction("duckdb_scalar_function_set_error");
     private static final CFunction COLUMN_COUNT = new CFunction("duckdb_data_chunk_get_column_count");
+
+    /** A ScalarFunction is larger than this. */
+    private static final int SEARCHED_BYTES = 256;
 
     private static final List<Definition> DEFINED = new CopyOnWriteArrayList<>();
     private static final long BIND = CFunction.callback(MethodHandles.lookup(), "bind");
@@ -66,7 +72,7 @@ public final class ScalarFunctions {
             SET_NAME.call(function, memory.string(definition.name()));
             TypeHandles.with(argument, type -> takes.call(function, type));
             TypeHandles.with(definition.result(), type -> SET_RESULT.call(function, type));
-            SEE_NULLS.call(function);
+            seeNullsAndMayFail(function);
             if (definition.isVolatile()) {
                 SET_VOLATILE.call(function);
             }
@@ -79,6 +85,21 @@ public final class ScalarFunctions {
         } finally {
             DESTROY.destroy(function);
         }
+    }
+
+    /**
+     * DuckDB runs a function that cannot fail on a column's whole dictionary, which has the values of rows that were filtered
+     * out or deleted too. The C API cannot say that one may fail. That flag is the byte after the one for NULLs.
+     */
+    private static void seeNullsAndMayFail(long function) {
+        MemorySegment fields = Memory.ALL.asSlice(function, SEARCHED_BYTES);
+        MemorySegment before = MemorySegment.ofArray(fields.toArray(JAVA_BYTE));
+        SEE_NULLS.call(function);
+        long nulls = fields.mismatch(before);
+        if (nulls < 0) {
+            throw new IllegalStateException("Lakegate does not know the functions of this build of DuckDB");
+        }
+        fields.set(JAVA_BYTE, nulls + 1, (byte) 1);
     }
 
     /** The bind data is the connection's id itself, not a pointer to it. */
