@@ -177,11 +177,11 @@ SELECT v::bit(8), v::bit(16), v::bit(32), v::bit(64), v::bit(9), (v * 3000000000
 SELECT extract(hour FROM t), extract(minute FROM t), extract(second FROM t), date_part('milliseconds', t), extract(epoch FROM t), extract(timezone FROM t) FROM unnest('{01:02:03.5+05:30,24:00:00-08,NULL}'::timetz[]) WITH ORDINALITY u (t, i) ORDER BY i
 
 -- A function never sees the value of a row that was filtered out or deleted, though a file's dictionary has it.
-CREATE TYPE grade AS ENUM ('a', 'c')
-CREATE TABLE guarded AS SELECT g % 5 AS x, CASE WHEN g % 5 = 0 THEN 'bad' ELSE '1' END AS s, 'a'::grade AS e FROM generate_series(1, 20000) g
+CREATE TYPE guarded_kind AS ENUM ('old label', 'other label')
+CREATE TABLE guarded AS SELECT g % 5 AS x, CASE WHEN g % 5 = 0 THEN 'bad' ELSE '1' END AS s, 'old label'::guarded_kind AS e FROM generate_series(1, 20000) g
 SELECT max(s::int), max(s::numeric), max(s::jsonb::text), max(('2020-01-0' || s)::date) FROM guarded WHERE s <> 'bad'
 SELECT max(CASE WHEN x <> 0 THEN s::int END), max(CASE WHEN s ~ '^[0-9]+$' THEN s::bigint END) FROM guarded
 DELETE FROM guarded WHERE x = 0
-SELECT sum(s::int) FROM guarded
-ALTER TYPE grade RENAME VALUE 'a' TO 'b'
+SELECT sum(s::int), max(s::jsonb::text) FROM guarded
+ALTER TYPE guarded_kind RENAME VALUE 'old label' TO 'new label'
 SELECT max(e) FROM guarded

@@ -95,7 +95,10 @@ final class HistoryGenerator {
         for (Column column : table.columns()) {
             events.add(new Both(query(table.name(), List.of(column))));
             if (column.type().isPortable()) {
-                events.add(new Event.Plain(plainQuery(table.name(), column)));
+                // A plain DuckDB sees an interval as text.
+                String cast = column.type() == ColumnType.INTERVAL ? "$0::interval" : "$0";
+                events.add(new Event.Plain(
+                        plainQuery(table.name(), column).replaceAll("\\b" + column.name() + "\\b", cast)));
             }
         }
         events.add(

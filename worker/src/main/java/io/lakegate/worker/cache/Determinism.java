@@ -27,7 +27,8 @@ public final class Determinism {
     private static final String ENGINE_NAMES = """
             SELECT function_name, coalesce(macro_definition, '') FROM duckdb_functions()
             WHERE database_name = 'system' AND function_name <> 'error'
-              AND (function_type IN ('table', 'table_macro', 'macro') OR stability <> 'CONSISTENT')
+              AND (function_type IN ('table', 'table_macro', 'macro') OR stability = 'VOLATILE'
+                OR (stability <> 'CONSISTENT' AND NOT starts_with(function_name, 'lakegate_')))
             UNION SELECT function_name[10:], '' FROM duckdb_functions() WHERE starts_with(function_name, 'ducklake_')
             UNION SELECT unnest(['table_changes', 'age', 'getvariable', 'current_localtime',
                                  'current_localtimestamp', 'today']), ''

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -34,6 +35,10 @@ public final class ScalarFunctions {
 
     /** A ScalarFunction is larger than this. */
     private static final int SEARCHED_BYTES = 256;
+
+    private static final byte CONSISTENT_WITHIN_QUERY = 2;
+    private static final Set<DuckType.Id> IN_GUARDS =
+            Set.of(DuckType.Id.BOOLEAN, DuckType.Id.VARCHAR, DuckType.Id.BLOB, DuckType.Id.LIST);
 
     private static final List<Definition> DEFINED = new CopyOnWriteArrayList<>();
     private static final long BIND = CFunction.callback(MethodHandles.lookup(), "bind");
@@ -72,7 +77,7 @@ public final class ScalarFunctions {
             SET_NAME.call(function, memory.string(definition.name()));
             TypeHandles.with(argument, type -> takes.call(function, type));
             TypeHandles.with(definition.result(), type -> SET_RESULT.call(function, type));
-            seeNullsAndMayFail(function);
+            seeNullsAndOnlyLiveRows(function, definition.result(), takes.equals(SET_VARARGS));
             if (definition.isVolatile()) {
                 SET_VOLATILE.call(function);
             }
@@ -88,18 +93,22 @@ public final class ScalarFunctions {
     }
 
     /**
-     * DuckDB runs a function that cannot fail on a column's whole dictionary, which has the values of rows that were filtered
-     * out or deleted too. The C API cannot say that one may fail. That flag is the byte after the one for NULLs.
+     * DuckDB runs a function on a column's whole dictionary, which also has the values of rows that were filtered out or
+     * deleted, unless it is only stable or may fail. The C API can say neither. Those flags lie on either side of that
+     * for NULLs. A filter that may fail is not pushed down, so tests of texts, which often guard other calls, do not say so.
      */
-    private static void seeNullsAndMayFail(long function) {
+    private static void seeNullsAndOnlyLiveRows(long function, DuckType result, boolean isOurs) {
         MemorySegment fields = Memory.ALL.asSlice(function, SEARCHED_BYTES);
         MemorySegment before = MemorySegment.ofArray(fields.toArray(JAVA_BYTE));
         SEE_NULLS.call(function);
         long nulls = fields.mismatch(before);
-        if (nulls < 0) {
+        if (nulls < 1) {
             throw new IllegalStateException("Lakegate does not know the functions of this build of DuckDB");
         }
-        fields.set(JAVA_BYTE, nulls + 1, (byte) 1);
+        if (isOurs) {
+            fields.set(JAVA_BYTE, nulls - 1, CONSISTENT_WITHIN_QUERY);
+            fields.set(JAVA_BYTE, nulls + 1, (byte) (IN_GUARDS.contains(result.id()) ? 0 : 1));
+        }
     }
 
     /** The bind data is the connection's id itself, not a pointer to it. */

@@ -97,6 +97,9 @@ public final class SnapshotHooks {
         long catalog = catalogConnection.call(transaction);
         try {
             Connection.send(catalog, "ROLLBACK");
+        } catch (EngineException e) {
+            // An earlier BEGIN may have failed for want of memory.
+            e.rethrowUnless(ErrorKind.TRANSACTION_CONTEXT);
         } finally {
             Connection.send(catalog, "BEGIN");
         }

@@ -5,7 +5,6 @@ import static io.lakegate.protocol.value.input.Calendar.DAY;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.lakegate.protocol.value.input.Datum;
-import io.lakegate.worker.load.EngineForms;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.VectorFunction;
@@ -70,7 +69,7 @@ final class DayTexts {
             Entry entry = entries[place];
             if (entry == null || entry.day() != day) {
                 // Not from the vector, whose type a call by hand could choose so as to spoil the entry for others.
-                values[0] = EngineForms.readTimestamp(micros[row]);
+                values[0] = new Datum.Timestamp(micros[row] - Moments.EPOCH_SECONDS * 1_000_000);
                 entry = new Entry(
                         day,
                         Objects.requireNonNull(TemplateOutput.ofMoment(arguments, false))
