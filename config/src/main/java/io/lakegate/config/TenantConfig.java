@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param delta the folder of Delta tables, or null if Delta is off
  * @param sharesDelta whether another tenant has Delta tables there too
+ * @param cacheSize the most bytes of local copies, or null if that follows from the free disk
  * @param settings what each session starts with
  * @param readOnly whether this is the lake as its replica shows it
  */
@@ -26,6 +27,7 @@ public record TenantConfig(
         Workers workers,
         Sandbox sandbox,
         Limits limits,
+        @Nullable Long cacheSize,
         Map<String, String> settings,
         boolean readOnly) {
 
@@ -103,13 +105,15 @@ public record TenantConfig(
                 workers.alone(),
                 sandbox,
                 new Limits(0, 0),
+                cacheSize,
                 Map.of(),
                 readOnly);
     }
 
     public TenantConfig sharingDelta() {
         return new TenantConfig(
-                name, catalog, storage, delta, true, files, lake, workers, sandbox, limits, settings, readOnly);
+                name, catalog, storage, delta, true, files, lake, workers, sandbox, limits, cacheSize, settings,
+                readOnly);
     }
 
     /** With a final slash, or null if Delta is off. */
@@ -144,6 +148,7 @@ public record TenantConfig(
                         workers,
                         sandbox,
                         limits,
+                        cacheSize,
                         settings,
                         true))
                 : Optional.empty();

@@ -79,7 +79,17 @@ final class TenantReader {
             throw tenants.error(name, "this name is reserved; choose another");
         }
         Section section = tenants.section(name)
-                .withKeys("catalog", "storage", "delta", "files", "lake", "workers", "sandbox", "limits", "settings");
+                .withKeys(
+                        "catalog",
+                        "storage",
+                        "delta",
+                        "files",
+                        "lake",
+                        "workers",
+                        "sandbox",
+                        "limits",
+                        "cache",
+                        "settings");
         Path home = dataDir.resolve("tenants").resolve(name);
         Catalog.DuckDb homeCatalog = new Catalog.DuckDb(home.resolve("catalog.ducklake"));
         Storage.Local homeStorage = new Storage.Local(home.resolve("ducklake"));
@@ -108,6 +118,10 @@ final class TenantReader {
                 workers(section.section("workers"), catalog, onMachine),
                 sandbox(section.section("sandbox"), catalog),
                 limits(section.section("limits")),
+                section.section("cache")
+                        .withKeys("size")
+                        .value("size", Values.size("0", "1024TB"))
+                        .orElse(null),
                 settings.each(setting -> settings.anyText(setting).orElseThrow()),
                 false);
     }

@@ -41,7 +41,7 @@ final class StoreCheck {
             }
             WorkerProcess worker = WorkerProcess.launch(stores, scratch, scratch);
             try {
-                LakePlans.open(worker, stores, List.of(), START_TIME_LIMIT);
+                LakePlans.open(worker, stores, scratch, List.of(), START_TIME_LIMIT);
                 return probe(worker, tenant.name(), places);
             } finally {
                 worker.kill();
@@ -69,6 +69,7 @@ final class StoreCheck {
                 tenant.workers(),
                 tenant.sandbox(),
                 tenant.limits(),
+                0L,
                 tenant.settings(),
                 false);
     }

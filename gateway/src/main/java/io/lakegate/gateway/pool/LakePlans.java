@@ -7,6 +7,7 @@ import io.lakegate.config.Secret;
 import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.config.WorkerEnvironment;
+import io.lakegate.gateway.sandbox.TenantReach;
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.LakePlan;
 import io.lakegate.protocol.link.UpkeepPlan;
@@ -29,14 +30,15 @@ public final class LakePlans {
      *
      * @param location as in {@link UpkeepPlan.Owner}
      */
-    public static void open(WorkerProcess worker, TenantConfig tenant, List<String> location, Duration timeLimit)
+    public static void open(
+            WorkerProcess worker, TenantConfig tenant, Path dataFolder, List<String> location, Duration timeLimit)
             throws IOException, InterruptedException {
-        LakePlan plan = of(tenant, location, worker.scratchDirectory());
+        LakePlan plan = of(tenant, location, worker.scratchDirectory(), TenantReach.tableCopies(tenant, dataFolder));
         worker.ask(new ControlRequest.Open(plan), timeLimit);
         SecretRenewal.start(worker, tenant, plan.setup().secrets());
     }
 
-    private static LakePlan of(TenantConfig tenant, List<String> location, Path scratch) {
+    private static LakePlan of(TenantConfig tenant, List<String> location, Path scratch, Path copies) {
         return new LakePlan(
                 tenant.name(),
                 tenant.lake().alias(),
@@ -61,6 +63,10 @@ public final class LakePlans {
                         .map(place -> new LakePlan.Place(place.storage().dataPath(), place.writable()))
                         .toList(),
                 scratch.toString(),
+                new LakePlan.Copies(
+                        copies.toString(),
+                        Objects.requireNonNullElse(
+                                tenant.cacheSize(), copies.toFile().getUsableSpace() / 4)),
                 limits(tenant.workers(), scratch),
                 tenant.lake().keys() == TenantConfig.Keys.ENFORCE,
                 tenant.lake().foreignKeys() == TenantConfig.Keys.ENFORCE,

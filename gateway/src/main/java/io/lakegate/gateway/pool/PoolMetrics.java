@@ -19,6 +19,8 @@ final class PoolMetrics {
     final Counter retries;
     final Counter cacheHits;
     final Counter cacheMisses;
+    final Counter copyHits;
+    final Counter copyMisses;
 
     private final MeterRegistry registry;
     private final String tenant;
@@ -37,11 +39,18 @@ final class PoolMetrics {
         retries = counter("lakegate.conflict.retries", "Statements that lost a conflict and were run again");
         cacheHits = registry.counter("lakegate.result.cache", "tenant", tenant, "outcome", "hit");
         cacheMisses = registry.counter("lakegate.result.cache", "tenant", tenant, "outcome", "miss");
+        copyHits = registry.counter("lakegate.table.cache", "tenant", tenant, "outcome", "hit");
+        copyMisses = registry.counter("lakegate.table.cache", "tenant", tenant, "outcome", "miss");
         queueTimeouts = counter("lakegate.queue.timeouts", "Clients refused after limits.queue_timeout");
     }
 
     void watch(
-            Supplier<Number> workers, Supplier<Number> sessions, Supplier<Number> waiting, Supplier<Number> resident) {
+            Supplier<Number> workers,
+            Supplier<Number> sessions,
+            Supplier<Number> waiting,
+            Supplier<Number> resident,
+            Supplier<Number> copies) {
+        gauge("lakegate.table.cache.bytes", "The size of the local copies that the tenant's workers have open", copies);
         gauge("lakegate.worker.resident.bytes", "The memory of the tenant's workers", resident);
         gauge("lakegate.workers", "Workers that take sessions", workers);
         gauge("lakegate.worker.sessions", "Sessions on the tenant's workers", sessions);

@@ -89,7 +89,15 @@ final class PooledWorker {
         metrics.retries.increment((double) Math.max(0, status.retries() - counted.retries()));
         metrics.cacheHits.increment((double) Math.max(0, status.cacheHits() - counted.cacheHits()));
         metrics.cacheMisses.increment((double) Math.max(0, status.cacheMisses() - counted.cacheMisses()));
+        metrics.copyHits.increment(
+                (double) Math.max(0, status.copies().hits() - counted.copies().hits()));
+        metrics.copyMisses.increment(
+                (double) Math.max(0, status.copies().misses() - counted.copies().misses()));
         counted = status;
+    }
+
+    long copiedBytes() {
+        return counted.copies().bytes();
     }
 
     WorkerView view(String pool) {

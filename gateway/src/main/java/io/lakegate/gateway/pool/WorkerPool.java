@@ -123,7 +123,8 @@ public final class WorkerPool {
                 this::waiting,
                 () -> views().stream()
                         .mapToLong(worker -> worker.process().residentBytes().orElse(0L))
-                        .sum());
+                        .sum(),
+                this::copiedBytes);
         balance();
     }
 
@@ -501,6 +502,10 @@ public final class WorkerPool {
 
     public synchronized int serving() {
         return (int) workers.stream().filter(PooledWorker::isServing).count();
+    }
+
+    private synchronized long copiedBytes() {
+        return workers.stream().mapToLong(PooledWorker::copiedBytes).sum();
     }
 
     private synchronized int sessions() {

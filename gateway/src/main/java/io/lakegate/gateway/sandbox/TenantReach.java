@@ -70,6 +70,11 @@ public final class TenantReach {
         return dataFolder.resolve("worker-scratch").resolve("catalog.copies").resolve(tenant.name());
     }
 
+    /** Where a tenant's workers keep their local copies of tables. */
+    public static Path tableCopies(TenantConfig tenant, Path dataFolder) {
+        return dataFolder.resolve("table-cache").resolve(tenant.name()).toAbsolutePath();
+    }
+
     /** A rule can name only what exists, so this comes before a worker starts. */
     public static void makeFolders(TenantConfig tenant, Path dataFolder) {
         for (Reach.Grant folder : folders(tenant, dataFolder)) {
@@ -83,6 +88,7 @@ public final class TenantReach {
 
     private static List<Reach.Grant> folders(TenantConfig tenant, Path dataFolder) {
         List<Reach.Grant> folders = new ArrayList<>();
+        folders.add(new Reach.Grant(Access.WRITE, tableCopies(tenant, dataFolder)));
         if (tenant.catalog() instanceof Catalog.File file) {
             // Its logs come and go beside it.
             folders.add(new Reach.Grant(Access.WRITE, file.path().resolveSibling("")));

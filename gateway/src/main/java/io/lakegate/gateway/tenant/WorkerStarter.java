@@ -271,7 +271,7 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
         TenantReach.makeFolders(tenant, dataFolder.path());
         WorkerProcess worker = WorkerProcess.launch(tenant, dataFolder.path(), dataFolder.scratch());
         launched = worker;
-        LakePlans.open(worker, tenant, CatalogLocation.of(tenant), STEP_TIME_LIMIT);
+        LakePlans.open(worker, tenant, dataFolder.path(), CatalogLocation.of(tenant), STEP_TIME_LIMIT);
         return worker;
     }
 }

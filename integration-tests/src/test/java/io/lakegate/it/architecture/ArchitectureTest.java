@@ -42,7 +42,7 @@ class ArchitectureTest {
             routine procedure copy
             statement
             transaction
-            access cache explain result
+            access cache explain result tablecache
             upkeep
             commit
             catalog.system

@@ -22,6 +22,7 @@ public record LakePlan(
         boolean sharesDelta,
         List<Place> files,
         String scratchDirectory,
+        Copies copies,
         Limits limits,
         boolean enforcesKeys,
         boolean enforcesForeignKeys,
@@ -29,6 +30,9 @@ public record LakePlan(
 
     /** In bytes: DuckDB's memory, the rows buffered outside it, and all temporary files. */
     public record Limits(long memory, long rowBuffers, long spill, int threads) {}
+
+    /** Where the tenant's workers keep local copies of tables, and how many bytes those may take together. */
+    public record Copies(String folder, long size) {}
 
     /** A folder, or a URL, with a final slash. */
     public record Place(String path, boolean writable) {}
@@ -75,7 +79,7 @@ public record LakePlan(
         out.putByte(sharesDelta ? 1 : 0);
         out.putInt(files.size());
         files.forEach(place -> out.putCString(place.path()).putByte(place.writable() ? 1 : 0));
-        out.putCString(scratchDirectory);
+        out.putCString(scratchDirectory).putCString(copies.folder()).putLong(copies.size());
         out.putLong(limits.memory())
                 .putLong(limits.rowBuffers())
                 .putLong(limits.spill())
@@ -97,6 +101,7 @@ public record LakePlan(
                         .limit(in.readInt())
                         .toList(),
                 in.readCString(),
+                new Copies(in.readCString(), in.readLong()),
                 new Limits(in.readLong(), in.readLong(), in.readLong(), in.readInt()),
                 in.readByte() != 0,
                 in.readByte() != 0,

@@ -16,11 +16,8 @@ public final class WorkerSurroundings implements SandboxRules.Surroundings {
     private final Lazy<Set<String>> tableFunctions = new Lazy<>(() -> list("function_type LIKE 'table%'"));
     private final Lazy<Set<String>> functions = new Lazy<>(() -> list("function_type <> 'pragma'"));
 
-    private final Lazy<Boolean> encrypted;
-
     public WorkerSurroundings(Lake lake) {
         this.lake = lake;
-        encrypted = new Lazy<>(() -> lake.metadata().isOn("encrypted"));
     }
 
     private Set<String> list(@CompileTimeConstant String condition) {
@@ -32,7 +29,7 @@ public final class WorkerSurroundings implements SandboxRules.Surroundings {
 
     @Override
     public boolean isEncrypted() {
-        return encrypted.get();
+        return lake.isEncrypted();
     }
 
     @Override

@@ -7,18 +7,15 @@ import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Schemas;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongPredicate;
 
-/** A worker's encoded answers. Each belongs to one snapshot, so none goes stale and there is no timer. */
+/** A worker's encoded answers. Each holds until one of its tables changes, so there is no timer. */
 public final class ResultCache {
     public static final int LARGEST_ANSWER = 2 << 20;
 
@@ -27,25 +24,30 @@ public final class ResultCache {
     private static final int INTERRUPT_CHECK_MILLIS = 10;
 
     /**
-     * @param isFixed whether a transaction reads just that snapshot. Otherwise the query reads that one or a later one,
-     *     which is all the same to a client that has just found that there is no later one
+     * @param isFixed whether a transaction reads just one snapshot. Otherwise a query reads the one that it has seen or a
+     *     later one, which is all the same to a client that has just found its tables unchanged
      * @param request the statement, its parameters, its columns and their formats, and the settings
      */
-    public record Key(long snapshot, boolean isFixed, ByteBuffer request) {}
+    public record Key(boolean isFixed, ByteBuffer request) {}
+
+    /** A run of a query, which may not have ended. It has no answer if it tells nothing of the next run. */
+    public record Run(long snapshot, CompletableFuture<Optional<Answer>> answer) {
+        public Run(long snapshot) {
+            this(snapshot, new CompletableFuture<>());
+        }
+    }
 
     public record Answer(List<byte[]> messages, long rows) {
         /** Says that the query is not worth waiting for: its answer is too large, or may change. */
         public static final Answer NOT_KEPT = new Answer(List.of(), -1);
     }
 
-    private final Cache<Key, Answer> answers = Caffeine.newBuilder()
+    private final Cache<Key, Run> runs = Caffeine.newBuilder()
             .maximumWeight(Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 5))
             .weigher(ResultCache::weight)
             .executor(Runnable::run)
             .build();
-    private final Map<Key, CompletableFuture<Optional<Answer>>> running = new ConcurrentHashMap<>();
-    private final AtomicLong newestSnapshot = new AtomicLong();
-    private final AtomicLong commitsSeen = new AtomicLong();
+
     private final LongAdder hits = new LongAdder();
     private final LongAdder misses = new LongAdder();
     private final Lazy<Determinism> engine;
@@ -56,9 +58,12 @@ public final class ResultCache {
         engine = new Lazy<>(() -> Determinism.ofEngine(metadata));
     }
 
-    private static int weight(Key key, Answer answer) {
-        int bytes = answer.messages().stream().mapToInt(part -> part.length).sum();
-        return ENTRY_BYTES + key.request().capacity() + bytes;
+    private static int weight(Key key, Run run) {
+        List<byte[]> messages =
+                run.answer().getNow(Optional.empty()).map(Answer::messages).orElse(List.of());
+        return ENTRY_BYTES
+                + key.request().capacity()
+                + messages.stream().mapToInt(part -> part.length).sum();
     }
 
     /** It knows no view or macro of the lake, so only its no is final. */
@@ -71,45 +76,23 @@ public final class ResultCache {
                 Determinism.class, Determinism.class, () -> engine.get().withLake(metadata, snapshot));
     }
 
-    /** Whether this worker has committed since the last call, given its count of commits. */
-    public boolean isFirstSince(long commits) {
-        return commitsSeen.getAndSet(commits) != commits;
-    }
-
-    /** True if there is no answer, kept or under way. The caller then runs the query, and must call {@link #ran}. */
-    public boolean claim(Key key) {
-        dropOlderThan(key.snapshot());
-        if (answers.getIfPresent(key) != null || running.putIfAbsent(key, new CompletableFuture<>()) != null) {
-            return false;
-        }
-        misses.increment();
-        return true;
-    }
-
-    /** Otherwise the old snapshot's popular answers would keep the new one's out. */
-    private void dropOlderThan(long snapshot) {
-        if (newestSnapshot.getAndAccumulate(snapshot, Math::max) < snapshot) {
-            answers.invalidateAll();
-        }
+    public boolean knows(Key key) {
+        return runs.asMap().containsKey(key);
     }
 
     /**
-     * The kept answer, or that of the same query in another session, once it has ended. If there is neither, the
-     * caller runs the query, and must then call {@link #ran}.
+     * The kept answer, or that of the same query in another session, once it has ended. If there is neither, the caller
+     * makes its own run, and must then call {@link #ran}.
+     *
+     * @param serves whether an answer from that snapshot is the caller's too
      */
-    public Optional<Answer> find(Key key, Runnable checkInterrupt) {
-        dropOlderThan(key.snapshot());
-        Answer answer = answers.getIfPresent(key);
-        if (answer == null) {
-            CompletableFuture<Optional<Answer>> other = running.putIfAbsent(key, new CompletableFuture<>());
-            if (other == null) {
-                misses.increment();
-                return Optional.empty();
-            }
-            answer = await(other, checkInterrupt).orElse(Answer.NOT_KEPT);
-        }
-        (answer.rows() < 0 ? misses : hits).increment();
-        return Optional.of(answer);
+    public Optional<Answer> find(Key key, Run own, LongPredicate serves, Runnable checkInterrupt) {
+        Run chosen = runs.asMap().merge(key, own, (other, _) -> serves.test(other.snapshot()) ? other : own);
+        Optional<Answer> answer = chosen.equals(own)
+                ? Optional.empty()
+                : Optional.of(await(chosen.answer(), checkInterrupt).orElse(Answer.NOT_KEPT));
+        (answer.filter(found -> found.rows() >= 0).isPresent() ? hits : misses).increment();
+        return answer;
     }
 
     private static Optional<Answer> await(CompletableFuture<Optional<Answer>> other, Runnable checkInterrupt) {
@@ -126,14 +109,10 @@ public final class ResultCache {
     }
 
     /** @param answer empty if the run tells nothing of the next: it failed, or the schemas changed */
-    public void ran(Key key, Optional<Answer> answer) {
-        answer.ifPresent(kept -> answers.put(key, kept));
-        Objects.requireNonNull(running.remove(key)).complete(answer);
-    }
-
-    /** For a change of the catalog that makes no snapshot. */
-    public void clear() {
-        answers.invalidateAll();
+    public void ran(Key key, Run run, Optional<Answer> answer) {
+        run.answer().complete(answer);
+        // Entering it again has it weighed again.
+        runs.asMap().computeIfPresent(key, (_, kept) -> kept.equals(run) && answer.isEmpty() ? null : kept);
     }
 
     public long hits() {

@@ -1,26 +1,23 @@
 package io.lakegate.worker.catalog;
 
-import static io.lakegate.worker.sql.fragment.Sql.literal;
 import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
 import io.lakegate.worker.history.Snapshots;
-import io.lakegate.worker.lake.CatalogServer;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.LakeHead;
 import io.lakegate.worker.lake.Metadata;
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Oids;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +30,6 @@ final class LakeModels {
     /** @param commits how many commits of DDL had ended before the snapshot was known to be the newest */
     private record Newest(long snapshot, long commits, LakeModel model) {}
 
-    record Seen(long snapshot, LakeModel model) {}
-
     private final Lake lake;
     private final Metadata metadata;
     private final StoredDefinitions definitions;
@@ -46,7 +41,6 @@ final class LakeModels {
             Caffeine.newBuilder().maximumSize(8).build();
     private volatile @Nullable LakeModel lastBuilt;
     private volatile @Nullable Newest newest;
-    private volatile @Nullable Seen lastSeen;
 
     LakeModels(Lake lake, SandboxRules rules) {
         this.lake = lake;
@@ -64,36 +58,20 @@ final class LakeModels {
     }
 
     LakeModel newest() {
+        return newest(() -> lake.head().look().id());
+    }
+
+    LakeModel newest(LongSupplier look) {
         Newest known = newest;
         if (known != null && isCurrent(known)) {
             return known.model();
         }
         long commits = commitsEnded.get();
-        long snapshot = newestSnapshot();
+        // A caller's look may be older than the count.
+        long snapshot = lake.isOnlyProcess() ? lake.head().look().id() : look.getAsLong();
         LakeModel model = at(snapshot);
         newest = new Newest(snapshot, commits, model);
-        lastSeen = new Seen(snapshot, model);
         return model;
-    }
-
-    /** Asks the catalog. */
-    Seen now() {
-        long snapshot = newestSnapshot();
-        Seen seen = new Seen(snapshot, seenAt(snapshot));
-        lastSeen = seen;
-        return seen;
-    }
-
-    /** A snapshot that has been the newest, and may still be. */
-    Seen lately() {
-        Seen seen = lastSeen;
-        return seen != null ? seen : now();
-    }
-
-    private long newestSnapshot() {
-        try (Connection connection = lake.database().connect()) {
-            return metadata.snapshotOf(connection);
-        }
     }
 
     LakeModel seenAt(long snapshot) {
@@ -115,33 +93,13 @@ final class LakeModels {
     }
 
     private long schemaVersion(long snapshot) {
-        List<Row> found = lake.catalogServer()
-                .map(server -> askServer(server, snapshot))
-                .orElseGet(() -> metadata.query(
-                        "SELECT schema_version FROM {snapshot} WHERE snapshot_id = $1", number(snapshot)));
-        return found.stream()
-                .findFirst()
-                .orElseThrow(() -> Snapshots.missing("version " + snapshot))
-                .number(0);
-    }
-
-    /** The same trip finds the tables of inlined deletes, which another role may have made since the last snapshot. */
-    private List<Row> askServer(CatalogServer server, long snapshot) {
-        List<Row> found = server.query(Sql.of(
-                """
-                SELECT schema_version, (SELECT coalesce(string_agg(substr(relname, 25), ','), '')
-                  FROM pg_catalog.pg_class WHERE relname ~ '^ducklake_inlined_delete_[0-9]{1,18}$'
-                  AND relnamespace = $1::regnamespace)
-                FROM $2 WHERE snapshot_id = $3""", literal(Sql.name(metadata.schema()).text()), server.table("ducklake_snapshot"), number(snapshot)));
-        for (Row row : found) {
-            lake.noteInlinedDeletes(
-                    snapshot,
-                    Stream.of(row.text(1).split(","))
-                            .filter(table -> !table.isEmpty())
-                            .map(Long::valueOf)
-                            .toList());
+        Snapshot head = lake.head().atLeast(snapshot);
+        if (lake.head().isSame(LakeHead.DEFINITIONS, snapshot, head.id())) {
+            return head.schemaVersion();
         }
-        return found;
+        return metadata.query("SELECT schema_version FROM {snapshot} WHERE snapshot_id = $1", number(snapshot))
+                .number()
+                .orElseThrow(() -> Snapshots.missing("version " + snapshot));
     }
 
     /** Sessions that meet a new version together wait for one reading of it. */

@@ -3,6 +3,7 @@ package io.lakegate.worker.catalog;
 import io.lakegate.config.Role;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
@@ -48,6 +49,8 @@ public final class SessionCatalog {
     private boolean modelIsFixed;
     private long fixedSnapshot;
     private boolean deltaListed;
+    private @Nullable Snapshot look;
+    private @Nullable Boolean hasListedDelta;
     private @Nullable Schemas committed;
     private @Nullable Schemas schemas;
     private volatile @Nullable Catalog last;
@@ -96,7 +99,31 @@ public final class SessionCatalog {
         snapshotMoved();
     }
 
+    /** The next statement must see what has been committed by now, unless its transaction has a snapshot. */
+    public void forgetLook() {
+        look = null;
+        hasListedDelta = null;
+        model = modelIsFixed ? model : null;
+    }
+
+    /** The newest snapshot. The catalog is asked once for a statement. */
+    public Snapshot look() {
+        if (look == null) {
+            look = lake.head().look();
+        }
+        return look;
+    }
+
+    /** Lists the Delta tables, once for a statement. Returns false if that has been put off. */
+    public boolean lookAtDelta() {
+        if (hasListedDelta == null) {
+            hasListedDelta = lake.refreshDelta();
+        }
+        return hasListedDelta;
+    }
+
     public void snapshotMoved() {
+        forgetLook();
         model = null;
         modelIsFixed = false;
     }
@@ -152,9 +179,7 @@ public final class SessionCatalog {
 
     /** The lake as it is by now, whatever the transaction sees. */
     public Catalog newest() {
-        return lake.catalogServer()
-                .map(server -> at(server.newestSnapshot()))
-                .orElseGet(() -> catalogOf(shared.schemasOf(models.newest())));
+        return catalogOf(shared.schemasOf(models.newest()));
     }
 
     /** For a relation of the last {@link #refresh}: the types whose columns may have files of a coarser type. */
@@ -186,16 +211,16 @@ public final class SessionCatalog {
         return guard.hasDefined(name);
     }
 
-    /** What the open transaction reads. */
-    public SharedCatalog.Moment fixed() {
-        LakeModel fixed = present(true);
-        return shared.momentOf(new LakeModels.Seen(fixedSnapshot, fixed));
+    /** The snapshot that the open transaction reads. */
+    public long fixedSnapshot() {
+        present(true);
+        return fixedSnapshot;
     }
 
-    /** Whether its last statement was checked against these. */
+    /** Whether its last statement was checked against the definitions of this snapshot. */
     @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
-    public boolean hasUsed(Schemas others) {
-        return committed == others;
+    public boolean hasUsed(long snapshot) {
+        return committed == shared.at(snapshot);
     }
 
     private LakeModel present(boolean inTransaction) {
@@ -203,7 +228,7 @@ public final class SessionCatalog {
             if (inTransaction) {
                 fixedSnapshot = lake.snapshotOf(connection);
             }
-            model = inTransaction ? models.seenAt(fixedSnapshot) : models.newest();
+            model = inTransaction ? models.seenAt(fixedSnapshot) : models.newest(() -> look().id());
             modelIsFixed = inTransaction;
         }
         return model;

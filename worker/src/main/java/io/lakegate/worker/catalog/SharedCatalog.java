@@ -51,22 +51,6 @@ public final class SharedCatalog {
         return schemasOf(models.seenAt(snapshot));
     }
 
-    public record Moment(long snapshot, Schemas schemas) {}
-
-    /** The newest snapshot, whoever committed it. */
-    public Moment now() {
-        return momentOf(models.now());
-    }
-
-    /** One that has been the newest, and may still be. It costs no query. */
-    public Moment lately() {
-        return momentOf(models.lately());
-    }
-
-    Moment momentOf(LakeModels.Seen seen) {
-        return new Moment(seen.snapshot(), schemasOf(seen.model()));
-    }
-
     /** Null for a connection of Lakegate's own. */
     public @Nullable SessionCatalog session(long connection) {
         return sessions.get(connection);

@@ -17,8 +17,7 @@ public final class CommitLock {
 
     private final Lake lake;
     private final Turn inWorker = new Turn();
-    private final AtomicLong count = new AtomicLong();
-    private final AtomicLong begun = new AtomicLong();
+
     private final AtomicLong retries = new AtomicLong();
 
     public CommitLock(Lake lake) {
@@ -27,12 +26,12 @@ public final class CommitLock {
 
     /** How many commits of this worker have ended, in whatever way. */
     public long count() {
-        return count.get();
+        return lake.head().commitsEnded();
     }
 
     /** With the one that is under way. */
     long begun() {
-        return begun.get();
+        return lake.head().commitsBegun();
     }
 
     /** How many statements have lost a conflict and been run again. */
@@ -79,14 +78,8 @@ public final class CommitLock {
     }
 
     public void commit(Connection connection) {
-        runExclusively(connection, () -> {
-            begun.incrementAndGet();
-            try {
-                lake.commits().commit(connection);
-            } finally {
-                count.incrementAndGet();
-            }
-        });
+        runExclusively(
+                connection, () -> lake.head().committing(() -> lake.commits().commit(connection)));
     }
 
     /** For a transaction that has written files. It needs no lock. */

@@ -44,9 +44,7 @@ public final class MovingSnapshot {
     public boolean isNewest() {
         return lake.isOnlyProcess()
                 ? commits == commitLock.begun()
-                : lake.catalogServer()
-                        .filter(server -> server.newestSnapshot() == id())
-                        .isPresent();
+                : lake.hasCatalogServer() && lake.head().look().id() == id();
     }
 
     /** Moves to the newest snapshot, unless the commits on the way fail the test. Returns whether it is there. */

@@ -6,7 +6,6 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.engine.Rows;
-import io.lakegate.worker.lake.CatalogServer;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.Ranges;
 import io.lakegate.worker.sql.analysis.RelationName;
@@ -104,7 +103,7 @@ public final class ParentCache {
 
     private Map<Key, Entry> read(ForeignKey key, List<Key> keys, boolean withBlock, Function<Sql, Rows> query) {
         Relation parent = key.parent();
-        long snapshot = newestInServer().orElseGet(() -> catalog.now().snapshot());
+        long snapshot = lake.head().look().id();
         if (!GroupWrite.isUnaltered(parent, catalog.at(snapshot))) {
             return Map.of();
         }
@@ -136,10 +135,6 @@ public final class ParentCache {
         return found;
     }
 
-    private Optional<Long> newestInServer() {
-        return lake.catalogServer().map(CatalogServer::newestSnapshot);
-    }
-
     /** Follows the commits to one table. */
     private final class History {
         private long seen;
@@ -156,11 +151,14 @@ public final class ParentCache {
         /** A snapshot after which no row has been updated or deleted, up to this call. */
         long lastRemoval(Relation table) {
             // Outside the monitor, since callers that come together share a round trip.
-            Optional<Long> newestInServer = newestInServer();
+            Optional<Long> newestInServer =
+                    lake.catalogServer().map(_ -> lake.head().look().id());
             synchronized (this) {
                 if (!lake.isOnlyProcess() || commits != commitLock.begun()) {
                     long ended = commitLock.count();
-                    advance(table, newestInServer.orElseGet(() -> catalog.now().snapshot()));
+                    advance(
+                            table,
+                            newestInServer.orElseGet(() -> lake.head().look().id()));
                     commits = ended;
                 }
                 return lastRemoval;

@@ -134,11 +134,14 @@ public final class Prepared implements AutoCloseable {
 
     /** Runs with the values last bound, until the first rows are ready. A statement that is no query runs whole. */
     public Result start() {
-        return start(_ -> {});
+        return start(_ -> {}, () -> {});
     }
 
-    /** @param planningFailed is given an error that came from planning, and not from running */
-    public Result start(Consumer<? super EngineException> planningFailed) {
+    /**
+     * @param planningFailed is given an error that came from planning, and not from running
+     * @param planned runs once the statement has its view of each database
+     */
+    public Result start(Consumer<? super EngineException> planningFailed, Runnable planned) {
         connection.checkInterrupt();
         connection.countStatement();
         try (CallMemory memory = new CallMemory()) {
@@ -152,6 +155,7 @@ public final class Prepared implements AutoCloseable {
                     planningFailed.accept(error);
                     throw error;
                 }
+                planned.run();
                 connection.checkInterrupt();
                 Pending.runUntilReady(pending);
                 result.check(EXECUTE_PENDING.call(pending, result.address()));

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes the snapshot of an open transaction, and leaves what it has written alone. DuckLake does the same between two
@@ -25,11 +26,15 @@ public final class SnapshotHooks {
     /** By the address of its ClientContext, DuckLake's transaction in each connection that has sent BEGIN, or 0. */
     private static final Map<Long, Long> TRANSACTIONS = new ConcurrentHashMap<>();
 
+    /** By the address of its ClientContext, the snapshot that each new transaction of a connection gets. */
+    private static final Map<Long, Snapshot> GIVEN = new ConcurrentHashMap<>();
+
     /** A row of ducklake_snapshot, as DuckLake holds it. */
     public record Snapshot(long id, long schemaVersion, long nextCatalogId, long nextFileId) {}
 
     private final CFunction construct;
     private final CFunction catalogConnection;
+    private final CFunction allocate;
     private final CFunction free;
 
     /** Once in a process, after DuckDB has loaded the extension. */
@@ -40,6 +45,8 @@ public final class SnapshotHooks {
                 new CFunction(LinkedCall.of(extension, RetryHooks.CONNECTION).original());
         free = new CFunction(MemorySegment.ofAddress(
                 Memory.pointerAt(LinkedCall.of(extension, "_ZdlPv").slot())));
+        allocate = new CFunction(MemorySegment.ofAddress(
+                Memory.pointerAt(LinkedCall.of(extension, "_Znwm").slot())));
         constructor.redirect(CFunction.upcall(
                 MethodHandles.lookup(),
                 this,
@@ -50,6 +57,21 @@ public final class SnapshotHooks {
     void construct(long transaction, long catalog, long manager, long context) {
         construct.call(transaction, catalog, manager, context, 0, 0);
         TRANSACTIONS.replace(context, transaction);
+        Snapshot given = GIVEN.get(context);
+        if (given != null) {
+            long at = allocate.call(4L * Long.BYTES);
+            write(given, at);
+            Memory.ALL.set(JAVA_LONG, transaction + SNAPSHOT, at);
+        }
+    }
+
+    /**
+     * Spares the connection's next statements the question for the newest snapshot, until this is called with null. DuckDB
+     * asks it for every function that it looks up. They must scan no table of the lake, because the catalog may have lost
+     * the snapshot's files by then.
+     */
+    public void give(Connection connection, @Nullable Snapshot snapshot) {
+        GIVEN.compute(contextOf(connection), (_, _) -> snapshot);
     }
 
     static void began(Connection connection) {
@@ -121,6 +143,10 @@ public final class SnapshotHooks {
         if (at == 0) {
             throw new IllegalStateException("the transaction has no snapshot");
         }
+        write(snapshot, at);
+    }
+
+    private static void write(Snapshot snapshot, long at) {
         long[] fields = {snapshot.id(), snapshot.schemaVersion(), snapshot.nextCatalogId(), snapshot.nextFileId()};
         MemorySegment.copy(fields, 0, Memory.ALL, JAVA_LONG, at, fields.length);
     }

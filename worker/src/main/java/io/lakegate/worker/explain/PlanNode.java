@@ -93,6 +93,11 @@ record PlanNode(
             }
         });
         String table = facts.path(facts.has("Table") ? "Table" : "Table Name").asString("");
+        if (table.startsWith("__copy_")) {
+            details.put("Source", "local copy");
+            table = table.substring(table.indexOf(".main.") + ".main.".length());
+        }
+        name = facts.path("Type").asString("").equals("Index Scan") ? "INDEX_SCAN" : name;
         return List.of(new PlanNode(
                 INTERNAL.matcher(name.toLowerCase(Locale.ROOT)).find()
                         ? "Catalog Scan"

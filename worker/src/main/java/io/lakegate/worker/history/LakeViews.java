@@ -24,7 +24,7 @@ public record LakeViews(Metadata metadata, long snapshot) {
             ]) AS changes) FROM ducklake_snapshots($1)""";
 
     private static final String SCHEMA = "lakegate";
-    private static final Set<String> NAMES = Set.of("snapshots", "tables", "files", "queries");
+    private static final Set<String> NAMES = Set.of("snapshots", "tables", "files", "queries", "table_cache");
 
     /** The lake's own alias may be the name of their schema, which leaves them with none. */
     public static boolean mayBeRead(Analysis analysis) {
@@ -73,7 +73,8 @@ public record LakeViews(Metadata metadata, long snapshot) {
     Sql query(String name) {
         return switch (Lexer.fold(name)) {
             case "snapshots" -> Sql.of(SNAPSHOTS, Sql.literal(metadata.alias()));
-            case "queries" -> Sql.of("FROM system.main.pg_lakegate_rows('lakegate.queries')");
+            case "queries", "table_cache" ->
+                Sql.of("FROM system.main.pg_lakegate_rows($1)", Sql.literal(SCHEMA + "." + Lexer.fold(name)));
             case "tables" -> fenced(tables());
             default -> fenced(files());
         };

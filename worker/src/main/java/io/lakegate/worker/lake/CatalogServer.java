@@ -16,7 +16,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,10 +40,6 @@ public final class CatalogServer implements AutoCloseable {
     private final Semaphore queries = new Semaphore(MOST_QUERIES, true);
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("catalog-timer").daemon().factory());
-
-    private final AtomicLong snapshotQueries = new AtomicLong();
-    private long answeredQuery;
-    private long newestSnapshot;
 
     CatalogServer(String url, String schema) {
         this.url = url;
@@ -71,21 +66,6 @@ public final class CatalogServer implements AutoCloseable {
     /** Lakes that share a database differ in their schema. Every release must work a key out in the same way. */
     public long advisoryKey(String name) {
         return UUID.nameUUIDFromBytes((schema + '\0' + name).getBytes(UTF_8)).getLeastSignificantBits();
-    }
-
-    /** No commit that was acknowledged before this call is newer. Callers that come together share a round trip. */
-    public long newestSnapshot() {
-        long begunBefore = snapshotQueries.get();
-        synchronized (this) {
-            if (answeredQuery <= begunBefore) {
-                long number = snapshotQueries.incrementAndGet();
-                newestSnapshot = query(Sql.of("SELECT max(snapshot_id) FROM $1", table("ducklake_snapshot")))
-                        .getFirst()
-                        .number(0);
-                answeredQuery = number;
-            }
-            return newestSnapshot;
-        }
     }
 
     /** One round trip, which gives the rows of the last query as texts. The statements may be run twice. */

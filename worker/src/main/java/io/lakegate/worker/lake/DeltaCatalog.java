@@ -70,8 +70,12 @@ final class DeltaCatalog implements AutoCloseable {
         return !root.startsWith("/");
     }
 
-    void refresh() {
-        refreshSince(System.nanoTime());
+    boolean refresh() {
+        long askedAt = System.nanoTime();
+        refreshSince(askedAt);
+        synchronized (this) {
+            return listedAt - askedAt >= 0;
+        }
     }
 
     /** Those who waited for one listing share the next. */

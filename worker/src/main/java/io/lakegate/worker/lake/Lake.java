@@ -19,6 +19,7 @@ import io.lakegate.worker.remedy.FileBounds;
 import io.lakegate.worker.remedy.Optimizers;
 import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Lazy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,6 +52,8 @@ public final class Lake implements AutoCloseable {
     private final SpoolDirectory spool;
     private final DurableCommits commits;
     private final Optional<CatalogServer> catalogServer;
+    private final Lazy<Boolean> encrypted = new Lazy<>(() -> metadata().isOn("encrypted"));
+    private final LakeHead head = new LakeHead(this);
     private final FileBounds fileBounds = new FileBounds();
     private final RoundedFilters roundedFilters = new RoundedFilters();
     private final Optional<SnapshotHooks> snapshotHooks = DuckLakeHooks.isSupported()
@@ -157,6 +160,12 @@ public final class Lake implements AutoCloseable {
         SchemaHistory.repair(connection, alias(), plan.upkeep().metadataSchema());
         new DeletionVectors(connection, alias()).ignoreStored();
         List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spool.path() + "/"));
+        directories.add(plan.copies().folder() + "/");
+        if (plan.setup().extensions().contains("httpfs") && isEncrypted()) {
+            // Attaching an encrypted copy would turn this on by itself, under files that have been spilled in the
+            // clear.
+            connection.execute("SET temp_file_encryption = true");
+        }
         deltaPath().ifPresent(directories::add);
         files().forEach(place -> directories.add(place.path()));
         connection.execute(LOCK, Sql.list(directories, Sql::literal));
@@ -180,7 +189,7 @@ public final class Lake implements AutoCloseable {
     }
 
     /** Says which tables have a table of inlined deletes in the catalog, whether or not it can be read. */
-    public synchronized void noteInlinedDeletes(long snapshot, List<Long> tables) {
+    synchronized void noteInlinedDeletes(long snapshot, List<Long> tables) {
         if (DuckLakeHooks.isSupported()) {
             if (inlinedDeletes == null) {
                 inlinedDeletes = new InlinedDeleteHook(Installation.extension("ducklake"));
@@ -217,6 +226,23 @@ public final class Lake implements AutoCloseable {
 
     public Metadata metadata() {
         return Metadata.of(database, alias(), plan.upkeep().metadataSchema());
+    }
+
+    public LakeHead head() {
+        return head;
+    }
+
+    /** Whether DuckLake encrypts its files. */
+    public boolean isEncrypted() {
+        return encrypted.get();
+    }
+
+    public LakePlan.Copies copies() {
+        return plan.copies();
+    }
+
+    public long memoryLimit() {
+        return plan.limits().memory();
     }
 
     public Database database() {
@@ -306,9 +332,12 @@ public final class Lake implements AutoCloseable {
         return delta.<Map<String, ?>>map(DeltaCatalog::served).orElse(Map.of());
     }
 
-    /** Brings the {@code delta} catalog up to date with its folder. Any thread may call it, and often. */
-    public void refreshDelta() {
-        delta.ifPresent(DeltaCatalog::refresh);
+    /**
+     * Brings the {@code delta} catalog up to date with its folder. Any thread may call it, and often. Returns false if it
+     * has not looked.
+     */
+    public boolean refreshDelta() {
+        return delta.map(DeltaCatalog::refresh).orElse(false);
     }
 
     /** Once the sessions have closed too, DuckDB folds a catalog file's write-ahead log into the file. */

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -11,8 +13,13 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A Delta table's log on disk. */
-record LocalDeltaLog(Path table, FileTime changed) implements DeltaLog {
+/**
+ * A Delta table's log on disk.
+ *
+ * @param isSettled false while another commit could still leave the folder's time as it is
+ */
+record LocalDeltaLog(Path table, FileTime changed, boolean isSettled) implements DeltaLog {
+    private static final Duration COARSEST_CLOCK = Duration.ofSeconds(2);
     private static final Pattern ESCAPE = Pattern.compile("%\\p{XDigit}{2}");
 
     /** The tables under a path, by name. A path that is itself a table is called {@code ownName}. */
@@ -33,7 +40,9 @@ record LocalDeltaLog(Path table, FileTime changed) implements DeltaLog {
 
     private static Optional<DeltaLog> of(Path table) {
         try {
-            return Optional.of(new LocalDeltaLog(table, Files.getLastModifiedTime(table.resolve(FOLDER))));
+            FileTime changed = Files.getLastModifiedTime(table.resolve(FOLDER));
+            Duration age = Duration.between(changed.toInstant(), Instant.now());
+            return Optional.of(new LocalDeltaLog(table, changed, age.abs().compareTo(COARSEST_CLOCK) > 0));
         } catch (IOException notATable) {
             return Optional.empty();
         }

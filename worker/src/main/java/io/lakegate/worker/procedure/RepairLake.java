@@ -1,7 +1,6 @@
 package io.lakegate.worker.procedure;
 
 import io.lakegate.protocol.link.SessionEvent;
-import io.lakegate.worker.cache.ResultCache;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.statement.StatementContext;
@@ -11,15 +10,14 @@ import io.lakegate.worker.upkeep.Repairs;
 import java.util.function.Consumer;
 
 /** The procedures that mend the lake's metadata. Each commits by itself, outside the session's transaction. */
-public record RepairLake(
-        StatementContext context, SessionReports reports, CommitLock lock, OpeningRepairs opening, ResultCache cache) {
+public record RepairLake(StatementContext context, SessionReports reports, CommitLock lock, OpeningRepairs opening) {
     void apply(Consumer<Repairs> remedy) {
         Lake lake = context.lake();
         context.engine()
                 .aside(other -> lock.exclusively(other, () -> {
                     reports.announce(SessionEvent.Progress.COMMITTING);
                     remedy.accept(new Repairs(other, lake.alias(), lake.upkeepPlan()));
-                    cache.clear();
+                    context.lake().head().forget();
                     return true;
                 }));
     }
@@ -27,7 +25,7 @@ public record RepairLake(
     void bounds() {
         context.engine().aside(other -> {
             opening.all(other);
-            cache.clear();
+            context.lake().head().forget();
             return true;
         });
     }

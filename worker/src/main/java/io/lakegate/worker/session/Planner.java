@@ -79,6 +79,7 @@ final class Planner {
                 locks,
                 shared.lake,
                 shared.buffers,
+                parts.copies,
                 triggers);
         queries = new EnginePlanner(context, parts.maintenance);
         lockCommands = new LockCommands(queries, block, notices);
@@ -168,7 +169,7 @@ final class Planner {
         return new ProcedurePlan.Procedures(
                 new RestoreTable(context, shared.snapshots, shared.catalog, shared.counters, notices),
                 new ImportDelta(context, shared.adopting, notices),
-                new RepairLake(context, parts.reports, shared.commitLock, shared.repairs, shared.results));
+                new RepairLake(context, parts.reports, shared.commitLock, shared.repairs));
     }
 
     private static Plan tagged(Supplier<String> action) {

@@ -101,6 +101,7 @@ final class Session implements AutoCloseable {
         engine.listWith(sources -> {
             statements.listIn(sources);
             portals.listIn(sources);
+            shared.copies.listIn(sources);
             shared.system.addSession(sources, settings, open.pid());
         });
         Activity all = shared.system.activity();
@@ -118,7 +119,7 @@ final class Session implements AutoCloseable {
         batch = new Batch(notices, transaction, cycle);
         autocommit =
                 new Autocommit(planner.queries.context(), parts.reports, portals, shared.commitLock, shared.writes);
-        cachedReads = new CachedReads(shared.results, shared.catalog, shared.commitLock);
+        cachedReads = new CachedReads(shared.results, shared.catalog, shared.lake.head());
         memoryRetry = new OutOfMemoryRetry(engine, transaction, locks, activity);
         lost = new LostTransaction(transaction);
     }

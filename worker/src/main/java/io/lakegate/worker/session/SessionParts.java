@@ -11,6 +11,7 @@ import io.lakegate.worker.lock.LockOwner;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Misfits;
 import io.lakegate.worker.transaction.AddedFiles;
+import io.lakegate.worker.transaction.CopyReads;
 import io.lakegate.worker.transaction.DeferredChecks;
 import io.lakegate.worker.transaction.EndActions;
 import io.lakegate.worker.transaction.EngineTransaction;
@@ -44,6 +45,7 @@ final class SessionParts {
     final DeferredChecks deferredChecks;
     final TemporaryObjects temporaryObjects;
     final MaintenanceCalls maintenance;
+    final CopyReads copies;
 
     /** @param endPortals runs before each end of a transaction, and is told whether that is a commit */
     SessionParts(SharedLake shared, Permissions permissions, SessionReports reports, Consumer<Boolean> endPortals) {
@@ -86,6 +88,7 @@ final class SessionParts {
                 shared.snapshots,
                 endPortals);
 
+        copies = new CopyReads(engine, transaction, state, shared.copies, lake, shared.snapshots);
         locks = new SessionLocks(lockOwner, endActions, shared.locks);
         sequences = new SessionSequences(engine, transaction, shared.counters, shared.uploads);
         GatewayLine gateway = shared.system.activity().gateway();

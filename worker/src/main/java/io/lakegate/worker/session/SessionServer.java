@@ -77,6 +77,7 @@ public final class SessionServer implements AutoCloseable {
                 shared.commitLock.retries(),
                 shared.results.hits(),
                 shared.results.misses(),
+                shared.copies.status(),
                 Invalidation.isDeferred() || unfinished.stream().anyMatch(Interrupts::isLongAbandoned),
                 shared.system.activity().running());
     }
@@ -158,6 +159,7 @@ public final class SessionServer implements AutoCloseable {
         }
         running.values().forEach(Interrupts::terminate);
         threads.close();
+        shared.copies.close();
         shared.counters.close();
         shared.smallFiles.close();
         shared.locks.close();

@@ -22,6 +22,7 @@ import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.staging.RowBuffers;
+import io.lakegate.worker.tablecache.TableCache;
 import io.lakegate.worker.transaction.LakeSchemas;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.upkeep.FileLocks;
@@ -57,6 +58,7 @@ public final class SharedLake {
     public final SharedCatalog catalog;
     final SystemCatalog system;
     final ResultCache results;
+    final TableCache copies;
     final Authors authors;
     final JavaFunctions functions;
     /** The folders of the Delta tables that open transactions have adopted. */
@@ -87,6 +89,7 @@ public final class SharedLake {
         schemas = new LakeSchemas(lake.alias());
         system = new SystemCatalog(lake.database(), catalog, gateway, locks);
         results = new ResultCache(lake.metadata());
+        copies = new TableCache(lake, catalog);
         functions = new JavaFunctions(lake.database());
     }
 

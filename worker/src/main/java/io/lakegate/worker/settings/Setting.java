@@ -63,6 +63,7 @@ public record Setting(
                 text(Settings.SNAPSHOT, "user", ""),
                 new Setting(Settings.DIALECT, "enum", "user", "postgres", "", "", "", List.of("postgres", "duckdb")),
                 new Setting(Settings.RESULT_CACHE, "bool", "user", "on", "", "", "", List.of()),
+                new Setting(Settings.TABLE_CACHE, "bool", "user", "on", "", "", "", List.of()),
                 new Setting("ssl_renegotiation_limit", "integer", "user", "0", "", "0", "0", List.of()),
                 new Setting("default_with_oids", "bool", "user", "off", "", "", "", List.of()))) {
             settings.put(hidden.name(), hidden);

@@ -49,6 +49,7 @@ public final class Settings {
 
     public static final String DIALECT = "lakegate.dialect";
     public static final String REPLICATION_ROLE = "session_replication_role";
+    public static final String TABLE_CACHE = "lakegate.table_cache";
     public static final String RESULT_CACHE = "lakegate.result_cache";
 
     /** The values at some point of a transaction. */

@@ -24,6 +24,7 @@ import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.rules.Arithmetic;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.Volatility;
+import io.lakegate.worker.transaction.CopyReads;
 import io.lakegate.worker.transaction.LakeRewrites;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionEnvironment;
@@ -65,7 +66,12 @@ final class BoundStatement implements AutoCloseable {
     private boolean mayRunTwice;
 
     private @Nullable Analysis analysis;
+    private CopyReads.@Nullable Slots slots;
     private @Nullable PreparedSql binding;
+    private CopyReads.Choice boundTo = CopyReads.Choice.NONE;
+
+    /** Whether it has just been translated for a run that comes next. */
+    private boolean awaitsBinding;
 
     /** Whether the binding has a write set in it. */
     private boolean overlaid;
@@ -143,6 +149,7 @@ final class BoundStatement implements AutoCloseable {
         text.translate(
                 environment, rewrites ? Optional.of(destination) : Optional.empty(), mode, arithmetic, this::evaluate);
         analysis = text.translation().analysis();
+        slots = null;
         if (isOptimistic()
                 && (analysis.volatility() == Volatility.VOLATILE
                         || !analysis.complete()
@@ -200,10 +207,10 @@ final class BoundStatement implements AutoCloseable {
 
     /** Binds the translation, and learns from DuckDB the types that it has left open. */
     void describe(Connection connection) {
-        PreparedSql bound = bind(connection);
+        PreparedSql bound = bind(connection, CopyReads.Choice.NONE);
         if (text.resolveParameters(bound.prepared().parameterTypes())) {
             translate();
-            bound = bind(connection);
+            bound = bind(connection, CopyReads.Choice.NONE);
         }
         List<DuckType.Field> fields = bound.prepared().columns();
         if (!text.knowsColumns()
@@ -222,9 +229,25 @@ final class BoundStatement implements AutoCloseable {
         return rewrites(analysis()).apply(text.rendered().sql());
     }
 
-    /** DuckDB plans the query only when it runs. */
-    void bindUnplanned(Connection connection) {
-        binding = unplanned(connection, text.rendered());
+    /** For a query that runs next. DuckDB gets it only then, and so plans it once. */
+    void bindLater() {
+        awaitsBinding = true;
+    }
+
+    /** From now on, it is translated again before it is bound. */
+    void answered() {
+        awaitsBinding = false;
+    }
+
+    /** For a query that runs next. Returns whether it had to be. */
+    boolean translateIfOutdated() {
+        boolean isOutdated = isOutdated();
+        if (isOutdated) {
+            close();
+            translate();
+            awaitsBinding = true;
+        }
+        return isOutdated;
     }
 
     private PreparedSql unplanned(Connection connection, StatementText.Rendered rendered) {
@@ -249,11 +272,7 @@ final class BoundStatement implements AutoCloseable {
 
     /** The binding to run now, for which the statement may be translated or bound again. */
     PreparedSql current(Connection connection) {
-        PreparedSql kept = binding;
-        boolean isOutdated = kept == null || isOutdated();
-        if (isOutdated || (seesWriteSet() && basis.askedEngine())) {
-            translate();
-        }
+        refresh();
         if (seesWriteSet()) {
             close();
             context.transaction()
@@ -265,22 +284,49 @@ final class BoundStatement implements AutoCloseable {
             overlaid = true;
             return binding;
         }
-        if (kept == null || isOutdated) {
-            return bind(connection);
+        CopyReads copies = context.copies();
+        if (copies.prepare(slots()) && !translateIfOutdated() && !bindsAtEachRun()) {
+            close();
         }
-        boolean fresh = kept.prepared().isFresh();
-        // DuckDB binds a scan of the lake again for every run. It keeps the plan of a write, though, and that points
-        // into a cached schema which DuckLake pins only until the connection's next statement ends. It may also have
-        // worked a catalog function out while it planned.
-        boolean reusable = !overlaid
-                && !rewrites(analysis()).goStale()
-                && (fresh || (kind.effect() == Effect.READS && bindsAtEachRun()));
-        if (basis.askedEngine() && !fresh) {
-            String before = text.rendered().sql().text();
+        CopyReads.Choice choice = copies.choose(slots());
+        return binding != null && choice.equals(boundTo) ? binding : bind(connection, choice);
+    }
+
+    /** Brings the translation up to date, and closes a binding that cannot be used again. */
+    private void refresh() {
+        PreparedSql kept = binding;
+        if ((kept == null && !awaitsBinding) || isOutdated() || (seesWriteSet() && basis.askedEngine())) {
+            close();
             translate();
-            reusable &= text.rendered().sql().text().equals(before);
+        } else if (kept != null) {
+            boolean fresh = kept.prepared().isFresh();
+            // DuckDB binds a scan of the lake again for every run. It keeps the plan of a write, though, and that
+            // points
+            // into a cached schema which DuckLake pins only until the connection's next statement ends. It may also
+            // have
+            // worked a catalog function out while it planned.
+            boolean reusable = !overlaid
+                    && !rewrites(analysis()).goStale()
+                    && (fresh || (kind.effect() == Effect.READS && bindsAtEachRun()));
+            if (basis.askedEngine() && !fresh) {
+                String before = text.rendered().sql().text();
+                translate();
+                reusable &= text.rendered().sql().text().equals(before);
+            }
+            if (!reusable) {
+                close();
+            }
         }
-        return reusable ? kept : bind(connection);
+    }
+
+    private CopyReads.Slots slots() {
+        if (kind != StatementKind.SELECT || !context.copies().mayServe(analysis())) {
+            return CopyReads.Slots.NONE;
+        }
+        if (slots == null) {
+            slots = context.copies().slotsOf(text.rendered().sql().text(), analysis());
+        }
+        return slots;
     }
 
     private boolean seesWriteSet() {
@@ -295,10 +341,19 @@ final class BoundStatement implements AutoCloseable {
                 : rendered;
     }
 
-    private PreparedSql bind(Connection connection) {
+    private PreparedSql bind(Connection connection, CopyReads.Choice choice) {
         close();
         long clockUses = Present.uses();
-        binding = prepare(connection, text.rendered(), analysis());
+        StatementText.Rendered rendered = text.rendered();
+        if (slots != null) {
+            rendered = new StatementText.Rendered(
+                    context.copies().filled(rendered.sql(), slots, choice), rendered.numbers());
+        }
+        // With no parameter and no table of the lake, DuckDB runs the plan that it has prepared.
+        boolean plansLate = awaitsBinding && mayPlanLater() && !(choice.isAll() && rendered.numbers().length == 0);
+        awaitsBinding = false;
+        binding = plansLate ? unplanned(connection, rendered) : prepare(connection, rendered, analysis());
+        boundTo = choice;
         readClock |= clockUses != Present.uses();
         return binding;
     }
@@ -313,12 +368,14 @@ final class BoundStatement implements AutoCloseable {
         try {
             return expands ? connection.prepareExpanding(sql) : connection.prepare(sql);
         } catch (EngineException e) {
+            context.copies().failed(e);
             throw EngineErrors.translate(e, sql);
         }
     }
 
     /** @param sql what DuckDB was running, if that is known */
     SqlException clientError(EngineException error, @Nullable MappedSql sql) {
+        context.copies().failed(error);
         if (EngineErrors.isWriteRefusal(error)) {
             return context.permissions().refusal(kind);
         }

@@ -9,31 +9,44 @@ import io.lakegate.worker.cache.Determinism;
 import io.lakegate.worker.cache.ResultCache;
 import io.lakegate.worker.cache.ResultCache.Answer;
 import io.lakegate.worker.cache.ResultCache.Key;
+import io.lakegate.worker.cache.ResultCache.Run;
+import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.catalog.SharedCatalog;
-import io.lakegate.worker.catalog.SharedCatalog.Moment;
-import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.lake.LakeHead;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.EncodedRows;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 
 /** A session's use of the {@link ResultCache}, for queries whose client takes all the rows at once. */
-public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock commitLock) {
+public record CachedReads(ResultCache cache, SharedCatalog catalog, LakeHead head) {
     /** These cannot change an answer, so sessions that differ only in them share their answers. */
     private static final Set<String> IRRELEVANT_SETTINGS = Set.of(
             "application_name", "statement_timeout", "idle_session_timeout", "idle_in_transaction_session_timeout");
 
     private static final int LONGEST_REQUEST = 256 * 1024;
+
+    /** DuckDB reads the clock for a transaction a little before we do. */
+    private static final Duration CLOCK_MARGIN = Duration.ofSeconds(1);
 
     public Outcome run(Plan plan, Bind bind, Parameters parameters, List<Format> formats) {
         Supplier<Outcome> uncached = () -> plan.run(parameters, formats);
@@ -41,22 +54,27 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock c
             return uncached.get();
         }
         query.transaction.prepareToRunBeside(StatementKind.SELECT);
-        ByteBuffer request = request(query, bind, formats);
-        boolean isFixed = query.transaction.hasStarted();
-        Moment moment = isFixed ? query.engine.catalog().fixed() : catalog.lately();
-        Key key = new Key(moment.snapshot(), isFixed, request);
-        if (!isFixed) {
-            // A query that nobody has asked lately is spared the look at the catalog.
-            if (!cache.isFirstSince(commitLock.count()) && cache.claim(key)) {
-                return runAndCache(key, moment, query, uncached);
-            }
-            moment = catalog.now();
-            key = new Key(moment.snapshot(), false, request);
+        if (query.statement.translateIfOutdated() && !mayCache(query, bind)) {
+            return uncached.get();
         }
-        Answer found =
-                cache.find(key, query.engine.connection()::checkInterrupt).orElse(null);
+        LocalDate day = today(query, Instant.now());
+        if (!day.equals(today(query, query.transaction.snapshot().startOrNow().minus(CLOCK_MARGIN)))) {
+            return uncached.get();
+        }
+        boolean isFixed = query.transaction.hasStarted();
+        List<Long> tables = tablesOf(query);
+        Key key = new Key(isFixed, request(query, bind, formats, day + " " + head.era() + " " + tables));
+        // A query that nobody has asked lately is spared a look at the catalog. Any older snapshot will do to date it.
+        boolean isKnown = cache.knows(key);
+        SessionCatalog own = query.engine.catalog();
+        long snapshot = isFixed ? own.fixedSnapshot() : (isKnown ? own.look() : head.atLeast(0)).id();
+        head.atLeast(isKnown ? snapshot : 0);
+        Run run = new Run(snapshot);
+        LongPredicate serves = then -> isKnown && tables.stream().allMatch(table -> head.isSame(table, then, snapshot));
+        Answer found = cache.find(key, run, serves, query.engine.connection()::checkInterrupt)
+                .orElse(null);
         if (found == null) {
-            return runAndCache(key, moment, query, uncached);
+            return runAndCache(key, run, day, query, uncached);
         }
         if (found.rows() < 0) {
             return uncached.get();
@@ -64,6 +82,26 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock c
         query.answered();
         query.transaction.record(query.analysis());
         return new Outcome.Rows(new EncodedRows(found.messages(), found.rows()), StatementKind.SELECT::tag);
+    }
+
+    private static LocalDate today(QueryPlan query, Instant moment) {
+        return LocalDate.ofInstant(moment, query.engine.settings().zone().zone());
+    }
+
+    /** DuckLake's ids of all that an answer follows from. */
+    private static List<Long> tablesOf(QueryPlan query) {
+        Catalog seen = query.engine.catalog().last();
+        List<Long> ids = new ArrayList<>();
+        boolean isPlain = !query.statement.basis.readsCatalog();
+        for (RelationName name : query.analysis().reads().keySet()) {
+            Optional<Relation> relation = seen.relation(List.of(name.schema(), name.name()));
+            ids.add(relation.map(found -> Oids.lakeId(found.oid())).orElse(LakeHead.EVERYTHING));
+            isPlain &= relation.filter(found -> found.kind().isStored()).isPresent();
+        }
+        if (!isPlain) {
+            ids.add(LakeHead.DEFINITIONS);
+        }
+        return query.analysis().complete() ? ids : List.of(LakeHead.EVERYTHING);
     }
 
     private boolean mayCache(QueryPlan query, Bind bind) {
@@ -95,8 +133,9 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock c
                         && query.context.lake().deltaPath().isPresent());
     }
 
-    private static ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats) {
+    private static ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats, String context) {
         WireBuffer out = new WireBuffer()
+                .putCString(context)
                 .putCString(query.statement.text.source.statementText())
                 .putCString(query.engineText());
         BackendMessages.parameterDescription(out, query.parameterTypes());
@@ -115,10 +154,10 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock c
     }
 
     /** Nothing is sent before the answer is whole, so that those who share the run do not wait for this client. */
-    private Outcome runAndCache(Key key, Moment moment, QueryPlan query, Supplier<Outcome> uncached) {
+    private Outcome runAndCache(Key key, Run run, LocalDate day, QueryPlan query, Supplier<Outcome> uncached) {
         Optional<Answer> answer = Optional.empty();
         try {
-            Determinism determinism = cache.at(moment.snapshot(), moment.schemas());
+            Determinism determinism = cache.at(run.snapshot(), catalog.at(run.snapshot()));
             if (!determinism.fixes(query.analysis())) {
                 answer = Optional.of(Answer.NOT_KEPT);
             } else {
@@ -129,13 +168,14 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, CommitLock c
                     answer = Optional.of(Answer.NOT_KEPT);
                 } else if (!taken.hasFailed()
                         && clockUses == Present.uses()
-                        && query.engine.catalog().hasUsed(moment.schemas())) {
+                        && day.equals(today(query, Instant.now()))
+                        && query.engine.catalog().hasUsed(run.snapshot())) {
                     answer = Optional.of(new Answer(taken.messages(), taken.count()));
                 }
                 return new Outcome.Rows(taken, rows.tag());
             }
         } finally {
-            cache.ran(key, answer);
+            cache.ran(key, run, answer);
         }
         return uncached.get();
     }

@@ -4,6 +4,7 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.explain.ExplainOptions;
@@ -13,9 +14,13 @@ import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.result.RowSpool;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.change.ChangePlan;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.Script;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.transaction.CopyReads;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** EXPLAIN, which is DuckDB's of the statement's first step. Its one column is the same in both formats. */
 final class ExplainPlan extends ScriptPlan {
@@ -52,13 +57,42 @@ final class ExplainPlan extends ScriptPlan {
         if (script.statements().isEmpty()) {
             return List.of();
         }
-        Rows plan = runStep(options.around(script.statements().getFirst()), parameters, Rows::new);
+        Rows plan = context.copies().mayServe(analysis())
+                        && !kind.writes()
+                        && analysis().kind() == StatementKind.SELECT
+                ? withCopies(parameters)
+                : runStep(options.around(script.statements().getFirst()), parameters, Rows::new);
         if (options.analyze()) {
             statement.changes().ifPresent(changes -> write(changes, parameters));
             checkStoredRows();
             script.withoutFirst().run(step -> runStep(step, parameters, Result::count));
         }
         return PlanReport.rows(plan.getFirst().text(1), options, (System.nanoTime() - start) / 1e6);
+    }
+
+    /** It shows the copies that the query would read, and does not count as a read. */
+    private Rows withCopies(Parameters parameters) {
+        CopyReads copies = context.copies();
+        Supplier<StatementText.Rendered> rendering = () -> statement.text.render(options.around(
+                statement.text.translation().script().statements().getFirst()));
+        if (copies.prepare(copies.slotsOf(rendering.get().sql().text(), analysis()))) {
+            statement.translate();
+        }
+        StatementText.Rendered plain = rendering.get();
+        CopyReads.Slots slots = copies.slotsOf(plain.sql().text(), analysis());
+        try {
+            MappedSql sql = copies.filled(plain.sql(), slots, copies.choose(slots));
+            try (PreparedSql prepared = statement.prepare(
+                            engine.claim(), new StatementText.Rendered(sql, plain.numbers()), analysis());
+                    Result result = prepared.start(parameters, DescribeMode.RUNS_LATER, copies::planned)) {
+                transaction.record(analysis());
+                return new Rows(result);
+            } catch (EngineException e) {
+                throw statement.clientError(e, sql);
+            }
+        } finally {
+            copies.planned();
+        }
     }
 
     /** Of a staged write, DuckDB has only run the queries. */

@@ -9,8 +9,12 @@ import io.lakegate.worker.sql.lex.MappedSql;
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record PreparedSql(Prepared prepared, MappedSql sql, int[] numbers) implements AutoCloseable {
     Result start(Parameters parameters, DescribeMode mode) {
+        return start(parameters, mode, () -> {});
+    }
+
+    Result start(Parameters parameters, DescribeMode mode, Runnable planned) {
         parameters.bindTo(prepared, numbers);
-        return prepared.start(mode::planningFailed);
+        return prepared.start(mode::planningFailed, planned);
     }
 
     @Override

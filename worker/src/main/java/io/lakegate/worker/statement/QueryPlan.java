@@ -10,6 +10,7 @@ import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.types.Volatility;
 import io.lakegate.worker.transaction.RowLocking;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,7 +32,7 @@ public final class QueryPlan extends RowPlan {
         statement.translate();
         if (mode.retract() != null && kind == StatementKind.SELECT && statement.mayPlanLater()) {
             statement.describeUnbound();
-            statement.bindUnplanned(connection);
+            statement.bindLater();
             unplanned = mode;
         } else {
             statement.describe(connection);
@@ -48,6 +49,8 @@ public final class QueryPlan extends RowPlan {
     /** From its first answer on, even one from the cache, there is nothing to retract. */
     void answered() {
         unplanned = DescribeMode.RUNS_LATER;
+        statement.answered();
+        engine.catalog().forgetLook();
     }
 
     @Override
@@ -112,12 +115,17 @@ public final class QueryPlan extends RowPlan {
         try {
             return start(connection, parameters, unplanned);
         } catch (SqlException e) {
-            if (e.state() != SqlState.NUMERIC_VALUE_OUT_OF_RANGE || running == null || !statement.isOptimistic()) {
+            boolean overflowed =
+                    e.state() == SqlState.NUMERIC_VALUE_OUT_OF_RANGE && running != null && statement.isOptimistic();
+            boolean mayRepeat = transaction.canStartOver() && analysis().volatility() != Volatility.VOLATILE;
+            if (!overflowed && !(context.copies().hasMetDamage() && running != null && mayRepeat)) {
                 throw e;
             }
             transaction.startOver();
             Connection again = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRunBeside(kind);
-            statement.giveUpOptimism();
+            if (overflowed) {
+                statement.giveUpOptimism();
+            }
             return start(again, parameters, DescribeMode.RUNS_LATER);
         } finally {
             answered();

@@ -98,7 +98,8 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
         try {
             PreparedSql binding = statement.current(connection);
             running = binding.sql();
-            Result result = binding.start(parameters, mode);
+            Result result = binding.start(parameters, mode, context.copies()::planned);
+            context.copies().ran();
             transaction.record(analysis());
             return result;
         } catch (SqlException e) {
@@ -109,6 +110,7 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
         } catch (EngineException e) {
             throw statement.clientError(e, running);
         } finally {
+            context.copies().planned();
             if (closed) {
                 statement.close();
             }

@@ -3,6 +3,7 @@ package io.lakegate.worker.statement;
 import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.staging.RowBuffers;
+import io.lakegate.worker.transaction.CopyReads;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionEnvironment;
 import io.lakegate.worker.transaction.Transaction;
@@ -16,4 +17,5 @@ public record StatementContext(
         StatementLocks locks,
         Lake lake,
         RowBuffers buffers,
+        CopyReads copies,
         ConstraintTriggers triggers) {}

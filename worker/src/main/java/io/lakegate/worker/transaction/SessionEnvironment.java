@@ -60,7 +60,7 @@ public final class SessionEnvironment implements Environment {
     private final QueryProbe probe;
     private final DeferredChecks deferredChecks;
     private Basis basis = Basis.NONE;
-    private boolean refreshedDelta;
+
     private @Nullable Relation offeredKeys;
     private @Nullable LongConsumer foreignKeyValidator;
 
@@ -85,7 +85,6 @@ public final class SessionEnvironment implements Environment {
 
     public void startTranslation() {
         basis = Basis.NONE;
-        refreshedDelta = false;
     }
 
     /** For SQL in which DuckDB is the one to find the names. */
@@ -95,12 +94,9 @@ public final class SessionEnvironment implements Environment {
         }
     }
 
-    /** Delta tables come and go without a snapshot, so a translation that names one has them listed again, once. */
+    /** Delta tables come and go without a snapshot, so a statement that names one has them listed again. */
     private void refreshDelta() {
-        if (!refreshedDelta) {
-            refreshedDelta = true;
-            lake.refreshDelta();
-        }
+        engine.catalog().lookAtDelta();
     }
 
     /** What the answers since {@link #startTranslation} rest on. */

@@ -265,7 +265,7 @@ public final class Transaction {
         return connection;
     }
 
-    private void start() {
+    void start() {
         if (!hasStarted()) {
             engineTransaction.begin(permissions.isReadOnly() && !replay.hasWritablePoint());
             replay.noteStart();

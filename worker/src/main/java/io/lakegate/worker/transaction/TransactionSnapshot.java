@@ -93,6 +93,11 @@ public final class TransactionSnapshot {
         used = false;
     }
 
+    /** When DuckDB's transaction began, if one is open. */
+    public Instant startOrNow() {
+        return state.hasStarted() ? start : Instant.now();
+    }
+
     MovingSnapshot moving() {
         return requireNonNull(moving);
     }
@@ -123,6 +128,7 @@ public final class TransactionSnapshot {
     }
 
     void statementBegins() {
+        engine.catalog().forgetLook();
         due = true;
     }
 

@@ -64,7 +64,7 @@ public final class Checkpoint {
         source = lake;
         this.locks = locks;
         this.plan = lake.upkeepPlan();
-        this.deletes = new DeleteRepairs(lake.database(), lake.metadata(), lake.dataPath(), commitLock);
+        this.deletes = new DeleteRepairs(lake, commitLock);
         this.barrier = barrier;
         this.commitLock = commitLock;
     }

@@ -15,6 +15,8 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.LakeHead;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.DeleteFile;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -81,16 +83,18 @@ public final class DeleteRepairs {
     private final Database database;
     private final Metadata metadata;
     private final String dataPath;
+    private final LakeHead head;
     private final CommitLock commitLock;
     private final AtomicInteger running = new AtomicInteger();
 
     /** A transaction that read this snapshot, or an earlier one, may have copied wrong stamps into its own file. */
     private final AtomicLong wrongUntil = new AtomicLong(-1);
 
-    DeleteRepairs(Database database, Metadata metadata, String dataPath, CommitLock commitLock) {
-        this.database = database;
-        this.metadata = metadata;
-        this.dataPath = dataPath;
+    DeleteRepairs(Lake lake, CommitLock commitLock) {
+        database = lake.database();
+        metadata = lake.metadata();
+        dataPath = lake.dataPath();
+        head = lake.head();
         this.commitLock = commitLock;
     }
 
@@ -145,6 +149,7 @@ public final class DeleteRepairs {
                         Sql all = Sql.join(" UNION ALL ", files, Stored::stampedRows);
                         Sql joined = Sql.of(JOINED, STAMP, all);
                         reading(lake, files.getLast(), () -> replace(lake, files, joined));
+                        head.forget();
                     }
                 });
     }

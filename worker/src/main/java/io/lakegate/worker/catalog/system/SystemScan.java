@@ -2,6 +2,7 @@ package io.lakegate.worker.catalog.system;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.catalog.StoredTypes;
 import io.lakegate.worker.catalog.SystemRelations;
@@ -14,7 +15,6 @@ import io.lakegate.worker.sql.schema.SystemSources;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +32,18 @@ final class SystemScan {
             .map(column -> new SqlType.Field(column.name(), column.type()))
             .toList();
 
+    private static final Relation.Content COPIES = new Relation.Content(
+            List.of(
+                    ColumnRows.column(1, "schema_name", BaseType.TEXT),
+                    ColumnRows.column(2, "table_name", BaseType.TEXT),
+                    ColumnRows.column(3, "snapshot_id", BaseType.INT8),
+                    ColumnRows.column(4, "bytes", BaseType.INT8),
+                    ColumnRows.column(5, "hits", BaseType.INT8)),
+            null,
+            List.of());
+    private static final Relation TABLE_CACHE = new Relation(
+            0, 0, "lakegate", "table_cache", Relation.Kind.VIEW, Relation.Origin.SYSTEM, null, () -> COPIES);
+
     private SystemScan() {}
 
     /** @param session null on a connection of Lakegate's own, which may bind the function and not run it */
@@ -40,7 +52,9 @@ final class SystemScan {
         Relation relation = SystemRelations.SCHEMAS
                 .namespace(name.substring(0, Math.max(dot, 0)))
                 .map(schema -> schema.relations().get(name.substring(dot + 1)))
-                .or(() -> Optional.of(RecentQueries.RELATION).filter(_ -> name.equals(RecentQueries.NAME)))
+                .or(() -> Stream.of(RecentQueries.RELATION, TABLE_CACHE)
+                        .filter(own -> name.equals("lakegate." + own.name()))
+                        .findFirst())
                 .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", name));
         List<Attribute> columns = new ArrayList<>(relation.columns());
         if (relation.kind() == Relation.Kind.TABLE) {

@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 
 /** The rules that hold for every role, and for stored SQL as for a client's: which functions, names and files. */
 public record SandboxRules(Surroundings worker) {
-    /** The lake's metadata, the attachments behind Delta's views, and the rows that a restore is putting back. */
-    private static final Pattern HIDDEN_DATABASE = Pattern.compile("(?i)__(?:ducklake_metadata|delta|restore)_");
+    /** The lake's metadata, the attachments behind Delta's views, local copies, and the rows that a restore is putting back. */
+    private static final Pattern HIDDEN_DATABASE = Pattern.compile("(?i)__(?:ducklake_metadata|delta|restore|copy)_");
 
     /** DuckDB turns these into blanks before it reads a statement, and to PostgreSQL they are letters. */
     private static final Pattern UNICODE_SPACE =

@@ -21,6 +21,7 @@ import io.lakegate.worker.sql.types.Volatility;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * The one fallback for SQL whose names DuckDB resolves: its dialect, its macros and views, and the steps that a
@@ -31,9 +32,13 @@ import java.util.Set;
  */
 public record TokenAnalysis(Findings findings, String alias) {
     /** Keywords that read the clock, take a sample or list the catalog, and the schemas that no snapshot fixes. */
-    private static final Set<String> OUTSIDE_SNAPSHOT = Lexer.words(
-            "current_date current_time current_timestamp localtime localtimestamp sample tablesample describe show"
+    private static final Set<String> OUTSIDE_SNAPSHOT =
+            Lexer.words("current_time current_timestamp localtime localtimestamp sample tablesample describe show"
                     + " summarize delta lakegate");
+
+    /** What follows {@code now} where a view has stored {@code current_date}. The result cache knows the day. */
+    private static final Pattern AS_DATE =
+            Pattern.compile("\\(\\) AS \"?TIMESTAMP(?:TZ| WITH TIME ZONE)\"?\\) AS TIMESTAMP\\) AS \"?DATE\"?\\)");
 
     public TokenAnalysis {
         findings.leaveToEngine();
@@ -121,6 +126,13 @@ public record TokenAnalysis(Findings findings, String alias) {
     private void addCall(Use use) {
         String name = use.name();
         Token first = use.source().tokens().get(use.open() + 1);
+        String text = use.source().text();
+        if (name.equals("now")
+                && AS_DATE.matcher(text)
+                        .region(first.start() - 1, text.length())
+                        .lookingAt()) {
+            return;
+        }
         if (use.kind() == Use.Kind.TABLE_FUNCTION) {
             findings.note(Trait.SCANS);
             if (LakeFunctions.ADDING_FILES.contains(name)) {

@@ -23,6 +23,7 @@ import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.types.Extensions;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
+import io.lakegate.worker.sql.types.Volatility;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -373,6 +374,12 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
             default -> type == BaseType.NAME ? "current_user" : "now";
         };
         SqlType target = SqlType.of(type).withModifier(Math.min(keyword.precision(), 6));
+        if (type == BaseType.DATE) {
+            // It is no reading of the clock to the result cache, which knows the day.
+            typing.findings().note(Volatility.STABLE);
+            return typing.convert(
+                    Value.of(SqlType.of(BaseType.TIMESTAMPTZ), "CAST(now() AS TIMESTAMPTZ)"), target, EXPLICIT);
+        }
         return typing.convert(typing.call(function, List.of()), target, EXPLICIT);
     }
 }
