@@ -66,12 +66,13 @@ class ResultCacheIT {
         Path file = Path.of(lake.lines("SELECT path FROM lakegate.files WHERE schema_name = current_schema()")
                 .getFirst());
         try (WireClient client = lake.wire()) {
-            // A merge of another test's small files makes a snapshot, and then the answer is worked out again.
+            // Another test's definition has an answer from a view worked out again.
             await().pollInSameThread().until(() -> {
                 Reply first = client.query("SELECT m FROM v");
                 Path away = Files.move(file, file.resolveSibling("away"));
                 try (WireClient other = lake.wire(Map.of("application_name", "other"))) {
-                    assertThat(other.query("BEGIN; SET LOCAL lakegate.result_cache = off; SELECT m FROM v")
+                    assertThat(other.query(
+                                            "BEGIN; SET LOCAL lakegate.result_cache = off; SET LOCAL lakegate.table_cache = off; SELECT m FROM v")
                                     .error()
                                     .sqlState())
                             .isEqualTo("58030");
@@ -83,6 +84,31 @@ class ResultCacheIT {
             });
         }
         await().until(() -> count("hit") > 0 && count("miss") > 0);
+    }
+
+    @Test
+    void answerOutlastsChangesToOtherTablesAndMayDependOnTheDay() throws IOException {
+        Endpoint lake = withTable(SharedGateway.endpoint());
+        lake.execute("CREATE VIEW recent AS SELECT n FROM t WHERE at < current_date");
+        Path file = Path.of(lake.lines("SELECT path FROM lakegate.files WHERE schema_name = current_schema()")
+                .getFirst());
+        String direct = "SELECT n FROM t WHERE at < current_date";
+        try (WireClient client = lake.wire(Map.of("lakegate.table_cache", "off"))) {
+            client.query(direct).succeeded();
+            lake.execute("CREATE TABLE other AS SELECT 1 AS n");
+            client.query("SELECT n FROM recent").succeeded();
+            lake.execute("INSERT INTO other VALUES (2)");
+            Path away = Files.move(file, file.resolveSibling("away"));
+            try {
+                assertThat(client.query(direct).value()).isEqualTo("1");
+                assertThat(client.query("SELECT n FROM recent").value()).isEqualTo("1");
+            } finally {
+                Files.move(away, file);
+            }
+            lake.execute("UPDATE t SET n = 2");
+            assertThat(client.query(direct).value()).isEqualTo("2");
+            assertThat(client.query("SELECT n FROM recent").value()).isEqualTo("2");
+        }
     }
 
     @Test

@@ -20,12 +20,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Has a session's queries read local copies in the place of tables, wherever the rows are sure to be the same. */
 public final class CopyReads {
-    /** No SQL can hold it. */
-    private static final String SLOT = "\0";
+    /** No client can know it. */
+    private static final String SLOT = UUID.randomUUID().toString();
+
+    private static final Pattern SLOTS = Pattern.compile(SLOT);
 
     private static final List<String> HIDDEN_COLUMNS =
             List.of("rowid", "filename", "file_row_number", "file_index", "snapshot_id");
@@ -113,8 +117,7 @@ public final class CopyReads {
                         .flatMap(name -> name.in(catalog))
                         .allMatch(other ->
                                 other.kind() == Relation.Kind.VIEW || other.origin() == Relation.Origin.SYSTEM);
-        List<String> texts = List.of(marked.split(SLOT, -1));
-        return texts.size() == tables.size() + 1 ? new Slots(texts, tables, isAll) : Slots.NONE;
+        return new Slots(List.of(SLOTS.split(marked, -1)), tables, isAll);
     }
 
     /** A sample goes by the order of the rows, and a copy has none of DuckLake's hidden columns. */

@@ -19,6 +19,7 @@ import io.lakegate.worker.sql.change.KeyQuery;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.query.RelationReads;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.DeferredRebinding;
 import io.lakegate.worker.sql.rules.Environment;
@@ -37,6 +38,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the translator's questions from the catalog, and otherwise through a {@link QueryProbe}. */
@@ -264,10 +266,19 @@ public final class SessionEnvironment implements Environment {
                     case DELTA -> probe.relation(Sql.of("delta.main.$1", Sql.name(found.name())), List.of());
                     case LAKE, TEMPORARY -> {
                         Relation stored = RelationNames.stored(found, alias());
-                        // DuckDB binds a view anew each time, and it may read files, or what this transaction changed.
-                        yield found.kind() == Kind.VIEW ? probe.relation(stored.sql(), stored.columns()) : stored;
+                        yield found.kind() == Kind.VIEW ? view(catalog, found, stored) : stored;
                     }
                 });
+    }
+
+    /** DuckDB binds a view anew each time. Its columns stay the same only if it reads nothing but the lake's tables. */
+    private Relation view(Catalog catalog, io.lakegate.worker.sql.schema.Relation view, Relation stored) {
+        Supplier<Relation> bound = () -> probe.relation(stored.sql(), stored.columns());
+        boolean isFixed = catalog.schemas()
+                .derive(List.of("fixed", view), Boolean.class, () -> RelationReads.isOfLakeAlone(view, this));
+        return isFixed && !transaction.hasWritten() && engine.snapshot().isEmpty()
+                ? catalog.schemas().derive(view, Relation.class, bound)
+                : bound.get();
     }
 
     @Override

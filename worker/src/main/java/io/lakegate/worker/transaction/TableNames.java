@@ -12,7 +12,6 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.schema.Schemas;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +20,6 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the tables in the translator's SQL, also inside views, so that other rows can be put in their places. */
 final class TableNames {
@@ -32,8 +30,6 @@ final class TableNames {
     private final Snapshots snapshots;
     private final Supplier<Catalog> catalog;
     private final Set<Long> viewsUnderWay = new HashSet<>();
-    private @Nullable Schemas macrosOf;
-    private Set<String> macros = Set.of();
 
     TableNames(SessionConnection engine, Snapshots snapshots, BooleanSupplier inTransaction) {
         this.engine = engine;
@@ -68,12 +64,10 @@ final class TableNames {
     }
 
     /** Whether one of its functions may read a table. */
-    @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
     boolean callsOut(Analysis analysis) {
-        if (!analysis.engineCalls().isEmpty() && macrosOf != catalog.get().schemas()) {
-            macros = snapshots.macros();
-            macrosOf = catalog.get().schemas();
-        }
+        Set<?> macros = analysis.engineCalls().isEmpty()
+                ? Set.of()
+                : catalog.get().schemas().derive(TableNames.class, Set.class, snapshots::macros);
         return analysis.calls(ChangeFeed.FUNCTIONS)
                 || analysis.engineCalls().stream()
                         .anyMatch(name -> ConcurrentCommits.READ_ANYTHING.contains(name)

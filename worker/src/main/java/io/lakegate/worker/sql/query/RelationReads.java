@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.worker.sql.analysis.Analysis.Trait;
 import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Relation;
@@ -13,7 +14,13 @@ import io.lakegate.worker.sql.types.Volatility;
 import java.util.List;
 
 /** Enters the relations that a statement names in its analysis, and follows views to their tables. */
-record RelationReads(Findings findings, Environment environment) {
+public record RelationReads(Findings findings, Environment environment) {
+    /** Whether Lakegate knows all that the view reads and calls, and that is all in the lake. */
+    public static boolean isOfLakeAlone(Relation view, Environment environment) {
+        Findings findings = new Findings();
+        new RelationReads(findings, environment).read(view);
+        return findings.isComplete() && !findings.analysis(StatementKind.SELECT).has(Trait.READS_OUTSIDE_SNAPSHOT);
+    }
     /** Says which of the relation's columns each of the range's is. */
     void offerColumns(Relation relation, List<SqlType.Field> columns, RangeVariable range) {
         RelationName name = RelationName.of(relation);
