@@ -20,7 +20,8 @@ public final class Bench implements Callable<Integer> {
             new BulkForms(),
             new PreparedSelect(),
             new LoginAndQuery(),
-            new TpchQueries(),
+            TpchQueries.PLAIN,
+            TpchQueries.BESIDE_POSTGRES,
             new TpcdsQueries(),
             ListedQueries.EXPRESSIONS,
             ListedQueries.CLICKS,
@@ -45,6 +46,7 @@ public final class Bench implements Callable<Integer> {
             new DistantWriters(),
             new CopyWithForeignKey(),
             new ReadAfterInserts(),
+            TpchQueries.WITH_COMMITS,
             // Last, because its 5,000 tables would slow every later change of a schema.
             new CatalogLookup());
 
@@ -64,6 +66,12 @@ public final class Bench implements Callable<Integer> {
 
     @Option(names = "--scale", paramLabel = "FACTOR", description = "The scale factor of TPC-H and TPC-DS.")
     private double scale = 1;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            description = "The memory limit of Lakegate's DuckDB and of the embedded one, such as 2GB.")
+    private String memory;
 
     @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds for each server.")
     private int rounds = 7;
@@ -98,7 +106,7 @@ public final class Bench implements Callable<Integer> {
         List<Server> others =
                 peers == null ? List.of() : peers.stream().map(this::peer).toList();
         var report = new Report();
-        try (var stage = new Stage(TpcData.tpch(scale), others, rounds, only)) {
+        try (var stage = new Stage(TpcData.tpch(scale), others, rounds, only, memory)) {
             report.heading(stage.description());
             for (Workload workload : workloads) {
                 workload.run(stage, report);

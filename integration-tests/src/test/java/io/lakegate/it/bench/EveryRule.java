@@ -26,6 +26,7 @@ final class EveryRule implements Workload {
         Map<String, List<String>> untimed = new TreeMap<>();
         try (WireClient lakegate = stage.session(stage.lakegate());
                 WireClient postgres = stage.session(stage.postgres())) {
+            lakegate.query("SET lakegate.table_cache = off").succeeded();
             for (String rule : calls.rules()) {
                 Optional<String> reason = calls.entry("untimed", rule);
                 if (reason.isPresent()) {

@@ -25,6 +25,7 @@ record ListedQueries(String name, String title, String table, double goal) imple
         try (WireClient lakegate = stage.session(stage.lakegate());
                 WireClient postgres = stage.session(stage.postgres());
                 Connection embedded = stage.embedded(stage.schema())) {
+            lakegate.query("SET lakegate.table_cache = off").succeeded();
             for (String entry : file.entries()) {
                 List<String> forms = List.of(entry.split(" ==> ", 2));
                 if (stage.includes(forms.getFirst())) {

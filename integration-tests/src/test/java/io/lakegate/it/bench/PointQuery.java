@@ -29,6 +29,7 @@ final class PointQuery implements Workload {
                     embedded,
                     "SELECT o_orderkey, o_custkey FROM %s ORDER BY hash(o_orderkey) LIMIT %d"
                             .formatted(stage.lakeTable("orders"), REPEATS));
+            CopiedQueries.awaitCopies(lakegate, query + 1);
             rounds.add(
                     Server.LAKEGATE,
                     lookUps(orders, key -> lakegate.query(query + key).value()));
@@ -41,7 +42,7 @@ final class PointQuery implements Workload {
             rounds.run(stage.scaled(30), stage.rounds(), report);
         }
         report.beside(
-                Goal.atMost("Point query, time over embedded DuckDB's", 1.1, "x"),
+                Goal.atMost("Point query, time over embedded DuckDB's", 0.15, "x"),
                 "ms",
                 rounds.spreads(micros -> micros / 1e3),
                 Rounds.EMBEDDED);

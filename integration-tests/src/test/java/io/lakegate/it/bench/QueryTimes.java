@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Times queries on Lakegate and on others, and prints a row of a table for each. */
 final class QueryTimes {
@@ -55,6 +56,14 @@ final class QueryTimes {
 
     double worst(String other) {
         return ratios.get(other).stream().max(Double::compare).orElse(Double.NaN);
+    }
+
+    /** Of one contender's times over another's. */
+    double worst(String one, String other) {
+        return IntStream.range(0, ratios.get(one).size())
+                .mapToDouble(i -> ratios.get(other).get(i) / ratios.get(one).get(i))
+                .max()
+                .orElse(Double.NaN);
     }
 
     long slowerThan(String other) {

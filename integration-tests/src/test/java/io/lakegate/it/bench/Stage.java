@@ -37,12 +37,17 @@ final class Stage implements AutoCloseable {
     private final TpcData data;
     private final int rounds;
     private final Pattern only;
+
+    /** Null leaves each DuckDB its default. */
+    private final String memory;
+
     private final Gateway gateway;
     private final List<Server> servers = new ArrayList<>();
     private final Set<String> loaded = new HashSet<>();
     private final Set<String> inLake = new HashSet<>();
 
-    Stage(TpcData data, List<Server> peers, int rounds, Pattern only) {
+    Stage(TpcData data, List<Server> peers, int rounds, Pattern only, String memory) {
+        this.memory = memory;
         this.only = only;
         this.data = data;
         this.rounds = rounds;
@@ -50,8 +55,8 @@ final class Stage implements AutoCloseable {
         String password = UUID.randomUUID().toString();
         gateway = Gateway.start("""
                 users: {bench: {password: "%s", tenants: {bench: owner}}}
-                tenants: {bench: {workers: {min: 1, sessions: %d}, settings: {lakegate.result_cache: "off"}}}
-                """.formatted(password, SESSIONS));
+                tenants: {bench: {workers: {min: 1, sessions: %d%s}, settings: {lakegate.result_cache: "off"}}}
+                """.formatted(password, SESSIONS, memory == null ? "" : ", memory_limit: " + memory));
         servers.add(new Server(Server.LAKEGATE, gateway.endpoint("bench", "bench", password), false));
         // Never a container: its port forwarding would count against PostgreSQL.
         Postgres postgres =
@@ -151,6 +156,12 @@ final class Stage implements AutoCloseable {
     Connection embedded(String schema) throws IOException, SQLException {
         Connection embedded = PlainDuckDb.openLake(copyOfCatalog());
         Jdbc.execute(embedded, "USE lake." + schema, "SET TimeZone = 'UTC'");
+        if (memory != null) {
+            Jdbc.execute(
+                    embedded,
+                    "SET memory_limit = '%s'".formatted(memory.replace("B", "iB")),
+                    "SET temp_directory = '%s'".formatted(Scratch.directory()));
+        }
         return embedded;
     }
 

@@ -135,7 +135,7 @@ class RacingCopiesIT {
             Jdbc.execute(duck, "BEGIN", "INSERT INTO public.a " + rows, "INSERT INTO public.b " + rows, "COMMIT");
             acknowledged.accumulateAndGet(id, Math::max);
         } catch (SQLException conflict) {
-            assertThat(conflict).hasMessageContaining("onflict");
+            assertThat(conflict.getMessage()).contains("onflict");
         }
     }
 

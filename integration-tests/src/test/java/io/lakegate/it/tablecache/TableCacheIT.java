@@ -1,7 +1,8 @@
 package io.lakegate.it.tablecache;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Jdbc;
@@ -154,6 +155,17 @@ class TableCacheIT {
                                 .body()
                                 .matches(
                                         "(?s).*table_cache_bytes\\{tenant=\"home\"} [1-9].*table_cache_total\\{outcome=\"hit\",tenant=\"home\"} [1-9].*"));
+    }
+
+    @Test
+    void aQueryMayReadACopyBesideTheFilesOfAnotherTable() {
+        reader.warm(ALL);
+        reader.run("CREATE TABLE cold AS SELECT 7 AS id");
+        long hits = reader.hits();
+
+        assertThat(reader.rows("SELECT word FROM t JOIN cold USING (id); CHECKPOINT"))
+                .containsExactly("w7");
+        assertThat(reader.hits()).isEqualTo(hits + 1);
     }
 
     @Test

@@ -83,7 +83,7 @@ public record FileAccess(Lake lake) {
         String scratch = lake.spoolDirectory().path().resolve("../..").toString();
         Stream<String> catalog = lake.catalogPath().stream()
                 .flatMap(file -> Stream.of(file, file + ".wal", file + "-wal", file + "-shm"));
-        return Stream.concat(Stream.of(scratch), catalog);
+        return Stream.concat(Stream.of(scratch, lake.copies().folder() + "/.."), catalog);
     }
 
     /** The same for writing. An export can fill or empty a folder, so that must hold nothing protected either. */

@@ -73,6 +73,7 @@ final class Copier implements AutoCloseable {
     private volatile boolean isClosing;
     private long restsUntil = System.nanoTime();
     private long sweptVersion = -1;
+    private long sweptCommits;
 
     Copier(Lake lake, SharedCatalog catalog, Map<Long, Demand> demands) {
         this.lake = lake;
@@ -185,11 +186,18 @@ final class Copier implements AutoCloseable {
             } finally {
                 rollBack(own);
             }
-            return listing == null ? Next.LATER : replace(listing);
+            return listing == null ? Next.LATER : copy == null ? begin(listing) : giveUp();
         }
 
-        private Next replace(Listing listing) {
-            remove(demand);
+        /** A new copy must be paid for, or a table that is often replaced would be copied all the time. */
+        private Next giveUp() {
+            requireNonNull(demand.copy).retire();
+            demand.evicted();
+            schedule(Copier.this::sweep, Duration.ZERO);
+            return Next.END;
+        }
+
+        private Next begin(Listing listing) {
             isNew = true;
             demand.copy = files.get().adopt(listing).orElse(null);
             long bytes = Listing.total(listing.pieces(), Listing.Piece::bytes);
@@ -213,8 +221,7 @@ final class Copier implements AutoCloseable {
                 return Next.END;
             }
             if (work.leavesWaste()) {
-                copy.retire();
-                return Next.STEP;
+                return giveUp();
             }
             if (!work.isSmall()) {
                 requireRoom(demand, work.missingBytes() * 3 / 2);
@@ -350,12 +357,17 @@ final class Copier implements AutoCloseable {
         }
     }
 
-    /** Removes the copies that are damaged, and those of dropped tables. It never asks for the newest snapshot. */
+    /** Removes the copies that are damaged, and those of dropped tables. An idle worker asks the catalog nothing. */
     private void sweep() {
         try {
             demands.values().stream()
                     .filter(demand -> Stream.ofNullable(demand.copy).anyMatch(TableCopy::isRetired))
                     .forEach(this::remove);
+            long commits = lake.head().commitsEnded();
+            if (commits != sweptCommits && copies().findAny().isPresent()) {
+                lake.head().look();
+                sweptCommits = commits;
+            }
             Snapshot head = demands.isEmpty() ? null : lake.head().atLeast(0);
             long version = head == null
                     ? -1

@@ -119,6 +119,7 @@ final class Demand {
         price = (AFTER_FAILURE / 8 + cost) << setbacks;
     }
 
+    /** For a copy that has gone through no fault. */
     synchronized void evicted() {
         rent = 0;
         reads = 1;

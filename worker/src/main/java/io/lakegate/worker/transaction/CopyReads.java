@@ -164,7 +164,7 @@ public final class CopyReads {
                 || (slots.isAll() && slots.tables().stream().allMatch(isCurrent))) {
             return restarts;
         }
-        transaction.start();
+        transaction.startForOneRead();
         return true;
     }
 

@@ -55,6 +55,7 @@ public final class Transaction {
     /** A write that finds its work done changes nothing, and yet tells the client that it is durable. */
     private boolean hasRunWrite;
 
+    private boolean isForOneRead;
     private Runnable afterCommit = () -> {};
 
     /** @param endPortals runs before each end, and is told whether that is a commit */
@@ -223,6 +224,13 @@ public final class Transaction {
 
     /** Before each of the client's statements. In READ COMMITTED, it will get a new snapshot when it needs one. */
     public void statementBegins() {
+        if (isForOneRead && hasStarted() && canStartOver()) {
+            engine.spoolRows();
+            engineTransaction.rollBack();
+            engineTransaction.ended();
+            engine.catalog().snapshotMoved();
+        }
+        isForOneRead = false;
         snapshot.statementBegins();
     }
 
@@ -265,7 +273,13 @@ public final class Transaction {
         return connection;
     }
 
-    void start() {
+    /** Outside a block. The next statement finds DuckDB's transaction gone, as it would after any other read. */
+    void startForOneRead() {
+        start();
+        isForOneRead = true;
+    }
+
+    private void start() {
         if (!hasStarted()) {
             engineTransaction.begin(permissions.isReadOnly() && !replay.hasWritablePoint());
             replay.noteStart();
@@ -523,6 +537,7 @@ public final class Transaction {
 
     private void ended(boolean committed) {
         hasRunWrite = false;
+        isForOneRead = false;
         engine.catalog().transactionEnded(committed);
         writeBuffer.returnTo(Map.of());
         engineTransaction.ended();
