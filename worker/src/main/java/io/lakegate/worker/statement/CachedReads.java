@@ -50,8 +50,11 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, LakeHead hea
 
     public Outcome run(Plan plan, Bind bind, Parameters parameters, List<Format> formats) {
         Supplier<Outcome> uncached = () -> plan.run(parameters, formats);
-        if (!(plan instanceof QueryPlan query && mayCache(query, bind))) {
+        if (!(plan instanceof QueryPlan query)) {
             return uncached.get();
+        }
+        if (!mayCache(query, bind)) {
+            return query.literalAnswer(formats).orElseGet(uncached);
         }
         query.transaction.prepareToRunBeside(StatementKind.SELECT);
         if (query.statement.translateIfOutdated() && !mayCache(query, bind)) {

@@ -13,6 +13,7 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.types.Volatility;
 import io.lakegate.worker.transaction.RowLocking;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
@@ -22,6 +23,8 @@ public final class QueryPlan extends RowPlan {
 
     private Consumer<ResultRows> keeper = _ -> {};
 
+    private Optional<LiteralRow> literals = Optional.empty();
+
     QueryPlan(BoundStatement statement) {
         super(statement);
     }
@@ -30,6 +33,13 @@ public final class QueryPlan extends RowPlan {
     void describe(DescribeMode mode) {
         Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToBind(kind);
         statement.translate();
+        if (needsNoLake() && engine.settings().rewritesSql() && statement.text.knowsAllTypes()) {
+            statement.describeUnbound();
+            literals = LiteralRow.of(statement.text.source, statement.columns);
+        }
+        if (literals.isPresent()) {
+            return;
+        }
         if (mode.retract() != null && kind == StatementKind.SELECT && statement.mayPlanLater()) {
             statement.describeUnbound();
             statement.bindLater();
@@ -44,6 +54,11 @@ public final class QueryPlan extends RowPlan {
                 && kind == StatementKind.SELECT
                 && transaction.isUntouched()
                 && engine.snapshot().isEmpty();
+    }
+
+    /** The whole answer, if it needs neither DuckDB nor a snapshot. */
+    Optional<Outcome> literalAnswer(List<Format> formats) {
+        return literals.filter(_ -> needsNoLake()).map(row -> new Outcome.Rows(row.encode(formats), kind::tag));
     }
 
     /** From its first answer on, even one from the cache, there is nothing to retract. */
