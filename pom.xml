@@ -29,6 +29,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- An extension loads only in the DuckDB version it was built for, so this is the one place that names it. -->
+    <bouncycastle.version>1.83</bouncycastle.version>
     <duckdb.version>1.5.5</duckdb.version>
   </properties>
 
@@ -132,7 +133,7 @@
       <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcpkix-jdk18on</artifactId>
-        <version>1.83</version>
+        <version>${bouncycastle.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -221,6 +222,10 @@
               </configuration>
             </execution>
           </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

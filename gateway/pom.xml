@@ -170,6 +170,41 @@
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>libraries</id>
+            <configuration>
+              <excludeGroupIds>org.bouncycastle</excludeGroupIds>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Java checks a signed jar at each start, and caches none of its classes. Only a JCE provider needs the signature. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>unsigned-libraries</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="signed" value="META-INF/MANIFEST.MF,META-INF/*.SF,META-INF/*.DSA,META-INF/*.RSA,META-INF/versions/**"/>
+                <zip destfile="${project.build.directory}/lib/bcpkix-jdk18on-${bouncycastle.version}.jar">
+                  <zipfileset excludes="${signed}" src="${org.bouncycastle:bcpkix-jdk18on:jar}"/>
+                </zip>
+                <zip destfile="${project.build.directory}/lib/bcprov-jdk18on-${bouncycastle.version}.jar">
+                  <zipfileset excludes="${signed}" src="${org.bouncycastle:bcprov-jdk18on:jar}"/>
+                </zip>
+                <zip destfile="${project.build.directory}/lib/bcutil-jdk18on-${bouncycastle.version}.jar">
+                  <zipfileset excludes="${signed}" src="${org.bouncycastle:bcutil-jdk18on:jar}"/>
+                </zip>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
