@@ -14,8 +14,8 @@ FROM eclipse-temurin:25-jre
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /var/lib/lakegate lakegate \
     && install -d -o lakegate -g lakegate /var/lib/lakegate /var/cache/lakegate
 COPY --from=build /opt/lakegate /opt/lakegate
-# Root owns the jars, so root writes the class archives beside them, with a cache that is not kept.
-RUN XDG_CACHE_HOME=/tmp/warm-up /opt/lakegate/bin/lakegate warm-up && rm -r /tmp/warm-up
+# Root owns the jars, so root writes Java's ahead-of-time caches beside them. What it downloads for that is not kept.
+RUN XDG_CACHE_HOME=/tmp/warm-up /opt/lakegate/bin/lakegate warm-up --no-extensions && rm -r /tmp/warm-up
 COPY docker/lakegate.yaml /etc/lakegate/lakegate.yaml
 # The cache is outside the volume, so that the extensions are always those of this image.
 ENV PATH=/opt/lakegate/bin:$PATH \

@@ -18,10 +18,11 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** {@code serve CONTROL_SOCKET [GRANT]...} runs a tenant's DuckDB, and {@code install NAME...} fetches extensions. */
+/**
+ * {@code serve CONTROL_SOCKET [GRANT]...} runs a tenant's DuckDB, and {@code install NAME...} fetches extensions. {@code
+ * confine GRANT...} only raises the wall, for a warm-up to record.
+ */
 public final class WorkerMain {
-    private static final Logger LOG = LoggerFactory.getLogger(WorkerMain.class);
-
     private WorkerMain() {}
 
     public static void main(String[] arguments) {
@@ -30,17 +31,22 @@ public final class WorkerMain {
         try {
             status = run(List.of(arguments));
         } catch (IOException | RuntimeException e) {
-            LOG.error("the worker failed", e);
+            log().error("the worker failed", e);
         } finally {
             // An ordinary exit would wait for sessions, and run DuckDB's destructors under their feet.
             Runtime.getRuntime().halt(status);
         }
     }
 
+    /** Not a constant, because the JVM that only raises the wall would start the log for nothing. */
+    private static Logger log() {
+        return LoggerFactory.getLogger(WorkerMain.class);
+    }
+
     /** A session that runs out of heap ends alone. Without any other of its threads, a worker would only seem to work. */
     private static void threadFailed(Thread thread, Throwable failure) {
         try {
-            LOG.error("the thread {} failed", thread.getName(), failure);
+            log().error("the thread {} failed", thread.getName(), failure);
         } finally {
             if (!thread.getName().startsWith("session-")) {
                 Runtime.getRuntime().halt(1);
@@ -59,10 +65,14 @@ public final class WorkerMain {
             removeSockets(socket.resolveSibling(""));
             return 0;
         }
+        if (arguments.size() >= 2 && arguments.getFirst().equals("confine")) {
+            Wall.restrict(arguments.subList(1, arguments.size()));
+            return 0;
+        }
         if (arguments.size() >= 2 && arguments.getFirst().equals("install")) {
             return install(arguments.subList(1, arguments.size()));
         }
-        LOG.error("a worker is started by its gateway; run bin/lakegate serve");
+        log().error("a worker is started by its gateway; run bin/lakegate serve");
         return 2;
     }
 
@@ -77,7 +87,7 @@ public final class WorkerMain {
         try {
             Files.delete(folder);
         } catch (AccessDeniedException behindTheWall) {
-            LOG.debug("{} is left for the gateway to remove", folder);
+            log().debug("{} is left for the gateway to remove", folder);
         }
     }
 
@@ -88,7 +98,7 @@ public final class WorkerMain {
                 ExtensionInstaller.install(name, Objects.requireNonNullElse(System.getenv("LAKEGATE_EXTENSIONS"), ""));
             } catch (IOException e) {
                 String reason = e instanceof FileSystemException ? e.toString() : e.getMessage();
-                LOG.error("cannot install the DuckDB extension {}: {}", name, reason);
+                log().error("cannot install the DuckDB extension {}: {}", name, reason);
                 return 1;
             }
         }

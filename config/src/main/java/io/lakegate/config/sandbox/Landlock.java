@@ -75,6 +75,11 @@ public final class Landlock {
         return abi;
     }
 
+    /** Whether a process must start again to have all its threads restricted. */
+    public boolean restrictsOneThread() {
+        return abi > 0 && abi < ALL_THREADS_ABI;
+    }
+
     /**
      * Holds this process to the reach. A path that does not exist gives no right.
      *

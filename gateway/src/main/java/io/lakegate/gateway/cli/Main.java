@@ -1,5 +1,7 @@
 package io.lakegate.gateway.cli;
 
+import io.lakegate.gateway.startup.Subprocess;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -12,8 +14,9 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         versionProvider = VersionCommand.class,
-        sortOptions = false,
-        subcommands = {
+        sortOptions = false)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             ServeCommand.class,
             CheckCommand.class,
             DoctorCommand.class,
@@ -26,17 +29,25 @@ import picocli.CommandLine.ScopeType;
             WarmUpCommand.class,
             CompletionCommand.class,
             VersionCommand.class,
-            HelpCommand.class
-        })
-public final class Main {
+            HelpCommand.class);
+
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(commands().execute(arguments));
+        Subprocess.endWithParent();
+        // Reading the annotations of all the commands would take a tenth of a gateway's start.
+        boolean serves = arguments.length > 0 && arguments[0].equals("serve");
+        System.exit(commands(serves ? List.of(ServeCommand.class) : COMMANDS).execute(arguments));
     }
 
     static CommandLine commands() {
-        CommandLine commands = new CommandLine(new Main()).setExpandAtFiles(false);
+        return commands(COMMANDS);
+    }
+
+    private static CommandLine commands(List<Class<?>> types) {
+        CommandLine commands = new CommandLine(new Main());
+        types.forEach(commands::addSubcommand);
+        commands.setExpandAtFiles(false);
         commands.setExecutionExceptionHandler((failure, command, _) -> {
             command.getErr().println("lakegate: " + Faults.describe(failure));
             return 1;

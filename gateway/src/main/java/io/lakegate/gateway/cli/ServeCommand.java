@@ -10,6 +10,7 @@ import io.lakegate.config.yaml.Overrides;
 import io.lakegate.gateway.Gateway;
 import io.lakegate.gateway.operate.Caller;
 import io.lakegate.gateway.secret.PrivateFiles;
+import io.lakegate.gateway.startup.BackgroundWarmUp;
 import io.lakegate.protocol.SqlException;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -78,6 +79,7 @@ final class ServeCommand implements Callable<Integer> {
             Runtime.getRuntime().addShutdownHook(drain);
             try {
                 gateway.start(ports -> announce(gateway.config(), ports));
+                BackgroundWarmUp.start();
                 if (demo) {
                     fillDemo(gateway);
                 }

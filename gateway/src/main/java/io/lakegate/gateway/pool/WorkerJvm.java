@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.config.Installation;
 import io.lakegate.config.TenantConfig;
+import io.lakegate.config.sandbox.Landlock;
 import io.lakegate.config.sandbox.Reach;
 import io.lakegate.gateway.log.LogLayout;
 import io.lakegate.gateway.sandbox.TenantReach;
-import io.lakegate.gateway.startup.ClassArchive;
+import io.lakegate.gateway.startup.AotCache;
 import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.protocol.link.LogLine;
 import java.io.BufferedReader;
@@ -68,20 +69,22 @@ final class WorkerJvm {
     static WorkerJvm serve(TenantConfig tenant, Path controlSocket, LinkKey key, Path workingFolder, Path dataFolder)
             throws IOException {
         List<String> arguments = new ArrayList<>(List.of("serve", controlSocket.toString()));
+        List<String> flags = new ArrayList<>(List.of(
+                "-Xmx" + WorkerBudget.of(tenant.workers()).heap(),
+                "-XX:ErrorFile=" + CRASH_REPORT,
+                "-Djava.io.tmpdir=" + workingFolder));
         if (tenant.sandbox().enabled()) {
+            if (Landlock.ofThisKernel().restrictsOneThread()) {
+                AotCache.WALL.file().ifPresent(cache -> flags.add("-XX:AOTCache=" + cache));
+            }
             Reach reach = TenantReach.of(tenant, dataFolder, System.getenv());
             reach.allow(Reach.Access.WRITE, workingFolder);
             reach.allow(Reach.Access.SOCKETS, controlSocket.resolveSibling(""));
-            reach.allow(Reach.Access.READ, ClassArchive.WORKER.file());
-            ClassArchive.WORKER.classList().ifPresent(list -> reach.allow(Reach.Access.WRITE, list));
+            AotCache.folder().ifPresent(caches -> reach.allow(Reach.Access.READ, caches));
+            AotCache.recording().ifPresent(records -> reach.allow(Reach.Access.WRITE, records));
             arguments.addAll(reach.arguments());
         }
-        ProcessBuilder builder = command(
-                List.of(
-                        "-Xmx" + WorkerBudget.of(tenant.workers()).heap(),
-                        "-XX:ErrorFile=" + CRASH_REPORT,
-                        "-Djava.io.tmpdir=" + workingFolder),
-                arguments);
+        ProcessBuilder builder = command(flags, arguments);
         Map<String, String> environment = builder.environment();
         environment.keySet().retainAll(INHERITED);
         environment.put("TZ", "UTC");
@@ -116,7 +119,7 @@ final class WorkerJvm {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(FLAGS);
         command.addAll(LATE_COMPILING);
-        command.addAll(ClassArchive.WORKER.flags());
+        command.addAll(AotCache.WORKER.flags());
         command.addAll(flags);
         Stream.of(System.getenv().getOrDefault(OPTIONS_VARIABLE, "").split("\\s+"))
                 .filter(option -> !option.isEmpty())

@@ -2,6 +2,7 @@ package io.lakegate.gateway.pool;
 
 import io.lakegate.config.Folders;
 import io.lakegate.config.TenantConfig;
+import io.lakegate.gateway.startup.AotCache;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
@@ -217,6 +218,10 @@ public final class WorkerProcess {
     }
 
     private void killAfter(Duration delay) {
+        if (AotCache.recording().isPresent()) {
+            // The worker of a warm-up writes its record as it exits.
+            return;
+        }
         CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS)
                 .execute(jvm::kill);
     }

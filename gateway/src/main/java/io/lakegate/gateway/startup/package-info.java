@@ -1,2 +1,2 @@
-/** Shortens the start of the gateway's and the workers' JVMs, with archives of classes that are already parsed. */
+/** Makes new gateways and workers quick, with Java's ahead-of-time caches of linked classes and method profiles. */
 package io.lakegate.gateway.startup;

@@ -21,6 +21,7 @@ public final class Command {
         builder = new ProcessBuilder(words.toArray(String[]::new)).directory(STREAMS.toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("PG") || name.startsWith("LAKEGATE_"));
         env("LAKEGATE_EXTENSIONS", "pip");
+        env("LAKEGATE_WARM_UP", "off");
         env("AWS_EC2_METADATA_DISABLED", "true");
         env("JAVA_HOME", System.getProperty("java.home"));
         env("LC_ALL", "C.UTF-8");

@@ -25,6 +25,12 @@ import org.awaitility.core.ConditionTimeoutException;
 public final class Gateway implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final List<String> JAVA_OPTIONS = List.of("LAKEGATE_JAVA_OPTIONS", "LAKEGATE_WORKER_JAVA_OPTIONS");
+
+    /** In a short life, compiling takes most of a JVM's processor time, and checking and moving the cache a tenth. */
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5"
+            + " -XX:Tier0InvokeNotifyFreqLog=7 -XX:+UnlockDiagnosticVMOptions -XX:-AOTReplayTraining"
+            + " -XX:-VerifySharedSpaces -XX:ArchiveRelocationMode=0";
+
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -45,9 +51,9 @@ public final class Gateway implements AutoCloseable {
     private int logCheckedForLeaks;
 
     private Gateway() {
-        // In a short life, the optimizing compiler takes half of a JVM's processor time. bin/bench leaves this unset.
+        // bin/bench leaves this unset.
         if (Boolean.getBoolean("lakegate.test.quick-start")) {
-            JAVA_OPTIONS.forEach(variable -> env(variable, "-XX:TieredStopAtLevel=1"));
+            JAVA_OPTIONS.forEach(variable -> env(variable, QUICK_START));
         }
     }
 

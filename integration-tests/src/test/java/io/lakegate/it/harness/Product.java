@@ -2,6 +2,7 @@ package io.lakegate.it.harness;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 
@@ -11,7 +12,7 @@ public final class Product {
             .toAbsolutePath()
             .normalize();
 
-    /** The installation's top folder, with bin/ and lib/. */
+    /** The installation's top folder, with bin/ and lib/. All the JVMs of a run share it, and so its cache. */
     public static final Path HOME = Unchecked.get(Product::install);
 
     private static boolean extensionsInstalled;
@@ -28,7 +29,7 @@ public final class Product {
         return launcher().arguments(arguments);
     }
 
-    /** Makes the installation's class archives, once in a run. It costs more than a single class would gain. */
+    /** Makes the installation's cache, once for a build. It costs more than a single class would gain. */
     public static synchronized void warmUp() {
         if (!warm) {
             // On a new machine it downloads the extensions too.
@@ -50,14 +51,18 @@ public final class Product {
     }
 
     private static Path install() throws Exception {
-        Path home = Scratch.directory();
-        Path bin = Files.createDirectory(home.resolve("bin"));
+        Path home = CHECKOUT.resolve("integration-tests/target/installation");
+        Path bin = Files.createDirectories(home.resolve("bin"));
         for (String script : List.of("lakegate", "toolchain.sh")) {
-            Files.copy(CHECKOUT.resolve("bin").resolve(script), bin.resolve(script));
+            Path draft = bin.resolveSibling(script + ProcessHandle.current().pid());
+            Files.copy(CHECKOUT.resolve("bin").resolve(script), draft, StandardCopyOption.REPLACE_EXISTING);
+            Files.move(draft, bin.resolve(script), StandardCopyOption.ATOMIC_MOVE);
         }
-        Path lib = Files.createDirectory(home.resolve("lib"));
+        Path lib = Files.createDirectories(home.resolve("lib"));
         for (String module : List.of("gateway", "worker")) {
-            Files.createSymbolicLink(lib.resolve(module), CHECKOUT.resolve(module + "/target"));
+            Path draft = lib.resolve(module + ProcessHandle.current().pid());
+            Files.createSymbolicLink(draft, CHECKOUT.resolve(module + "/target"));
+            Files.move(draft, lib.resolve(module), StandardCopyOption.ATOMIC_MOVE);
         }
         return home;
     }

@@ -30,6 +30,7 @@ class ArchiveIT {
     void ordinaryUserWithNoHomeAndNothingToDownloadFromDoesTheMainJobAndTheDemo() throws IOException {
         try (Gateway gateway = Gateway.unconfigured()
                 .env("LAKEGATE_PASSWORD", "pw")
+                .env("LAKEGATE_WARM_UP", "on")
                 .env("HOME", archive.nowhere())
                 .env("XDG_CACHE_HOME", archive.nowhere())
                 .env("LAKEGATE_EXTENSIONS", archive.nowhere())) {
@@ -47,7 +48,9 @@ class ArchiveIT {
                     .contains("EUROPE|", "the orders of 1997", "|15000\n", "old_price|new_price")
                     .doesNotContain("(0 rows)");
             assertThat(Files.getAttribute(gateway.dataDirectory(), "unix:uid")).isNotEqualTo(0);
-            assertThat(gateway.log()).doesNotContain("installing", "ERROR");
+            assertThat(gateway.log())
+                    .contains(archive.nowhere() + "/lakegate/aot/")
+                    .doesNotContain("installing", "ERROR", "Warming up");
         }
     }
 

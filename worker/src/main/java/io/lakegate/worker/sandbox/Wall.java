@@ -35,19 +35,26 @@ public final class Wall {
 
     /** The grants are the last of this process's arguments. Where the kernel has no Landlock, nothing changes. */
     public static void raise(List<String> grants) throws IOException {
-        Landlock landlock = Landlock.ofThisKernel();
-        if (landlock.abi() == 0) {
-            return;
-        }
-        Reach reach = Reach.parse(grants);
-        allowRuntime(reach);
-        if (!landlock.restrict(reach)) {
+        if (!restrict(grants)) {
             // The JVM's own threads are still free, so it starts again from this one, with nothing left to raise.
             List<String> command = new ArrayList<>(
                     List.of(Files.readString(Path.of("/proc/self/cmdline")).split("\0")));
             command.subList(command.size() - grants.size(), command.size()).clear();
+            // The gateway has given this short-lived JVM a small cache, in a flag that overrides the worker's own.
+            command.removeIf(word -> word.startsWith("-XX:AOTCache=") && word.endsWith("/wall.aot"));
             Landlock.execute(command);
         }
+    }
+
+    /** False if the kernel could restrict only the calling thread. */
+    public static boolean restrict(List<String> grants) throws IOException {
+        Landlock landlock = Landlock.ofThisKernel();
+        if (landlock.abi() == 0) {
+            return true;
+        }
+        Reach reach = Reach.parse(grants);
+        allowRuntime(reach);
+        return landlock.restrict(reach);
     }
 
     private static void allowRuntime(Reach reach) throws IOException {

@@ -1,0 +1,106 @@
+package io.lakegate.gateway.startup;
+
+import io.lakegate.config.Folders;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+
+/** The ahead-of-time cache of one kind of JVM. bin/lakegate names their folder after the build and the JDK. */
+public enum AotCache {
+    GATEWAY("gateway"),
+    WORKER("worker"),
+    /** Where Landlock restricts only one thread, a worker begins as a JVM that raises the wall and is then replaced. */
+    WALL("worker");
+
+    static final String FOLDER_PROPERTY = "lakegate.aot";
+
+    /** The folder that holds gateway/ and worker/. */
+    static final String LIBRARY_PROPERTY = "lakegate.lib";
+
+    /** Given to the gateway of a warm-up: the folder in which it and its worker record what they have run. */
+    static final String RECORDING_PROPERTY = "lakegate.aot.recording";
+
+    private static final String CHECKSUMS = "checksums";
+
+    private final String label = name().toLowerCase(Locale.ROOT);
+    private final String module;
+
+    AotCache(String module) {
+        this.module = module;
+    }
+
+    /** Empty unless bin/lakegate has started this process. */
+    public static Optional<Path> folder() {
+        return Optional.ofNullable(System.getProperty(FOLDER_PROPERTY)).map(Path::of);
+    }
+
+    public static Optional<Path> recording() {
+        return Optional.ofNullable(System.getProperty(RECORDING_PROPERTY)).map(Path::of);
+    }
+
+    public Optional<Path> file() {
+        return folder().map(this::fileIn).filter(Files::isReadable);
+    }
+
+    /** The flags that use the cache are those of bin/lakegate, which gives their reasons. */
+    public List<String> flags() {
+        return recording()
+                .map(this::recordingFlags)
+                .or(() -> file().map(cache -> List.of(
+                        "-XX:AOTCache=" + cache,
+                        "-XX:Tier0InvokeNotifyFreqLog=2",
+                        "-XX:+VerifySharedSpaces",
+                        "-Xlog:aot*=off,cds*=off")))
+                .orElse(List.of());
+    }
+
+    List<String> recordingFlags(Path recording) {
+        return List.of("-XX:AOTMode=record", "-XX:AOTConfiguration=" + recordIn(recording), "-Xlog:aot*=off,cds*=off");
+    }
+
+    Path recordIn(Path recording) {
+        return recording.resolve(label + ".aotconf");
+    }
+
+    Path fileIn(Path folder) {
+        return folder.resolve(label + ".aot");
+    }
+
+    Path jar() {
+        return Path.of(System.getProperty(LIBRARY_PROPERTY, ""), module, "lakegate-" + module + ".jar")
+                .toAbsolutePath();
+    }
+
+    /** Whether the folder has all the caches, as they were written. */
+    static boolean isWhole(Path folder) {
+        try {
+            return Files.readString(folder.resolve(CHECKSUMS)).equals(checksums(folder));
+        } catch (IOException absentOrUnreadable) {
+            return false;
+        }
+    }
+
+    static void seal(Path folder) throws IOException {
+        for (AotCache cache : values()) {
+            Folders.sync(cache.fileIn(folder));
+        }
+        Folders.sync(Files.writeString(folder.resolve(CHECKSUMS), checksums(folder)));
+    }
+
+    private static String checksums(Path folder) throws IOException {
+        StringBuilder lines = new StringBuilder();
+        for (AotCache cache : values()) {
+            try (var bytes = new CheckedInputStream(Files.newInputStream(cache.fileIn(folder)), new CRC32C())) {
+                long size = bytes.transferTo(OutputStream.nullOutputStream());
+                lines.append(bytes.getChecksum().getValue() + " " + size + " " + cache.label + "\n");
+            }
+        }
+        return lines.toString();
+    }
+}
