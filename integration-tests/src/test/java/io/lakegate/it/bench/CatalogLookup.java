@@ -29,6 +29,14 @@ final class CatalogLookup implements Workload {
     public void run(Stage stage, Report report) {
         Map<String, Spread> few = measure(stage, report, 0, 500);
         report.ratio(Goal.atMost("One table's columns among 500, time over PostgreSQL's", 20, "x"), few);
+        try (var early = new NewProcess(stage)) {
+            create(stage, early.server(), 0, 500);
+            early.measure(report, "One table's columns among 500", "ms", 20, server -> {
+                try (WireClient client = server.connect()) {
+                    return NewProcess.medianMicroseconds(lookUp(stage, client, 500)) / 1e3;
+                }
+            });
+        }
         Map<String, Spread> many = measure(stage, report, 500, 5000);
         if (few.containsKey(Server.LAKEGATE) && many.containsKey(Server.LAKEGATE)) {
             report.figure(
@@ -39,35 +47,38 @@ final class CatalogLookup implements Workload {
     }
 
     private static Map<String, Spread> measure(Stage stage, Report report, int existing, int tables) {
-        String columns =
-                IntStream.range(0, COLUMNS).mapToObj(i -> "c" + i + " int").collect(joining(", "));
         var rounds = new Rounds<Double>();
         var clients = new ArrayList<WireClient>();
         for (Server server : stage.servers()) {
-            for (int first = existing; first < tables; first += TABLES_IN_A_COMMIT) {
-                server.execute(IntStream.range(first, first + TABLES_IN_A_COMMIT)
-                        .mapToObj(i -> "CREATE TABLE %s.wide%d (%s)".formatted(stage.schema(), i, columns))
-                        .collect(joining(";")));
-            }
+            create(stage, server, existing, tables);
             if (server == stage.postgres()) {
                 server.execute("ANALYZE pg_class, pg_attribute, pg_namespace");
             }
             WireClient client = server.connect();
             clients.add(client);
-            var asked = IntStream.iterate(0, i -> (i + 37) % tables).iterator();
-            rounds.add(
-                    server.name(),
-                    Rounds.meanMicroseconds(
-                            REPEATS,
-                            () -> Answers.expect(
-                                    ANSWER,
-                                    client.query(QUERY.formatted(stage.schema(), asked.nextInt()))
-                                            .lines())));
+            rounds.add(server.name(), Rounds.meanMicroseconds(REPEATS, lookUp(stage, client, tables)));
         }
         rounds.run(5, stage.rounds(), report);
         clients.forEach(WireClient::close);
         Map<String, Spread> times = rounds.spreads(micros -> micros / 1000);
         report.table("One table's columns among %d tables".formatted(tables), "ms", times);
         return times;
+    }
+
+    private static void create(Stage stage, Server server, int existing, int tables) {
+        String columns =
+                IntStream.range(0, COLUMNS).mapToObj(i -> "c" + i + " int").collect(joining(", "));
+        for (int first = existing; first < tables; first += TABLES_IN_A_COMMIT) {
+            server.execute(IntStream.range(first, first + TABLES_IN_A_COMMIT)
+                    .mapToObj(i -> "CREATE TABLE %s.wide%d (%s)".formatted(stage.schema(), i, columns))
+                    .collect(joining(";")));
+        }
+    }
+
+    private static Rounds.Operation lookUp(Stage stage, WireClient client, int tables) {
+        var asked = IntStream.iterate(0, i -> (i + 37) % tables).iterator();
+        return () -> Answers.expect(
+                ANSWER,
+                client.query(QUERY.formatted(stage.schema(), asked.nextInt())).lines());
     }
 }

@@ -6,7 +6,6 @@ import io.lakegate.config.Installation;
 import io.lakegate.it.harness.Command;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
-import io.lakegate.it.harness.Product;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -28,7 +27,6 @@ final class ColdStart implements Workload {
 
     @Override
     public void run(Stage stage, Report report) {
-        Product.warmUp();
         var rounds = new Rounds<Double>();
         try (Gateway gateway = Gateway.start("""
                 users: {bench: {password: bench, tenants: {bench: owner}}}

@@ -24,6 +24,14 @@ final class LoginAndQuery implements Workload {
         Map<String, Spread> times = rounds.spreads(microseconds -> microseconds / 1e3);
         report.table("Log in and run one query", "ms", times);
         report.ratio(Goal.atMost("Log in and run one query, time over PostgreSQL's", 1, "x"), times);
+        try (var early = new NewProcess(stage)) {
+            early.measure(
+                    report,
+                    "Log in and run one query",
+                    "ms",
+                    1,
+                    server -> NewProcess.medianMicroseconds(() -> visit(server)) / 1e3);
+        }
     }
 
     private static void visit(Server server) {

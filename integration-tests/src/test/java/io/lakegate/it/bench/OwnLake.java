@@ -15,6 +15,10 @@ final class OwnLake implements AutoCloseable {
                 """.formatted(password, tenantYaml));
     }
 
+    Gateway gateway() {
+        return gateway;
+    }
+
     Server server() {
         return new Server(Server.LAKEGATE, gateway.endpoint("bench", "bench", password), false);
     }

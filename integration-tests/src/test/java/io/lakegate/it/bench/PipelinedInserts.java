@@ -12,11 +12,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.DoubleStream;
 
 /** A driver's batch of single-row inserts in one transaction, timed to the end of its commit. */
 final class PipelinedInserts implements Workload {
     private static final int ROWS = 5_000;
     private static final int WARM_UP_ROUNDS = 10;
+    private static final int EARLY_BATCHES = 5;
 
     private interface Driver {
         /** Returns the nanoseconds that the transaction took. */
@@ -40,22 +42,47 @@ final class PipelinedInserts implements Workload {
                     "pgjdbc's executeBatch, prepared earlier",
                     (events, rows) -> executeBatch(events, rows, true));
         }
+        try (var early = new NewProcess(stage)) {
+            measureEarly(stage, report, early, "one pipeline", PipelinedInserts::pipeline);
+            measureEarly(
+                    stage,
+                    report,
+                    early,
+                    "pgjdbc's executeBatch, prepared earlier",
+                    (events, rows) -> executeBatch(events, rows, true));
+        }
+    }
+
+    private static void measureEarly(Stage stage, Report report, NewProcess early, String how, Driver driver) {
+        early.measure(report, title(stage, true, how), "ms", 2, server -> {
+            DoubleStream.Builder times = DoubleStream.builder();
+            for (int i = 0; i < stage.scaled(EARLY_BATCHES); i++) {
+                times.add(batch(stage, server, true, driver) / 1e6);
+            }
+            return Spread.of(times.build()).median();
+        });
+    }
+
+    private static long batch(Stage stage, Server server, boolean keyed, Driver driver) throws SQLException {
+        int rows = stage.scaled(ROWS);
+        Events events = Events.create(stage, server, "batched", keyed);
+        long nanos = driver.insert(events, rows);
+        events.expectRows(rows);
+        return nanos;
+    }
+
+    private static String title(Stage stage, boolean keyed, String how) {
+        return "%d inserts in %s, %s".formatted(stage.scaled(ROWS), how, Events.describe(keyed));
     }
 
     private static void measure(Stage stage, Report report, boolean keyed, String how, Driver driver) {
-        int rows = stage.scaled(ROWS);
         var rounds = new Rounds<Long>();
         for (Server server : stage.servers()) {
-            rounds.add(server.name(), () -> {
-                Events events = Events.create(stage, server, "batched", keyed);
-                long nanos = driver.insert(events, rows);
-                events.expectRows(rows);
-                return nanos;
-            });
+            rounds.add(server.name(), () -> batch(stage, server, keyed, driver));
         }
         rounds.run(stage.scaled(WARM_UP_ROUNDS), stage.rounds(), report);
         Map<String, Spread> times = rounds.spreads(nanos -> nanos / 1e6);
-        String title = "%d inserts in %s, %s".formatted(rows, how, Events.describe(keyed));
+        String title = title(stage, keyed, how);
         report.table(title, "ms", times);
         report.ratio(Goal.atMost(title + ", time over PostgreSQL's", 2, "x"), times);
     }

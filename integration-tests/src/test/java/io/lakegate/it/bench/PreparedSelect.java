@@ -28,10 +28,8 @@ final class PreparedSelect implements Workload {
         try (Connection duck = stage.data().open();
                 PreparedStatement embedded = duck.prepareStatement("SELECT 1")) {
             for (Server server : stage.servers()) {
-                WireClient client = server.connect();
+                WireClient client = prepare(server);
                 clients.add(client);
-                client.exchange(Frontend.parse("one", "SELECT 1"), Frontend.sync())
-                        .succeeded();
                 rounds.add(server.name(), Rounds.meanMicroseconds(REPEATS, () -> execute(client)));
             }
             rounds.add(Rounds.EMBEDDED, Rounds.meanMicroseconds(REPEATS, () -> execute(embedded)));
@@ -42,6 +40,19 @@ final class PreparedSelect implements Workload {
         Map<String, Spread> times = rounds.spreads(Double::doubleValue);
         report.table("Prepared SELECT 1", "microseconds", times);
         report.ratio(Goal.atMost("Prepared SELECT 1, time over PostgreSQL's", 2, "x"), times);
+        try (var early = new NewProcess(stage)) {
+            early.measure(report, "Prepared SELECT 1", "microseconds", 2, server -> {
+                try (WireClient client = prepare(server)) {
+                    return NewProcess.medianMicroseconds(() -> execute(client));
+                }
+            });
+        }
+    }
+
+    private static WireClient prepare(Server server) {
+        WireClient client = server.connect();
+        client.exchange(Frontend.parse("one", "SELECT 1"), Frontend.sync()).succeeded();
+        return client;
     }
 
     private static void execute(WireClient client) {

@@ -6,6 +6,7 @@ import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Jdbc;
 import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.Postgres;
+import io.lakegate.it.harness.Product;
 import io.lakegate.it.harness.Scratch;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
@@ -52,6 +53,10 @@ final class Stage implements AutoCloseable {
         this.data = data;
         this.rounds = rounds;
         peers.forEach(peer -> peer.execute("SELECT 1"));
+        if (!Boolean.getBoolean("lakegate.test.quick-start")) {
+            // A user's first gateway does this in the background.
+            Product.warmUp();
+        }
         String password = UUID.randomUUID().toString();
         gateway = Gateway.start("""
                 users: {bench: {password: "%s", tenants: {bench: owner}}}
