@@ -65,6 +65,10 @@ public final class LakeStatements {
             settings.add("pg_pool_enable_reaper_thread = true");
             settings.add("pg_pool_idle_timeout_millis = 60000");
             settings.add("pg_pool_max_lifetime_millis = 600000");
+            // It also fails on a connection that has been left in a transaction.
+            settings.add("pg_pool_health_check_query = 'SELECT 1 / (now() = statement_timestamp())::int'");
+            // DuckLake's filters suit indexes. A scan in pieces would repeat them, on further connections.
+            settings.add("pg_use_ctid_scan = false");
             // It is no limit. Each connection beyond it is closed after one use, and on two cores the default is four.
             settings.add("pg_pool_max_connections = " + (server.viaPgBouncer() ? 0 : 32));
         }
@@ -75,6 +79,7 @@ public final class LakeStatements {
         if (extensions(tenant).contains("httpfs")) {
             // About six seconds in all. Stores answer 503 when they are busy, and a wait cannot be cancelled.
             settings.addAll(List.of("http_retries = 6", "http_retry_wait_ms = 200", "http_retry_backoff = 2"));
+            settings.add("httpfs_connection_caching = true");
         }
         settings.replaceAll(setting -> "SET GLOBAL " + setting);
         if (tenant.catalog() instanceof Catalog.MotherDuck hosted && hosted.region() != null) {

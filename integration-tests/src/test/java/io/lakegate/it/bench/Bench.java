@@ -43,6 +43,7 @@ public final class Bench implements Callable<Integer> {
             new ConcurrentUpserts(),
             new Pgbench(1),
             new Pgbench(10),
+            new DistantReads(),
             new DistantWriters(),
             new CopyWithForeignKey(),
             new ReadAfterInserts(),

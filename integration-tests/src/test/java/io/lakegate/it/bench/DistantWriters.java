@@ -1,12 +1,10 @@
 package io.lakegate.it.bench;
 
-import io.lakegate.it.harness.Endpoint;
+import io.lakegate.it.harness.DistantLake;
 import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Reply;
-import io.lakegate.it.harness.S3Server;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,20 +26,12 @@ final class DistantWriters implements Workload {
 
     @Override
     public void run(Stage stage, Report report) throws IOException {
-        S3Server s3 = S3Server.shared();
-        Endpoint near = stage.freshDatabase();
-        try (var catalog = new DelayingRelay(near.port(), Duration.ofMillis(1));
-                var store = new DelayingRelay(s3.port(), Duration.ofMillis(15));
-                var lake = new OwnLake("{catalog: %s, storage: {type: s3, path: \"s3://%s/lake/\", %s}}"
-                        .formatted(
-                                new Endpoint(near.host(), catalog.port(), near.database(), near.user(), near.password())
-                                        .catalogYaml(),
-                                s3.freshBucket(),
-                                s3.yaml().replace(s3.endpoint(), "127.0.0.1:" + store.port())))) {
-            lake.server().execute("CREATE SCHEMA " + stage.schema());
+        try (var lake = new DistantLake(stage.freshDatabase(), DistantReads.TO_CATALOG, DistantReads.TO_STORE)) {
+            Server lakegate = new Server(Server.LAKEGATE, lake.endpoint(), false);
+            lakegate.execute("CREATE SCHEMA " + stage.schema());
             for (boolean batched : List.of(true, false)) {
                 var rounds = new Rounds<Writers>();
-                for (Server server : List.of(lake.server(), stage.postgres())) {
+                for (Server server : List.of(lakegate, stage.postgres())) {
                     rounds.addBounded(server.name(), () -> write(stage, server, batched));
                 }
                 rounds.run(stage.scaled(2), stage.rounds(), report);

@@ -9,7 +9,9 @@ import io.lakegate.worker.catalog.LakeRows.Kind;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.LakeHead;
 import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -42,6 +44,12 @@ import org.slf4j.LoggerFactory;
 /** The lake's committed schemas, tables and views at one schema version. */
 final class LakeModel {
     private static final Logger LOG = LoggerFactory.getLogger(LakeModel.class);
+
+    /** Binding the view that stands for each sequence would find the same. */
+    private static final List<StoredColumn> SEQUENCE_COLUMNS = List.of(
+            new StoredColumn(1, "last_value", StoredTypes.ofLake("int64", List.of()), false, null, null),
+            new StoredColumn(2, "log_cnt", StoredTypes.ofLake("int64", List.of()), false, null, null),
+            new StoredColumn(3, "is_called", StoredTypes.ofLake("boolean", List.of()), false, null, null));
 
     /** A relation, and all that it was made from. */
     private record Built(List<Entry> rows, @Nullable Entry record, Relation relation, Lazy<Set<BaseType>> widened) {}
@@ -280,8 +288,12 @@ final class LakeModel {
     private Lazy<Relation.Content> view(String schema, Entry head, @Nullable Entry record) {
         Supplier<List<StoredColumn>> columns = viewColumns(lake, unsafe, rows.snapshot(), schema, head.name());
         String alias = Sql.name(lake.alias()).text();
-        return new Lazy<>(() ->
-                RelationContents.ofView(columns, head.text().replace("{DUCKLAKE_CATALOG}", alias), parsed(record)));
+        return new Lazy<>(() -> {
+            Declarations declared = parsed(record);
+            String query = head.text().replace("{DUCKLAKE_CATALOG}", alias);
+            return RelationContents.ofView(
+                    declared.sequence() == null ? columns : () -> SEQUENCE_COLUMNS, query, declared);
+        });
     }
 
     private static Supplier<List<StoredColumn>> viewColumns(
@@ -291,6 +303,10 @@ final class LakeModel {
                 return List.of();
             }
             Sql name = Sql.name(List.of(lake.alias(), schema, view));
+            Snapshot head = lake.head().atLeast(snapshot);
+            if (lake.snapshotHooks().isPresent() && lake.head().isSame(LakeHead.DEFINITIONS, snapshot, head.id())) {
+                return described(lake, name, head);
+            }
             // The snapshot may have expired since, and a view over a Delta table takes no AT clause.
             List<StoredColumn> columns = described(lake, Sql.of("$1 AT (VERSION => $2)", name, number(snapshot)));
             return columns.isEmpty() ? described(lake, name) : columns;
@@ -299,8 +315,18 @@ final class LakeModel {
 
     /** Uses a connection of its own. A relation that cannot be bound has no columns, and harms no other. */
     static List<StoredColumn> described(Lake lake, Sql relation) {
+        return described(lake, relation, null);
+    }
+
+    /** With a snapshot, the catalog is not asked for one. */
+    private static List<StoredColumn> described(Lake lake, Sql relation, @Nullable Snapshot snapshot) {
         try (Connection connection = lake.database().connect()) {
-            return StoredColumn.described(connection, relation);
+            lake.snapshotHooks().ifPresent(hooks -> hooks.give(connection, snapshot));
+            try {
+                return StoredColumn.described(connection, relation);
+            } finally {
+                lake.snapshotHooks().ifPresent(hooks -> hooks.give(connection, null));
+            }
         } catch (EngineException e) {
             LOG.debug("Cannot find the columns of {}", relation.text(), e);
             return List.of();

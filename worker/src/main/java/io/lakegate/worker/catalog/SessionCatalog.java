@@ -3,6 +3,7 @@ package io.lakegate.worker.catalog;
 import io.lakegate.config.Role;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.SnapshotHooks;
 import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.settings.Settings;
@@ -18,6 +19,7 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,7 +52,8 @@ public final class SessionCatalog {
     private long fixedSnapshot;
     private boolean deltaListed;
     private @Nullable Snapshot look;
-    private @Nullable Boolean hasListedDelta;
+    private final Map<String, Boolean> deltaLooks = new HashMap<>();
+    private boolean mayFloat;
     private @Nullable Schemas committed;
     private @Nullable Schemas schemas;
     private volatile @Nullable Catalog last;
@@ -102,7 +105,8 @@ public final class SessionCatalog {
     /** The next statement must see what has been committed by now, unless its transaction has a snapshot. */
     public void forgetLook() {
         look = null;
-        hasListedDelta = null;
+        deltaLooks.clear();
+        mayFloat = false;
         model = modelIsFixed ? model : null;
     }
 
@@ -114,12 +118,36 @@ public final class SessionCatalog {
         return look;
     }
 
-    /** Lists the Delta tables, once for a statement. Returns false if that has been put off. */
-    public boolean lookAtDelta() {
-        if (hasListedDelta == null) {
-            hasListedDelta = lake.refreshDelta();
+    /** Looks for changes of a Delta table, or for a new one, once for a statement. Returns false if that has been put off. */
+    public boolean lookAtDelta(String table) {
+        return deltaLooks.computeIfAbsent(table, lake::refreshDelta);
+    }
+
+    /**
+     * Whether the present statement may go by a {@link #look}, as one outside a transaction does, as long as DuckDB's open
+     * transaction has taken no snapshot. That costs four round trips to a catalog server.
+     */
+    public void letFloat(boolean allowed) {
+        mayFloat = allowed && lake.hasCatalogServer();
+    }
+
+    /** Whether the present statement goes by the snapshot of DuckDB's transaction. */
+    public boolean isFixed(boolean inTransaction) {
+        return inTransaction
+                && !(mayFloat
+                        && lake.snapshotHooks()
+                                .filter(hooks -> hooks.of(connection).isEmpty())
+                                .isPresent());
+    }
+
+    /** Runs statements that look up names of the lake and scan none of its tables, without a question to the catalog. */
+    public void atLook(Runnable statements) {
+        SnapshotHooks hooks = lake.snapshotHooks().orElse(null);
+        if (hooks == null || hooks.of(connection).isPresent()) {
+            statements.run();
+        } else {
+            hooks.giving(connection, look(), statements);
         }
-        return hasListedDelta;
     }
 
     public void snapshotMoved() {
@@ -213,6 +241,7 @@ public final class SessionCatalog {
 
     /** The snapshot that the open transaction reads. */
     public long fixedSnapshot() {
+        mayFloat = false;
         present(true);
         return fixedSnapshot;
     }
@@ -224,12 +253,13 @@ public final class SessionCatalog {
     }
 
     private LakeModel present(boolean inTransaction) {
-        if (model == null || (inTransaction && !modelIsFixed)) {
-            if (inTransaction) {
+        boolean isFixed = isFixed(inTransaction);
+        if (model == null || (isFixed && !modelIsFixed)) {
+            if (isFixed) {
                 fixedSnapshot = lake.snapshotOf(connection);
             }
-            model = inTransaction ? models.seenAt(fixedSnapshot) : models.newest(() -> look().id());
-            modelIsFixed = inTransaction;
+            model = isFixed ? models.seenAt(fixedSnapshot) : models.newest(() -> look().id());
+            modelIsFixed = isFixed;
         }
         return model;
     }

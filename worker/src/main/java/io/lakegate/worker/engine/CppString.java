@@ -11,7 +11,21 @@ import java.lang.foreign.MemorySegment;
 final class CppString {
     static final MemoryLayout LAYOUT = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG));
 
+    /** {@code std::string::_M_append(const char *, size_t)} */
+    static final String APPEND = "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_appendEPKcm";
+
     private CppString() {}
+
+    /** The padding makes even an empty string one that may be moved. */
+    static void set(MemorySegment string, String text, CFunction append) {
+        int length = text.getBytes(UTF_8).length;
+        string.set(JAVA_LONG, Long.BYTES, 0);
+        try (CallMemory memory = new CallMemory()) {
+            append.call(string.address(), memory.string(text + " ".repeat(16)), length + 16);
+        }
+        Memory.ALL.set(JAVA_BYTE, Memory.pointerAt(string.address()) + length, (byte) 0);
+        string.set(JAVA_LONG, Long.BYTES, length);
+    }
 
     static MemorySegment bytes(long string) {
         return Memory.ALL.asSlice(Memory.pointerAt(string), Memory.pointerAt(string + 8));

@@ -32,9 +32,6 @@ public final class DuckLakeHooks {
     /** {@code std::string::find(const char *, size_t, size_t)} */
     private static final String FIND = "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE4findEPKcmm";
 
-    /** {@code std::string::_M_append(const char *, size_t)} */
-    private static final String APPEND = "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_appendEPKcm";
-
     /** {@code DuckLakeMetadataManager::WriteSnapshotChangesSql}, whose statement is the last of each commit. */
     private static final String WRITE_CHANGES = "_ZN6duckdb23DuckLakeMetadataManager23WriteSnapshotChangesSqlB5cxx11"
             + "ERKNS_18SnapshotChangeInfoERKNS_22DuckLakeSnapshotCommitE";
@@ -158,7 +155,7 @@ public final class DuckLakeHooks {
         this.afterChanges = afterChanges;
         LinkedCall finding = LinkedCall.of(extension, FIND);
         find = new CFunction(finding.original());
-        append = new CFunction(LinkedCall.of(extension, APPEND).original());
+        append = new CFunction(LinkedCall.of(extension, CppString.APPEND).original());
         writeChanges = LinkedCall.of(extension, WRITE_CHANGES);
         cleanUp = LinkedCall.of(extension, CLEAN_UP);
         finding.redirect(upcall("find", FIND_SHAPE));
@@ -264,16 +261,8 @@ public final class DuckLakeHooks {
         return true;
     }
 
-    /** The padding makes even an empty string one that may be moved. */
     private void rewrite(MemorySegment string, UnaryOperator<String> change) {
-        String text = change.apply(CppString.text(string.address()));
-        int length = text.getBytes(UTF_8).length;
-        string.set(JAVA_LONG, Long.BYTES, 0);
-        try (CallMemory memory = new CallMemory()) {
-            append.call(string.address(), memory.string(text + " ".repeat(16)), length + 16);
-        }
-        Memory.ALL.set(JAVA_BYTE, Memory.pointerAt(string.address()) + length, (byte) 0);
-        string.set(JAVA_LONG, Long.BYTES, length);
+        CppString.set(string, change.apply(CppString.text(string.address())), append);
     }
 
     /** From now on this process writes all rows to files, whatever the lake's options say. */

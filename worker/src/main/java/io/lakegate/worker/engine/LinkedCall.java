@@ -16,9 +16,12 @@ record LinkedCall(long slot, MemorySegment original) {
     private static final CFunction OPEN = CFunction.system("dlopen");
     private static final CFunction INFO = CFunction.system("dlinfo");
     private static final CFunction SYMBOL = CFunction.system("dlsym");
+    private static final CFunction PROTECT = CFunction.system("mprotect");
+    private static final CFunction PAGE_SIZE = CFunction.system("getpagesize");
     private static final VarHandle SLOT = JAVA_LONG.varHandle();
 
-    // From dlfcn.h and elf.h.
+    // From dlfcn.h, elf.h and mman.h.
+    private static final int PROT_READ_WRITE = 3;
     private static final int RTLD_LAZY = 1;
     private static final int RTLD_NOLOAD = 4;
     private static final int RTLD_DI_LINKMAP = 2;
@@ -32,13 +35,50 @@ record LinkedCall(long slot, MemorySegment original) {
     /** Throws unless DuckDB has loaded the extension, and that calls a function of this mangled name. */
     static LinkedCall of(Path extension, String name) {
         try (CallMemory memory = new CallMemory()) {
-            long library = OPEN.call(memory.string(extension.toString()), RTLD_LAZY | RTLD_NOLOAD);
+            long library = library(extension);
             long linkMap = memory.slot(0);
-            if (library == 0 || (int) INFO.call(library, RTLD_DI_LINKMAP, linkMap) != 0) {
+            if ((int) INFO.call(library, RTLD_DI_LINKMAP, linkMap) != 0) {
+                throw new IllegalStateException(extension + " has no link map");
+            }
+            return new LinkedCall(slotOf(Memory.pointerAt(linkMap), name), symbol(extension, name));
+        }
+    }
+
+    /** A virtual function of a class, whose slot is in that class's table. Both names are mangled. */
+    static LinkedCall virtual(Path extension, String table, String name) {
+        MemorySegment original = symbol(extension, name);
+        // Two words come before the functions, and the next table starts with a zero.
+        long slot = symbol(extension, table).address() + 2 * Long.BYTES;
+        for (; Memory.pointerAt(slot) != original.address(); slot += Long.BYTES) {
+            if (Memory.pointerAt(slot) == 0) {
+                throw new IllegalStateException(table + " lacks " + name + ", so Lakegate does not know its build");
+            }
+        }
+        long page = PAGE_SIZE.callInt(0);
+        if ((int) PROTECT.call(slot & -page, page, PROT_READ_WRITE) != 0) {
+            throw new IllegalStateException("cannot write to " + table);
+        }
+        return new LinkedCall(slot, original);
+    }
+
+    static MemorySegment symbol(Path extension, String name) {
+        try (CallMemory memory = new CallMemory()) {
+            long address = SYMBOL.call(library(extension), memory.string(name));
+            if (address == 0) {
+                throw new IllegalStateException(
+                        "the extension has no " + name + ", so Lakegate does not know its build");
+            }
+            return MemorySegment.ofAddress(address);
+        }
+    }
+
+    private static long library(Path extension) {
+        try (CallMemory memory = new CallMemory()) {
+            long library = OPEN.call(memory.string(extension.toString()), RTLD_LAZY | RTLD_NOLOAD);
+            if (library == 0) {
                 throw new IllegalStateException(extension + " is not loaded");
             }
-            MemorySegment original = MemorySegment.ofAddress(SYMBOL.call(library, memory.string(name)));
-            return new LinkedCall(slotOf(Memory.pointerAt(linkMap), name), original);
+            return library;
         }
     }
 

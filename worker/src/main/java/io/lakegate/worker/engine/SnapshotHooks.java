@@ -59,19 +59,68 @@ public final class SnapshotHooks {
         TRANSACTIONS.replace(context, transaction);
         Snapshot given = GIVEN.get(context);
         if (given != null) {
-            long at = allocate.call(4L * Long.BYTES);
-            write(given, at);
-            Memory.ALL.set(JAVA_LONG, transaction + SNAPSHOT, at);
+            lend(given, transaction);
         }
+    }
+
+    private void lend(Snapshot snapshot, long transaction) {
+        long at = allocate.call(4L * Long.BYTES);
+        write(snapshot, at);
+        Memory.ALL.set(JAVA_LONG, transaction + SNAPSHOT, at);
     }
 
     /**
      * Spares the connection's next statements the question for the newest snapshot, until this is called with null. DuckDB
      * asks it for every function that it looks up. They must scan no table of the lake, because the catalog may have lost
-     * the snapshot's files by then.
+     * the snapshot's files by then. An open transaction that has a snapshot keeps it, and one that has none is left
+     * with none.
      */
     public void give(Connection connection, @Nullable Snapshot snapshot) {
-        GIVEN.compute(contextOf(connection), (_, _) -> snapshot);
+        long transaction = transactionOf(connection);
+        if (GIVEN.remove(contextOf(connection)) != null && transaction != 0) {
+            takeBack(connection, transaction);
+        }
+        if (snapshot != null && addressOf(connection) == 0) {
+            GIVEN.put(contextOf(connection), snapshot);
+            if (transaction != 0) {
+                lend(snapshot, transaction);
+            }
+        }
+    }
+
+    /** As {@link #give}, for these statements. */
+    public void giving(Connection connection, Snapshot snapshot, Runnable statements) {
+        give(connection, snapshot);
+        try {
+            statements.run();
+        } finally {
+            give(connection, null);
+        }
+    }
+
+    private void takeBack(Connection connection, long transaction) {
+        long given = addressOf(connection);
+        Memory.ALL.set(JAVA_LONG, transaction + SNAPSHOT, 0);
+        free.call(given);
+        try {
+            // DuckLake may have read a schema, and would look for the newest snapshot in the catalog as it was then.
+            restartCatalog(transaction);
+        } catch (EngineException _) {
+            // The catalog's transaction has ended with its connection.
+        }
+    }
+
+    /** DuckLake writes nothing to the catalog before its commit, except in its functions for upkeep. */
+    private void restartCatalog(long transaction) {
+        long catalog = catalogConnection.call(transaction);
+        try {
+            Connection.send(catalog, "ROLLBACK");
+        } catch (EngineException e) {
+            // An earlier BEGIN may have failed for want of memory.
+            e.rethrowUnless(ErrorKind.TRANSACTION_CONTEXT);
+        } finally {
+            Connection.send(catalog, "BEGIN");
+        }
     }
 
     static void began(Connection connection) {
@@ -102,7 +151,7 @@ public final class SnapshotHooks {
     /** Empty until the transaction has looked at the lake. */
     public Optional<Snapshot> of(Connection connection) {
         long at = addressOf(connection);
-        return at == 0
+        return at == 0 || GIVEN.containsKey(contextOf(connection))
                 ? Optional.empty()
                 : Optional.of(new Snapshot(
                         Memory.pointerAt(at),
@@ -115,16 +164,7 @@ public final class SnapshotHooks {
     public void renew(Connection connection, Runnable look) {
         long old = addressOf(connection);
         long transaction = transactionOf(connection);
-        // DuckLake writes nothing to the catalog before its commit, except in its functions for upkeep.
-        long catalog = catalogConnection.call(transaction);
-        try {
-            Connection.send(catalog, "ROLLBACK");
-        } catch (EngineException e) {
-            // An earlier BEGIN may have failed for want of memory.
-            e.rethrowUnless(ErrorKind.TRANSACTION_CONTEXT);
-        } finally {
-            Connection.send(catalog, "BEGIN");
-        }
+        restartCatalog(transaction);
         Memory.ALL.set(JAVA_LONG, transaction + SNAPSHOT, 0);
         try {
             look.run();

@@ -3,6 +3,7 @@ package io.lakegate.worker.lake;
 import static io.lakegate.config.LakeStatements.DELTA_CATALOG;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.remedy.DeltaView;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -46,6 +47,7 @@ final class DeltaCatalog implements AutoCloseable {
 
     private record Broken(DeltaLog log, String reason, long triedAt) implements Table {}
 
+    private final Database database;
     private final Connection connection;
     private final String root;
     private final Map<String, Table> tables = new HashMap<>();
@@ -56,9 +58,12 @@ final class DeltaCatalog implements AutoCloseable {
     private long listedAt = System.nanoTime();
     private long restsUntil = System.nanoTime();
 
-    /** Takes over the connection. Views need one of their own: a transaction may write to one catalog only. */
-    DeltaCatalog(Connection connection, String root) {
-        this.connection = connection;
+    private volatile long listsAllUntil = System.nanoTime();
+
+    DeltaCatalog(Database database, String root) {
+        this.database = database;
+        // Views need one of their own: a transaction may write to one catalog only.
+        connection = database.connect();
         this.root = root;
         connection.execute("ATTACH ':memory:' AS $1", Sql.name(DELTA_CATALOG));
         refresh();
@@ -75,6 +80,32 @@ final class DeltaCatalog implements AutoCloseable {
         refreshSince(askedAt);
         synchronized (this) {
             return listedAt - askedAt >= 0;
+        }
+    }
+
+    /** If a listing of this table's log shows no change, the rest of a store is not listed. */
+    boolean refresh(String name) {
+        return (served.get(name) instanceof Served table
+                        && table.log() instanceof StoredDeltaLog log
+                        && isUnchanged(log))
+                || refresh();
+    }
+
+    private boolean isUnchanged(StoredDeltaLog log) {
+        long began = System.nanoTime();
+        if (listsAllUntil - began > 0) {
+            return false;
+        }
+        try (Connection own = database.connect()) {
+            return log.isCurrent(own);
+        } catch (EngineException e) {
+            // The listing of all tables reports it.
+            return false;
+        } finally {
+            long spent = System.nanoTime() - began;
+            if (spent > SLOW_LISTING.toNanos()) {
+                listsAllUntil = began + 10 * spent;
+            }
         }
     }
 

@@ -10,6 +10,7 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.InlinedDeleteHook;
 import io.lakegate.worker.engine.ProcessEnvironment;
+import io.lakegate.worker.engine.RoundTripHooks;
 import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.engine.SnapshotHooks;
 import io.lakegate.worker.remedy.BucketHashes;
@@ -28,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +64,9 @@ public final class Lake implements AutoCloseable {
     private @Nullable InlinedDeleteHook inlinedDeletes;
     private volatile Optional<DeltaCatalog> delta = Optional.empty();
 
+    /** Whether two connections to the catalog may reach replicas that have got to different snapshots. */
+    private volatile boolean mayLag = true;
+
     private Lake(LakePlan plan, Database database, Connection connection) {
         this.plan = plan;
         this.database = database;
@@ -73,6 +78,12 @@ public final class Lake implements AutoCloseable {
         Path folder = Path.of(plan.scratchDirectory(), "spool");
         spool = new SpoolDirectory(folder, database, plan.limits().spill());
         BucketHashes.register(connection);
+        if (hasCatalogServer() && DuckLakeHooks.isSupported()) {
+            RoundTripHooks _ = new RoundTripHooks(
+                    Installation.extension("ducklake"),
+                    Installation.extension("postgres_scanner"),
+                    () -> mayLag ? OptionalLong.empty() : head.justSeen());
+        }
         CommitGuard guard = null;
         if (DuckLakeHooks.isSupported()) {
             guard = new CommitGuard(plan, database, metadata().sql("{snapshot}"), fileBounds, roundedFilters);
@@ -151,6 +162,7 @@ public final class Lake implements AutoCloseable {
     public void attach(String statement, boolean isNewLake) {
         catalogServer.ifPresent(CatalogServer::connectAhead);
         connection.execute(Sql.verbatim(statement));
+        mayLag = !hasCatalogServer() || isReadOnly();
         if (isNewLake) {
             // If the hidden schema waited for its first use, the first two transactions to need it would conflict.
             connection.execute(
@@ -169,7 +181,7 @@ public final class Lake implements AutoCloseable {
         deltaPath().ifPresent(directories::add);
         files().forEach(place -> directories.add(place.path()));
         connection.execute(LOCK, Sql.list(directories, Sql::literal));
-        delta = deltaPath().map(root -> new DeltaCatalog(database.connect(), root));
+        delta = deltaPath().map(root -> new DeltaCatalog(database, root));
     }
 
     /**
@@ -338,6 +350,11 @@ public final class Lake implements AutoCloseable {
      */
     public boolean refreshDelta() {
         return delta.map(DeltaCatalog::refresh).orElse(false);
+    }
+
+    /** The same for a statement that needs only the table of this name. For an unknown name, it looks at all. */
+    public boolean refreshDelta(String table) {
+        return delta.map(tables -> tables.refresh(table)).orElse(false);
     }
 
     /** Once the sessions have closed too, DuckDB folds a catalog file's write-ahead log into the file. */

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
 import io.lakegate.worker.sql.fragment.Sql;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -30,6 +32,7 @@ public final class LakeHead {
     private static final int MOST_COMMITS = 1000;
 
     private static final int MOST_TABLES = 100_000;
+    private static final Duration RECENT = Duration.ofSeconds(1);
 
     /** It may also match inside a name, which only reports too much. */
     private static final Pattern CHANGE = Pattern.compile("(?:^|,)([a-z_]+):([0-9]{1,18})(?=,|$)");
@@ -51,6 +54,7 @@ public final class LakeHead {
     private final AtomicLong commitsBegun = new AtomicLong();
     private final AtomicLong commitsEnded = new AtomicLong();
     private long answeredLook;
+    private volatile long followedAt;
     private volatile long commitsSeen = -1;
 
     private final Map<Long, Long> changedAt = new HashMap<>();
@@ -94,6 +98,7 @@ public final class LakeHead {
                     long number = looks.incrementAndGet();
                     long ended = commitsEnded.get();
                     follow();
+                    followedAt = System.nanoTime();
                     commitsSeen = ended;
                     answeredLook = number;
                 }
@@ -106,6 +111,13 @@ public final class LakeHead {
     public Snapshot atLeast(long snapshot) {
         Snapshot known = newest;
         return known != null && known.id() >= snapshot ? known : look();
+    }
+
+    /** The snapshot of a look that has only just been taken. Since an older one, the catalog may have been put back. */
+    OptionalLong justSeen() {
+        boolean isRecent = System.nanoTime() - followedAt < RECENT.toNanos();
+        Snapshot known = newest;
+        return isRecent && known != null ? OptionalLong.of(known.id()) : OptionalLong.empty();
     }
 
     private void follow() {

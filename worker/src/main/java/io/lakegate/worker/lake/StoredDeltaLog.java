@@ -30,9 +30,21 @@ record StoredDeltaLog(String location, String folder, String origin, String newe
             String location =
                     isOwn ? root : root + URLEncoder.encode(name, UTF_8).replace("+", "%20") + "/";
             String folder = isOwn ? root : root + name + "/";
-            found.put(name, new StoredDeltaLog(location, folder, oldest + " " + times.get(oldest), log.text(1)));
+            found.put(name, new StoredDeltaLog(location, folder, origin(log, times), log.text(1)));
         }
         return found;
+    }
+
+    /** Whether a new look gives the same. It takes two requests: one lists the log, and one dates its oldest commit. */
+    boolean isCurrent(Connection connection) {
+        Rows logs = ends(connection, globEscaped(folder));
+        return logs.size() == 1
+                && logs.getFirst().text(1).equals(newest)
+                && origin(logs.getFirst(), times(connection, logs)).equals(origin);
+    }
+
+    private static String origin(Row log, Map<String, String> times) {
+        return log.text(0) + " " + times.get(log.text(0));
     }
 
     /** The oldest and the newest commit of each table. */

@@ -258,7 +258,8 @@ final class BoundStatement implements AutoCloseable {
     /** A query that takes an array is planned at once, because the array's dimensions are checked against the plan. */
     boolean mayPlanLater() {
         return basis.schemas() != null
-                && bindsAtEachRun()
+                && !expands
+                && !basis.readsCatalog()
                 && text.knowsAllTypes()
                 && (mode == ChangePlanner.Mode.BATCH || !text.takesArrays());
     }

@@ -64,7 +64,7 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, LakeHead hea
         if (!day.equals(today(query, query.transaction.snapshot().startOrNow().minus(CLOCK_MARGIN)))) {
             return uncached.get();
         }
-        boolean isFixed = query.transaction.hasStarted();
+        boolean isFixed = query.engine.catalog().isFixed(query.transaction.hasStarted());
         List<Long> tables = tablesOf(query);
         Key key = new Key(isFixed, request(query, bind, formats, day + " " + head.era() + " " + tables));
         // A query that nobody has asked lately is spared a look at the catalog. Any older snapshot will do to date it.

@@ -52,6 +52,10 @@ final class AppliedSettings {
         }
     }
 
+    boolean lacksRest() {
+        return schemasChanged || !pathComplete || !settings.get("search_path").equals(path);
+    }
+
     void applyRest(Connection connection, String user) {
         if (path == null) {
             connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true");
@@ -59,12 +63,10 @@ final class AppliedSettings {
             path = "";
             pathComplete = false;
         }
-        if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
-            pathComplete = schemas.apply(connection, settings.searchPath(), user, schemasChanged);
-            path = settings.get("search_path");
-            schemasChanged = false;
-            generation++;
-        }
+        pathComplete = schemas.apply(connection, settings.searchPath(), user, schemasChanged);
+        path = settings.get("search_path");
+        schemasChanged = false;
+        generation++;
     }
 
     int generation() {

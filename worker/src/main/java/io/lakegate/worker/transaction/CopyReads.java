@@ -79,7 +79,7 @@ public final class CopyReads {
         this.state = state;
         this.cache = cache;
         this.lake = lake;
-        names = new TableNames(engine, snapshots, state::hasStarted);
+        names = new TableNames(engine, snapshots, state::hasStarted, true);
     }
 
     /** Whether the session may use copies at present. */
@@ -159,17 +159,24 @@ public final class CopyReads {
             release();
         }
         cache.awaitCatchUp(copied.stream().filter(isCurrent.negate()).toList());
-        if (state.hasStarted()
+        if (isFixed()
                 || copied.stream().noneMatch(isCurrent)
                 || (slots.isAll() && slots.tables().stream().allMatch(isCurrent))) {
             return restarts;
         }
-        transaction.startForOneRead();
+        if (!state.hasStarted()) {
+            transaction.startForOneRead();
+        }
+        fixedSnapshot();
         return true;
     }
 
+    private boolean isFixed() {
+        return engine.catalog().isFixed(state.hasStarted());
+    }
+
     private long snapshot() {
-        return state.hasStarted() ? fixedSnapshot() : engine.catalog().look().id();
+        return isFixed() ? fixedSnapshot() : engine.catalog().look().id();
     }
 
     private long fixedSnapshot() {
@@ -182,7 +189,7 @@ public final class CopyReads {
     private Optional<TableCopy> usable(Relation table) {
         return cache.copyOf(table)
                 .filter(_ -> table.origin() != Relation.Origin.DELTA
-                        || (!state.isInBlock() && engine.catalog().lookAtDelta()));
+                        || (!state.isInBlock() && engine.catalog().lookAtDelta(table.name())));
     }
 
     /** The copies stay as they are until {@link #planned}, which must follow. */
@@ -209,13 +216,13 @@ public final class CopyReads {
                             }));
         }
         boolean isAll = slots.isAll() && copies.size() == served.size();
-        if (!isAll && !state.hasStarted()) {
+        if (!isAll && !isFixed()) {
             planned();
             served.keySet().removeIf(table -> copies.containsKey(table.oid()));
             return Choice.NONE;
         }
         served.replaceAll((table, _) -> copies.containsKey(table.oid()));
-        if (!state.hasStarted()) {
+        if (!isFixed()) {
             lake.snapshotHooks()
                     .ifPresent(hooks ->
                             hooks.give(engine.connection(), engine.catalog().look()));

@@ -30,7 +30,7 @@ public final class PendingRows {
         this.engine = engine;
         this.writeBuffer = writeBuffer;
         this.snapshots = snapshots;
-        names = new TableNames(engine, snapshots, () -> true);
+        names = new TableNames(engine, snapshots, () -> true, false);
     }
 
     /** Whether the statement may see any. If so, its SQL must pass {@link #flushUnreachable} and then {@link #layOver}. */

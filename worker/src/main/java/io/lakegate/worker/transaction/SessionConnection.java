@@ -160,7 +160,9 @@ public final class SessionConnection implements AutoCloseable {
 
     public Connection claim() {
         claimForConstants();
-        applied.applyRest(connection, user());
+        if (applied.lacksRest()) {
+            catalog.atLook(() -> applied.applyRest(connection, user()));
+        }
         return connection;
     }
 

@@ -92,13 +92,15 @@ public final class SessionEnvironment implements Environment {
     /** For SQL in which DuckDB is the one to find the names. */
     public void refreshDeltaFor(Analysis analysis) {
         if (analysis.readsDelta()) {
-            refreshDelta();
+            analysis.reads().keySet().stream()
+                    .filter(read -> read.schema().equals(RelationName.DELTA_SCHEMA))
+                    .forEach(read -> refreshDelta((analysis.complete() ? read : RelationName.ANY).name()));
         }
     }
 
-    /** Delta tables come and go without a snapshot, so a statement that names one has them listed again. */
-    private void refreshDelta() {
-        engine.catalog().lookAtDelta();
+    /** Delta tables come and go without a snapshot, so a statement that names one has it listed again. */
+    private void refreshDelta(String table) {
+        engine.catalog().lookAtDelta(table);
     }
 
     /** What the answers since {@link #startTranslation} rest on. */
@@ -222,7 +224,7 @@ public final class SessionEnvironment implements Environment {
 
     private Catalog consulted(List<String> name) {
         if (name.subList(0, name.size() - 1).contains(RelationName.DELTA_SCHEMA)) {
-            refreshDelta();
+            refreshDelta(name.getLast());
         }
         return consulted();
     }
@@ -263,12 +265,25 @@ public final class SessionEnvironment implements Environment {
                         yield SystemCatalog.reference(found, this);
                     }
                     // A transaction keeps its own snapshot of a Delta table.
-                    case DELTA -> probe.relation(Sql.of("delta.main.$1", Sql.name(found.name())), List.of());
+                    case DELTA -> deltaTable(found.name());
                     case LAKE, TEMPORARY -> {
                         Relation stored = RelationNames.stored(found, alias());
                         yield found.kind() == Kind.VIEW ? view(catalog, found, stored) : stored;
                     }
                 });
+    }
+
+    /** Binding it reads its log. A listing that shows no change is enough, unless a transaction may keep an older version. */
+    private Relation deltaTable(String name) {
+        Supplier<Relation> bound = () -> probe.relation(Sql.of("delta.main.$1", Sql.name(name)), List.of());
+        if (transaction.hasStarted()
+                || engine.snapshot().isPresent()
+                || !engine.catalog().lookAtDelta(name)) {
+            return bound.get();
+        }
+        // A prepared statement is then translated again for each run, which lists the table.
+        basis = new Basis(basis.schemas(), true, basis.readsCatalog());
+        return consulted().schemas().derive(List.of(RelationName.DELTA_SCHEMA, name), Relation.class, bound);
     }
 
     /** DuckDB binds a view anew each time. Its columns stay the same only if it reads nothing but the lake's tables. */

@@ -26,12 +26,17 @@ final class TableNames {
     private static final Set<String> BEFORE_A_TABLE = Set.of("from", "join", "using");
     private static final String STAND_IN = "(SELECT 1)";
 
+    private static final RelationName SUBQUERY = new RelationName("", "select");
+
     private final SessionConnection engine;
+    private final boolean opensViews;
     private final Snapshots snapshots;
     private final Supplier<Catalog> catalog;
     private final Set<Long> viewsUnderWay = new HashSet<>();
 
-    TableNames(SessionConnection engine, Snapshots snapshots, BooleanSupplier inTransaction) {
+    /** @param opensViews whether every view in the SQL has been bound by its name, and so has passed the session's guard */
+    TableNames(SessionConnection engine, Snapshots snapshots, BooleanSupplier inTransaction, boolean opensViews) {
+        this.opensViews = opensViews;
         this.engine = engine;
         this.snapshots = snapshots;
         catalog = () -> engine.catalog().refresh(inTransaction.getAsBoolean());
@@ -90,7 +95,10 @@ final class TableNames {
         try {
             return Optional.ofNullable(view.content().get().engineSql()).filter(query -> {
                 Analysis rest = TokenAnalysis.ofBody(replace(query, this::standIn), snapshots.alias());
-                return rest.reads().isEmpty() && !callsOut(rest);
+                // The analysis takes the first word of a subquery for a table.
+                boolean allowsSubqueries = opensViews && !Lexer.fold(query).contains("\"select\"");
+                return rest.reads().keySet().stream().allMatch(name -> allowsSubqueries && name.equals(SUBQUERY))
+                        && !callsOut(rest);
             });
         } finally {
             viewsUnderWay.remove(view.oid());

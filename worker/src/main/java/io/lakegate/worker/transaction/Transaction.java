@@ -56,6 +56,8 @@ public final class Transaction {
     private boolean hasRunWrite;
 
     private boolean isForOneRead;
+    private boolean hasOnlyQueried = true;
+
     private Runnable afterCommit = () -> {};
 
     /** @param endPortals runs before each end, and is told whether that is a commit */
@@ -270,6 +272,8 @@ public final class Transaction {
                 requireNoBlock(kind.command());
             }
         }
+        hasOnlyQueried &= kind == StatementKind.SELECT;
+        engine.catalog().letFloat(hasOnlyQueried && hasStarted() && snapshot.isReadCommitted());
         return connection;
     }
 
@@ -307,6 +311,7 @@ public final class Transaction {
 
     /** Before a write whose rows may go into the write set. It leaves the snapshot alone if it inserts given values. */
     public Connection prepareToStage(boolean onlyValues) {
+        hasOnlyQueried = false;
         if (hasStarted() && !(onlyValues && writeBuffer.hasRows())) {
             snapshot.moveIfDue();
         }
@@ -538,6 +543,7 @@ public final class Transaction {
     private void ended(boolean committed) {
         hasRunWrite = false;
         isForOneRead = false;
+        hasOnlyQueried = true;
         engine.catalog().transactionEnded(committed);
         writeBuffer.returnTo(Map.of());
         engineTransaction.ended();

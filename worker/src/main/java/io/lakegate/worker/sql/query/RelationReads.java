@@ -12,6 +12,7 @@ import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import io.lakegate.worker.sql.types.Volatility;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Enters the relations that a statement names in its analysis, and follows views to their tables. */
 public record RelationReads(Findings findings, Environment environment) {
@@ -46,7 +47,7 @@ public record RelationReads(Findings findings, Environment environment) {
         if (view.declared().query() == null) {
             findings.leaveToEngine();
         }
-        for (String name : TokenAnalysis.ofBody(view.viewSql().orElse(""), environment.alias())
+        for (String name : TokenAnalysis.ofBody(withoutColumnAliases(view), environment.alias())
                 .engineCalls()) {
             if (Signature.isBuiltIn(name)) {
                 findings.call(name, Volatility.ofFunction(name));
@@ -54,6 +55,13 @@ public record RelationReads(Findings findings, Environment environment) {
                 findings.engineCall(name);
             }
         }
+    }
+
+    /** The query of a view with a list of columns ends in {@code ) name(a, b)}, which would pass for a call. */
+    private static String withoutColumnAliases(Relation view) {
+        String query = view.viewSql().orElse("");
+        String name = "\"?" + Pattern.quote(view.name()) + "\"?";
+        return query.replaceFirst("(?s)^(SELECT %1$s\\..* FROM \\(.*\\) %1$s)\\([^()]*\\)$".formatted(name), "$1");
     }
 
     /** A table at another snapshot, or a name that only DuckDB knows, such as one of the schema lakegate. */

@@ -1,4 +1,4 @@
-package io.lakegate.it.bench;
+package io.lakegate.it.harness;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,10 +9,12 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /** Makes a server on loopback seem distant: it adds a delay to each round trip, and does not limit the bandwidth. */
-final class DelayingRelay implements AutoCloseable {
+public final class DelayingRelay implements AutoCloseable {
     /** No bytes mean the end of the stream. */
     private record Piece(byte[] bytes, long due) {}
 
@@ -20,19 +22,32 @@ final class DelayingRelay implements AutoCloseable {
     private final int target;
     private final Duration roundTrip;
 
-    DelayingRelay(int target, Duration roundTrip) throws IOException {
+    private final AtomicLong connections = new AtomicLong();
+    private final AtomicLong trips = new AtomicLong();
+
+    public DelayingRelay(int target, Duration roundTrip) throws IOException {
         this.target = target;
         this.roundTrip = roundTrip;
         untilClosed(() -> {
             while (!listener.isClosed()) {
                 Socket client = listener.accept();
+                connections.incrementAndGet();
                 untilClosed(() -> serve(client));
             }
         });
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
+    }
+
+    public long connections() {
+        return connections.get();
+    }
+
+    /** How often a client has spoken first, or after an answer. With HTTP, that is the number of requests. */
+    public long trips() {
+        return trips.get();
     }
 
     private void serve(Socket client) throws IOException {
@@ -41,17 +56,24 @@ final class DelayingRelay implements AutoCloseable {
             client.setTcpNoDelay(true);
             server.setTcpNoDelay(true);
             BlockingQueue<Piece> pieces = new LinkedBlockingQueue<>();
-            untilClosed(() -> receive(client, pieces));
+            var isAnswered = new AtomicBoolean(true);
+            untilClosed(() -> receive(client, pieces, isAnswered));
             untilClosed(() -> deliver(pieces, server));
-            server.getInputStream().transferTo(client.getOutputStream());
+            byte[] buffer = new byte[1 << 16];
+            InputStream in = server.getInputStream();
+            for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
+                isAnswered.set(true);
+                client.getOutputStream().write(buffer, 0, count);
+            }
         }
     }
 
-    private void receive(Socket client, BlockingQueue<Piece> pieces) throws IOException {
+    private void receive(Socket client, BlockingQueue<Piece> pieces, AtomicBoolean isAnswered) throws IOException {
         byte[] buffer = new byte[1 << 16];
         try {
             InputStream in = client.getInputStream();
             for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
+                trips.addAndGet(isAnswered.getAndSet(false) ? 1 : 0);
                 pieces.add(new Piece(Arrays.copyOf(buffer, count), System.nanoTime() + roundTrip.toNanos()));
             }
         } finally {
