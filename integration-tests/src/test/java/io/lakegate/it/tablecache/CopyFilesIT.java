@@ -1,7 +1,8 @@
 package io.lakegate.it.tablecache;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Python;
 import io.lakegate.it.harness.Scratch;
@@ -31,7 +32,7 @@ class CopyFilesIT {
         gateway = Gateway.start("""
                 users: {u: {password: p, tenants: {kept: owner, small: owner, locked: owner}}}
                 tenants:
-                  kept: {delta: {enabled: true, path: '%s'}}
+                  kept: {workers: {memory_limit: 48MB}, delta: {enabled: true, path: '%s'}}
                   small: {cache: {size: 3MB}}
                   locked: {lake: {attach_options: {encrypted: true}}}
                 """.formatted(DELTA));
@@ -113,10 +114,12 @@ class CopyFilesIT {
         try (Reader reader = reader("kept")) {
             reader.run(TABLE.formatted("live", 20_000));
             List<String> expected = reader.fromFiles(SUM + "live");
-            // No query has had the words read into memory.
-            reader.warm("SELECT count(*) FROM live");
+            reader.warm(SUM + "live");
             File file = awaitSaved(reader, "kept", "live");
             damage(file);
+            // This pushes the copy's blocks out of memory.
+            reader.run(
+                    "SELECT max(n) FROM (SELECT row_number() OVER (ORDER BY md5(i::text)) AS n FROM generate_series(1, 600000) i) s");
 
             assertThat(reader.rows(SUM + "live")).isEqualTo(expected);
             await().until(() -> !file.exists());
