@@ -3,7 +3,9 @@ package io.lakegate.worker.tablecache;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Relation;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -91,9 +93,21 @@ public final class TableCopy {
         table = Sql.name(List.of(alias, "main", name));
     }
 
-    /** A subquery with the table's rows. */
-    public Sql rows() {
-        return Sql.of("(SELECT * EXCLUDE ($1, $2) FROM $3)", PIECE, ROW, table);
+    /**
+     * A subquery with the table's rows. DuckDB uses an index only for the column that it has bound first, and it binds
+     * WHERE before the select list. So that names the indexed column that the query seems to look up.
+     *
+     * @param following the SQL after the table's name
+     */
+    public Sql rows(Relation of, String following) {
+        String filter = following.substring(Math.max(0, following.indexOf("WHERE ")));
+        Sql first = CopyFiles.wantedIndexes(of).stream()
+                .map(Sql::name)
+                .filter(column -> filter.contains(column.text()))
+                .min(Comparator.comparing(column -> filter.indexOf(column.text())))
+                .map(column -> Sql.of(" WHERE true OR $1 IS NULL", column))
+                .orElse(Sql.empty());
+        return Sql.of("(SELECT * EXCLUDE ($1, $2) FROM $3$4)", PIECE, ROW, table, first);
     }
 
     synchronized Optional<Listing.Version> version() {

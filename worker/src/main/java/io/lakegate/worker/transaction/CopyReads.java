@@ -242,8 +242,9 @@ public final class CopyReads {
             Sql name = table.origin() == Relation.Origin.DELTA
                     ? Sql.name(List.of(RelationName.DELTA_SCHEMA, "main", table.name()))
                     : RelationName.of(table).sql(lake.alias());
-            text.append((copy != null ? copy.rows() : name).text())
-                    .append(slots.texts().get(i + 1));
+            String following = slots.texts().get(i + 1);
+            text.append((copy != null ? copy.rows(table, following) : name).text())
+                    .append(following);
         }
         return LakeRewrites.changed(sql, text.toString());
     }
