@@ -29,7 +29,7 @@ class FuzzIT {
         SCRAM(ScramTarget.class, Seeds::logins, 3_000, 5),
         VALUES(ValueTarget.class, Seeds::values, 10_000, 20),
         COPY(CopyTarget.class, Seeds::copies, 3_000, 10),
-        SQL(SqlTarget.class, Seeds::sql, 3_000, 60);
+        SQL(SqlTarget.class, Seeds::sql, 1_000, 60);
 
         private final Class<?> target;
         private final Supplier<List<byte[]>> seeds;

@@ -16,6 +16,7 @@ public final class Lakes {
 
     private Lakes() {}
 
+    /** With no local copies, so that every read tries the lake's own scan. */
     private static Gateway start() {
         Gateway gateway = Gateway.start(
                 """
@@ -26,10 +27,12 @@ public final class Lakes {
                 tenants:
                   on_duckdb:
                     delta: {enabled: true}
+                    cache: {size: 0}
                     files: [{type: local, path: "%s"}, {type: local, path: "%s", writable: true}]
                   on_postgres:
                     catalog: %s
                     delta: {enabled: true}
+                    cache: {size: 0}
                 """.formatted(INBOX, OUTBOX, Postgres.shared().freshDatabase().catalogYaml()));
         Cleanup.atExit(gateway::close);
         return gateway;

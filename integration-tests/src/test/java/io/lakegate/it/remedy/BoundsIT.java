@@ -71,9 +71,9 @@ class BoundsIT {
         try (Gateway gateway = Gateway.start(USERS.formatted("file: owner, lite: owner, server: owner")
                 + """
                 tenants:
-                  file: {catalog: {path: %s/lake.db}, storage: {path: file}}
-                  lite: {catalog: {type: sqlite, path: %1$s/lake.sqlite}, storage: {path: lite}}
-                  server: {catalog: %s}
+                  file: {cache: {size: 0}, catalog: {path: %s/lake.db}, storage: {path: file}}
+                  lite: {cache: {size: 0}, catalog: {type: sqlite, path: %1$s/lake.sqlite}, storage: {path: lite}}
+                  server: {cache: {size: 0}, catalog: %s}
                 """.formatted(folder, server.catalogYaml()))) {
             for (String tenant : targets.keySet()) {
                 Endpoint lake = gateway.endpoint(tenant, "u", "p");

@@ -3,14 +3,15 @@ package io.lakegate.it.remedy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakegate.it.harness.Catalog;
 import io.lakegate.it.harness.Command;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Jdbc;
+import io.lakegate.it.harness.Lakes;
 import io.lakegate.it.harness.Output;
 import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.Product;
 import io.lakegate.it.harness.Scratch;
-import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -70,7 +71,7 @@ class DefinitionsIT {
     @ParameterizedTest
     @ValueSource(strings = {"postgres", "duckdb"})
     void lakegateGetsThemRight(String dialect) {
-        try (WireClient client = SharedGateway.freshSchema().wire()) {
+        try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
             client.query("SET lakegate.dialect = " + dialect).succeeded();
             for (History history : HISTORIES) {
                 List.of(history.statements()).forEach(sql -> client.query(sql).succeeded());
@@ -123,7 +124,7 @@ class DefinitionsIT {
     @ParameterizedTest
     @ValueSource(strings = {"postgres", "duckdb"})
     void writesMayFollowAnyChangeOfPartitionsInATransaction(String dialect) {
-        Endpoint lake = SharedGateway.freshSchema();
+        Endpoint lake = Lakes.fresh(Catalog.DUCKDB);
         lake.execute(
                 "SET lakegate.dialect = " + dialect,
                 "CREATE TABLE t (k int, v int) PARTITIONED BY (k) SORTED BY (v)",
@@ -159,7 +160,7 @@ class DefinitionsIT {
     @ParameterizedTest
     @ValueSource(strings = {"postgres", "duckdb"})
     void aNewListOrStructMayBeAlteredInItsTransaction(String dialect) {
-        try (WireClient client = SharedGateway.freshSchema().wire()) {
+        try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
             client.query("SET lakegate.dialect = " + dialect).succeeded();
             List.of(ALTERS_A_NEW_LIST).forEach(sql -> client.query(sql).succeeded());
             client.query("BEGIN; ALTER TABLE t ADD s struct(x int, y int); UPDATE t SET s = {'x': 2, 'y': 3};"
@@ -197,7 +198,7 @@ class DefinitionsIT {
     @ParameterizedTest
     @ValueSource(strings = {"postgres", "duckdb"})
     void filesAreRewrittenAfterTheSortKeyHasMoved(String dialect) {
-        Endpoint lake = SharedGateway.freshSchema();
+        Endpoint lake = Lakes.fresh(Catalog.DUCKDB);
         lake.execute(Stream.concat(Stream.of("SET lakegate.dialect = " + dialect), Stream.of(MOVES_A_SORT_KEY))
                 .toArray(String[]::new));
 
@@ -221,7 +222,7 @@ class DefinitionsIT {
         String misplaced = "SELECT count(*) FROM t"
                 + " WHERE filename NOT LIKE '%/bucket=' || (murmur3_32(u::text) & 2147483647) % 64 || '/%'";
         assertThat(Apart.run(BUCKETS_SOME_UUIDS, misplaced).out()).containsPattern("\\[[1-9][0-9]*]|SIGSEGV");
-        try (WireClient client = SharedGateway.freshSchema().wire()) {
+        try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
             client.query("SET lakegate.dialect = duckdb").succeeded();
             List.of(BUCKETS_SOME_UUIDS).forEach(sql -> client.query(sql).succeeded());
 
@@ -235,7 +236,7 @@ class DefinitionsIT {
     @ParameterizedTest
     @ValueSource(strings = {"interval", "int[]", "numeric", "ubigint"})
     void bucketsThatDuckLakeWouldConfuseAreRefused(String type) {
-        try (WireClient client = SharedGateway.freshSchema().wire()) {
+        try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
             String create = "CREATE TABLE t (c %s) PARTITIONED BY (bucket(4, c))".formatted(type);
             assertThat(client.query(create).error().sqlState()).isEqualTo("0A000");
         }

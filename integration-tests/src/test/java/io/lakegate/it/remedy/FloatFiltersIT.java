@@ -2,11 +2,12 @@ package io.lakegate.it.remedy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakegate.it.harness.Catalog;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Jdbc;
+import io.lakegate.it.harness.Lakes;
 import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.Scratch;
-import io.lakegate.it.harness.SharedGateway;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -41,7 +42,7 @@ class FloatFiltersIT {
 
     @Test
     void lakegateFindsTheirRowsAndStillPrunesByARange() {
-        Endpoint lake = SharedGateway.freshSchema();
+        Endpoint lake = Lakes.fresh(Catalog.DUCKDB);
         lake.execute(TABLES);
 
         COUNTS.forEach((query, count) -> assertThat(lake.lines(query)).as(query).containsExactly(count));

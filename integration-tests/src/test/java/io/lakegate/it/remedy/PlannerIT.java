@@ -212,7 +212,8 @@ class PlannerIT {
 
     @Test
     void aFilterOnAPeriodOfAColumnPrunesFiles() {
-        lakegate.query("CREATE TABLE months (at timestamp, zoned timestamptz, day date)")
+        lakegate.query(
+                        "SET lakegate.table_cache = off; CREATE TABLE months (at timestamp, zoned timestamptz, day date)")
                 .succeeded();
         for (String day : List.of("2030-12-31", "2031-02-01", "2032-01-01")) {
             lakegate.query("INSERT INTO months VALUES ('%1$s', '%1$s', '%1$s')".formatted(day))

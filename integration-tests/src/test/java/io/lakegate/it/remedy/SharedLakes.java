@@ -15,6 +15,7 @@ import java.sql.SQLException;
 /**
  * Lakes for the tests of deletes and upkeep. {@code file} and {@code lite} inline rows, and {@code sealed} is encrypted, on S3.
  * A plain DuckDB shares {@code server}, as another role, so Lakegate's does not own the tables that it makes.
+ * They have no local copies, so that every read tries the lake's own scan.
  */
 final class SharedLakes {
     static final Path FILES = Scratch.directory();
@@ -35,10 +36,10 @@ final class SharedLakes {
         Gateway gateway = Gateway.start("""
                 users: {u: {password: p, tenants: {file: owner, lite: owner, server: owner, sealed: owner}}}
                 tenants:
-                  file: {lake: {data_inlining_row_limit: 10}, files: [{path: "%s", writable: true}]}
-                  lite: {catalog: {type: sqlite}, lake: {data_inlining_row_limit: 10}}
-                  server: {catalog: %s}
-                  sealed: {lake: {attach_options: {encrypted: true}}, storage: {type: s3, path: "s3://%s/lake/", %s}}
+                  file: {cache: {size: 0}, lake: {data_inlining_row_limit: 10}, files: [{path: "%s", writable: true}]}
+                  lite: {cache: {size: 0}, catalog: {type: sqlite}, lake: {data_inlining_row_limit: 10}}
+                  server: {cache: {size: 0}, catalog: %s}
+                  sealed: {cache: {size: 0}, lake: {attach_options: {encrypted: true}}, storage: {type: s3, path: "s3://%s/lake/", %s}}
                 """.formatted(
                         FILES,
                         CATALOG.withLogin(ROLE, "p").catalogYaml(),

@@ -46,7 +46,7 @@ final class Reader implements AutoCloseable {
     /** Repeats the query until copies answer it. Each answer on the way must be that of the files. */
     List<String> warm(String query) {
         List<String> expected = fromFiles(query);
-        await().atMost(Duration.ofSeconds(Long.getLong("w", 60)))
+        await().atMost(Duration.ofSeconds(60))
                 .pollInSameThread()
                 .pollInterval(Duration.ofMillis(2))
                 .until(() -> {
