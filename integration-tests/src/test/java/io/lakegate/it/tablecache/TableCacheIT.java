@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -150,11 +151,11 @@ class TableCacheIT {
         assertThat(reader.rows("EXECUTE p")).containsExactly("3001");
         reader.warm(ALL);
         assertThat(reader.rows("EXECUTE p")).containsExactly("3001");
-        await().until(
-                        () -> gateway.adminGet("/metrics")
-                                .body()
-                                .matches(
-                                        "(?s).*table_cache_bytes\\{tenant=\"home\"} [1-9].*table_cache_total\\{outcome=\"hit\",tenant=\"home\"} [1-9].*"));
+        for (String series : List.of("bytes{tenant=\"home\"}", "total{outcome=\"hit\",tenant=\"home\"}")) {
+            await().until(() -> gateway.adminGet("/metrics")
+                    .body()
+                    .matches("(?s).*table_cache_" + Pattern.quote(series) + " [1-9].*"));
+        }
     }
 
     @Test
