@@ -23,7 +23,7 @@ final class DistantReads implements Workload {
     static final Duration TO_CATALOG = Duration.ofMillis(1);
     static final Duration TO_STORE = Duration.ofMillis(15);
 
-    private static final double LARGEST_SCALE = 0.1;
+    private static final double LARGEST_SCALE = 0.02;
     private static final int REPEATS = 15;
     private static final int STORE_READS = 120;
     private static final int TABLES = 200;
