@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
@@ -25,6 +26,17 @@ public enum AotCache {
 
     /** Given to the gateway of a warm-up: the folder in which it and its worker record what they have run. */
     static final String RECORDING_PROPERTY = "lakegate.aot.recording";
+
+    /**
+     * A method with a profile is compiled at its first call, and not its 128th. One that was only warm in the rehearsal may
+     * be hot for a user, and then goes on to C2 after 10 times the usual counts, and not 250 times. A warm-up has these
+     * flags too, so a JDK that lacks one makes no cache, and its gateways are never given them.
+     */
+    private static final List<String> COMPILING = List.of(
+            "-XX:Tier0InvokeNotifyFreqLog=0",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:Tier0ProfileDelayFactor=10",
+            "-XX:Tier2ProfileDelayFactor=10");
 
     private static final String CHECKSUMS = "checksums";
 
@@ -48,20 +60,26 @@ public enum AotCache {
         return folder().map(this::fileIn).filter(Files::isReadable);
     }
 
-    /** The flags that use the cache are those of bin/lakegate, which gives their reasons. */
+    /** Java passes over a cache that is damaged or does not suit its flags. bin/lakegate gives a gateway the same. */
     public List<String> flags() {
         return recording()
                 .map(this::recordingFlags)
-                .or(() -> file().map(cache -> List.of(
-                        "-XX:AOTCache=" + cache,
-                        "-XX:Tier0InvokeNotifyFreqLog=2",
-                        "-XX:+VerifySharedSpaces",
-                        "-Xlog:aot*=off,cds*=off")))
+                .or(() -> file().map(cache -> flagsWith("-XX:AOTCache=" + cache, "-XX:+VerifySharedSpaces")))
                 .orElse(List.of());
     }
 
+    /** Only a method that is compiled gets a profile, so it takes fewer calls than usual, however busy the compiler is. */
     List<String> recordingFlags(Path recording) {
-        return List.of("-XX:AOTMode=record", "-XX:AOTConfiguration=" + recordIn(recording), "-Xlog:aot*=off,cds*=off");
+        return flagsWith(
+                "-XX:AOTMode=record",
+                "-XX:AOTConfiguration=" + recordIn(recording),
+                "-XX:Tier3InvocationThreshold=100",
+                "-XX:Tier3LoadFeedback=10000");
+    }
+
+    private static List<String> flagsWith(String... flags) {
+        return Stream.concat(Stream.of(flags), Stream.concat(COMPILING.stream(), Stream.of("-Xlog:aot*=off,cds*=off")))
+                .toList();
     }
 
     Path recordIn(Path recording) {

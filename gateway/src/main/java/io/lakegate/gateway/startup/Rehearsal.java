@@ -18,7 +18,7 @@ import org.postgresql.copy.CopyManager;
 
 /** What the scratch lake of a warm-up is asked: everyday work, often enough for Java to compile the code that does it. */
 record Rehearsal(int port, int adminPort, String password) {
-    private static final int LOGINS = 400;
+    private static final int LOGINS = 250;
     private static final int ROUNDS = 6;
     private static final int BATCH = 3_000;
 
