@@ -38,6 +38,9 @@ public enum AotCache {
             "-XX:Tier0ProfileDelayFactor=10",
             "-XX:Tier2ProfileDelayFactor=10");
 
+    /** The eighth call. A client waits for a worker's start, which compiling at the first makes a fifth more costly. */
+    private static final String WORKER_COMPILING = "-XX:Tier0InvokeNotifyFreqLog=3";
+
     private static final String CHECKSUMS = "checksums";
 
     private final String label = name().toLowerCase(Locale.ROOT);
@@ -60,11 +63,12 @@ public enum AotCache {
         return folder().map(this::fileIn).filter(Files::isReadable);
     }
 
-    /** Java passes over a cache that is damaged or does not suit its flags. bin/lakegate gives a gateway the same. */
+    /** Java passes over a cache that is damaged or does not suit its flags. bin/lakegate has a gateway's. */
     public List<String> flags() {
         return recording()
                 .map(this::recordingFlags)
-                .or(() -> file().map(cache -> flagsWith("-XX:AOTCache=" + cache, "-XX:+VerifySharedSpaces")))
+                .or(() -> file().map(cache ->
+                        flagsWith("-XX:AOTCache=" + cache, "-XX:+VerifySharedSpaces", WORKER_COMPILING)))
                 .orElse(List.of());
     }
 
@@ -78,7 +82,7 @@ public enum AotCache {
     }
 
     private static List<String> flagsWith(String... flags) {
-        return Stream.concat(Stream.of(flags), Stream.concat(COMPILING.stream(), Stream.of("-Xlog:aot*=off,cds*=off")))
+        return Stream.concat(Stream.concat(COMPILING.stream(), Stream.of("-Xlog:aot*=off,cds*=off")), Stream.of(flags))
                 .toList();
     }
 
