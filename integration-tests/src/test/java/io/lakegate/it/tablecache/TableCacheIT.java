@@ -198,6 +198,19 @@ class TableCacheIT {
         assertThat(reader.warm("SELECT * FROM odd")).hasSize(19);
     }
 
+    @Test
+    void aTableWithTheNameOfACopysOwnColumnIsReadFromItsFiles() {
+        reader.run("CREATE TABLE clash AS SELECT id, k AS \"@Piece\" FROM t");
+        String both = "SELECT count(*) FROM clash JOIN t USING (id)";
+        await().pollInSameThread().pollInterval(Duration.ofMillis(2)).until(() -> {
+            assertThat(reader.rows(both)).containsExactly("3000");
+            return reader.hits() > 10;
+        });
+
+        assertThat(reader.rows("SELECT table_name FROM lakegate.table_cache WHERE schema_name = current_schema()"))
+                .containsExactly("t");
+    }
+
     /** DuckDB's compression would lose the sign. */
     @Test
     void aTableWithANegativeZeroIsReadFromItsFiles() {

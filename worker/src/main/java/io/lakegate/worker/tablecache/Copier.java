@@ -343,7 +343,10 @@ final class Copier implements AutoCloseable {
             }
         }
         if (lacksRoom.getAsBoolean()) {
-            throw new IllegalStateException("there is no room, within cache.size or on the disk");
+            throw new IllegalStateException(
+                    folder.exists()
+                            ? "there is no room, within cache.size or on the disk"
+                            : "the folder for copies is gone, and only a new worker gets another");
         }
     }
 

@@ -40,6 +40,10 @@ final class CopyFolder {
         size = plan.size();
     }
 
+    boolean exists() {
+        return folder.isDirectory();
+    }
+
     long size() {
         return size;
     }

@@ -3,6 +3,7 @@ package io.lakegate.worker.tablecache;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,9 @@ final class Demand {
     private long saved = Long.MAX_VALUE / 2;
     private int setbacks;
 
+    /** When the price of a catch-up lapses, since the table may have stopped changing. */
+    private OptionalLong waivesAt = OptionalLong.empty();
+
     Demand(long table) {
         this.table = table;
     }
@@ -56,6 +60,10 @@ final class Demand {
 
     /** Copying takes some 25 ns for a byte of Parquet. It mostly uses idle time, so a fiftieth of that will do. */
     synchronized boolean isPaid(long bytes) {
+        if (waivesAt.isPresent() && System.nanoTime() - waivesAt.getAsLong() > 0) {
+            waivesAt = OptionalLong.empty();
+            price = 0;
+        }
         boolean isPaid = (copy != null || reads >= LEAST_READS) && rent >= Math.max(price, bytes / 2);
         price = Math.max(price, bytes / 2);
         return isPaid || (copy != null && price == 0);
@@ -109,11 +117,13 @@ final class Demand {
         buildCost = isNew ? cost : buildCost;
         catchUpCost = isNew ? catchUpCost : cost;
         price = catchUpCost * ((1L << setbacks) - 1);
+        waivesAt = OptionalLong.of(System.nanoTime() + 30 * catchUpCost);
         saved = isNew ? Long.MAX_VALUE / 2 : 0;
     }
 
     /** For work that has failed, or that there was no room for. */
     synchronized void failed(long cost) {
+        waivesAt = OptionalLong.empty();
         rent = 0;
         setbacks = Math.min(setbacks + 1, 12);
         price = (AFTER_FAILURE / 8 + cost) << setbacks;
@@ -121,6 +131,7 @@ final class Demand {
 
     /** For a copy that has gone through no fault. */
     synchronized void evicted() {
+        waivesAt = OptionalLong.empty();
         rent = 0;
         reads = 1;
         price = Math.max(LEAST_PRICE, buildCost);

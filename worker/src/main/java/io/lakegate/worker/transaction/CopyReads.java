@@ -120,10 +120,11 @@ public final class CopyReads {
         return new Slots(List.of(SLOTS.split(marked, -1)), tables, isAll);
     }
 
-    /** A sample goes by the order of the rows, and a copy has none of DuckLake's hidden columns. */
+    /** A sample goes by the order of the rows, and a copy has other hidden columns than DuckLake's. */
     private static boolean suits(Relation table, String reader) {
         return table.kind().isStored()
                 && (TransactionLocks.isShared(table) || table.origin() == Relation.Origin.DELTA)
+                && table.columnNames().stream().noneMatch(column -> column.startsWith("@"))
                 && !reader.contains("tablesample")
                 && !reader.contains("using sample")
                 && HIDDEN_COLUMNS.stream()
