@@ -7,6 +7,7 @@ import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Output;
 import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Product;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the benchmark runnable. It looks at no figure. */
@@ -28,6 +29,7 @@ class BenchIT {
                         "--peer=postgres://" + peer)
                 .env("CLASSPATH", System.getProperty("java.class.path"))
                 .env("PGPASSWORD", peer.password())
+                .timeout(Duration.ofSeconds(170))
                 .run();
 
         assertThat(output.succeeded().out())
