@@ -149,7 +149,7 @@ class AnalysisTest {
     @Test
     void theClockAndTheServerAreOutsideTheSnapshotAndTheSettingsAreNot() {
         for (String query : List.of(
-                "SELECT current_date",
+                "SELECT localtimestamp",
                 "SELECT age(born) FROM people",
                 "SELECT pg_backend_pid()",
                 "SELECT current_setting('TimeZone')",
@@ -157,7 +157,9 @@ class AnalysisTest {
                 "SELECT id FROM people TABLESAMPLE SYSTEM (10)")) {
             assertThat(analyze(query).traits()).as(query).contains(Trait.READS_OUTSIDE_SNAPSHOT);
         }
-        assertThat(analyze("SELECT to_char(born, 'YYYY') FROM people").traits()).containsExactly(Trait.SCANS);
+        assertThat(analyze("SELECT to_char(born, 'YYYY'), current_date FROM people")
+                        .traits())
+                .containsExactly(Trait.SCANS);
     }
 
     @Test
