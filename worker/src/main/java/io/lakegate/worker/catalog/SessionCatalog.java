@@ -143,7 +143,7 @@ public final class SessionCatalog {
     /** Runs statements that look up names of the lake and scan none of its tables, without a question to the catalog. */
     public void atLook(Runnable statements) {
         SnapshotHooks hooks = lake.snapshotHooks().orElse(null);
-        if (hooks == null || hooks.of(connection).isPresent()) {
+        if (hooks == null || !lake.hasCatalogServer() || hooks.of(connection).isPresent()) {
             statements.run();
         } else {
             hooks.giving(connection, look(), statements);

@@ -105,8 +105,11 @@ public final class SnapshotHooks {
         try {
             // DuckLake may have read a schema, and would look for the newest snapshot in the catalog as it was then.
             restartCatalog(transaction);
-        } catch (EngineException _) {
-            // The catalog's transaction has ended with its connection.
+        } catch (EngineException e) {
+            // Otherwise the catalog's transaction has ended with its connection, and another has begun.
+            if (e.is(ErrorKind.OUT_OF_MEMORY)) {
+                throw e;
+            }
         }
     }
 

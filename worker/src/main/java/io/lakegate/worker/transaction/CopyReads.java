@@ -253,9 +253,9 @@ public final class CopyReads {
     /** DuckDB has planned the statement, or has failed to. Calling it again changes nothing. */
     public void planned() {
         if (!planning.isEmpty()) {
-            lake.snapshotHooks().ifPresent(hooks -> hooks.give(engine.connection(), null));
             planning.forEach(TableCopy.Reader::planned);
             planning.clear();
+            lake.snapshotHooks().ifPresent(hooks -> hooks.give(engine.connection(), null));
         }
     }
 
