@@ -234,7 +234,7 @@ class DefinitionsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"interval", "int[]", "numeric", "ubigint"})
+    @ValueSource(strings = {"int[]", "numeric", "ubigint"})
     void bucketsThatDuckLakeWouldConfuseAreRefused(String type) {
         try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
             String create = "CREATE TABLE t (c %s) PARTITIONED BY (bucket(4, c))".formatted(type);

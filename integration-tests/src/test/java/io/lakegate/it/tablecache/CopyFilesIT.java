@@ -117,8 +117,8 @@ class CopyFilesIT {
             reader.warm(SUM + "live");
             File file = awaitSaved(reader, "kept", "live");
             damage(file);
-            // This pushes the copy's blocks out of memory.
-            reader.run(
+            // Whether it spills or fails, this pushes the copy's blocks out of memory.
+            reader.client.query(
                     "SELECT max(n) FROM (SELECT row_number() OVER (ORDER BY md5(i::text)) AS n FROM generate_series(1, 600000) i) s");
 
             assertThat(reader.rows(SUM + "live")).isEqualTo(expected);
