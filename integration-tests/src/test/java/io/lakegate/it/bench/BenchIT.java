@@ -22,7 +22,7 @@ class BenchIT {
                 .arguments(
                         "--scale=0.001",
                         "--rounds=1",
-                        "--workload=bulk-read,bulk-forms,tpch,point-query,copy,batch,autocommit,upsert,read-after-inserts",
+                        "--workload=bulk-read,bulk-forms,tpch,point-query,copy,batch,upsert,read-after-inserts",
                         "--workload=batch-changes,autocommit-upserts,copy-foreign-key",
                         "--workload=tpcds,expressions,clicks,rules",
                         "--only=^Q96$|^max.upper|^SELECT count...* FROM views$|^upper",

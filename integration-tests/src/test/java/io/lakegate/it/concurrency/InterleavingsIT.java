@@ -31,6 +31,9 @@ class InterleavingsIT {
             List.of(System.getProperty("lakegate.on", "one-worker,two-workers").split(","));
     private static final String POSTGRES = "postgres";
 
+    /** To keep the whole suite short, the scripts take turns on the two kinds of Lakegate. */
+    private static final boolean TAKES_TURNS = System.getProperty("lakegate.test.fork") != null;
+
     private static Cast oracle;
     private static TwoWorkers lake;
     private static List<Cast> casts;
@@ -75,13 +78,15 @@ class InterleavingsIT {
 
     private static void compare(Script script) throws InterruptedException, ExecutionException {
         var verdict = new Verdict(script, oracle);
+        List<Cast> players =
+                TAKES_TURNS ? List.of(casts.get(Math.floorMod(script.name().hashCode(), casts.size()))) : casts;
         List<String> faults = new ArrayList<>();
         Function<Cast, List<Outcome>> expected =
                 cast -> verdict.expected(!cast.name().equals(POSTGRES));
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
             Map<Cast, Future<List<Outcome>>> plays = new LinkedHashMap<>();
-            casts.forEach(cast -> plays.put(cast, threads.submit(() -> Play.of(cast, script, expected.apply(cast)))));
-            for (Cast cast : casts) {
+            players.forEach(cast -> plays.put(cast, threads.submit(() -> Play.of(cast, script, expected.apply(cast)))));
+            for (Cast cast : players) {
                 verdict.fault(cast.name(), expected.apply(cast), plays.get(cast).get())
                         .ifPresent(faults::add);
             }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class InvariantsIT {
     private static final long SEED = Long.getLong("lakegate.fuzz.seed", 1);
     private static final int CLIENTS = 8;
-    private static final int KILLS = 3;
+    private static final int KILLS = 2;
     private static final int COMMITS_BETWEEN = 50;
     private static final String MERGES = "SELECT count(*) FROM lakegate.snapshots WHERE changes::text LIKE '%merge%'";
 

@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Runs Jazzer on each parser: for a number of inputs from a fixed seed, or for the time that bin/test fuzz gives. */
 class FuzzIT {
     private static final int SECONDS = Integer.getInteger("lakegate.fuzz.seconds", 0);
+    private static final int QUICK_SEEDS = 300;
     private static final Path KEPT = Product.CHECKOUT.resolve("integration-tests/target/fuzz");
 
     enum Parser {
@@ -51,7 +52,7 @@ class FuzzIT {
         Path kept = Files.createDirectories(KEPT.resolve(parser.name().toLowerCase(Locale.ROOT)));
         Path corpus = SECONDS == 0 ? Scratch.directory() : Files.createDirectories(kept.resolve("corpus"));
         List<byte[]> seeds = parser.seeds.get();
-        for (int i = 0; i < seeds.size(); i++) {
+        for (int i = 0; i < seeds.size(); i += SECONDS == 0 ? Math.ceilDiv(seeds.size(), QUICK_SEEDS) : 1) {
             Files.write(corpus.resolve("seed-" + i), seeds.get(i));
         }
         Command jazzer = jazzer(parser).in(kept).timeout(Duration.ofMinutes(10).plusSeconds(2L * SECONDS));

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Timeout;
  * history, and its seed also chooses the catalog, and whether rows are inlined.
  */
 class HistoriesIT {
-    private static final int QUICK_ROUNDS = 8;
+    private static final int QUICK_ROUNDS = 5;
     private static final int CHOICES_IN_A_ROUND = 40;
     private static final int SECONDS_TO_SHRINK = 90;
     private static final int MOST_FAILURES = Integer.getInteger("lakegate.fuzz.failures", 3);

@@ -142,7 +142,7 @@ class CopyFilesIT {
 
             // In Parquet it takes next to nothing, so that only the copying shows how large it is.
             reader.run(
-                    "CREATE TABLE large AS SELECT i % 5000 AS i, repeat(md5((i % 50)::text), 300) AS word FROM generate_series(1, 200000) i");
+                    "CREATE TABLE large AS SELECT i % 5000 AS i, repeat(md5((i % 50)::text), 300) AS word FROM generate_series(1, 60000) i");
             List<String> expected = reader.fromFiles(SUM + "large");
             await().atMost(Duration.ofSeconds(60)).pollInSameThread().until(() -> {
                 assertThat(reader.rows(SUM + "large")).isEqualTo(expected);

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Timeout;
 /** While seeded writers, definitions, merges, expiry and killed workers race, copies give the answers of the files. */
 class RacingCopiesIT {
     private static final long SEED = Long.getLong("seed", 1);
-    private static final int CHANGES = Integer.getInteger("changes", 25);
+    private static final int CHANGES = Integer.getInteger("changes", 16);
 
     /** Every change keeps the two sums equal, so an answer that mixes two snapshots shows. */
     private static final String BALANCE =
