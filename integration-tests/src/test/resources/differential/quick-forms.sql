@@ -184,4 +184,4 @@ SELECT max(CASE WHEN x <> 0 THEN s::int END), max(CASE WHEN s ~ '^[0-9]+$' THEN 
 DELETE FROM guarded WHERE x = 0
 SELECT sum(s::int), max(s::jsonb::text) FROM guarded
 ALTER TYPE guarded_kind RENAME VALUE 'old label' TO 'new label'
-SELECT max(e) FROM guarded
+SELECT max(e)::text FROM guarded
