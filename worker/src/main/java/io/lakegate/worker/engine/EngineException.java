@@ -49,6 +49,20 @@ public final class EngineException extends RuntimeException {
                 : new EngineException(prefix, body, Map.of());
     }
 
+    /**
+     * For a statement that is no ROLLBACK. If memory runs out as DuckLake begins its transaction in the catalog, the error
+     * from rolling that back hides the first one.
+     */
+    static EngineException ofStatement(String report) {
+        EngineException error = of(report);
+        return error.is(ErrorKind.TRANSACTION_CONTEXT) && error.message.startsWith("cannot rollback - no transaction")
+                ? new EngineException(
+                        "Out of Memory",
+                        "failed to allocate data of size unknown, for the catalog's transaction",
+                        Map.of())
+                : error;
+    }
+
     /** For a failure of ours after which nothing can be said of DuckDB's state. */
     public static EngineException fatal(String message) {
         return new EngineException("FATAL", message, Map.of());

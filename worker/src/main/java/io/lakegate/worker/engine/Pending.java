@@ -46,6 +46,6 @@ final class Pending {
     }
 
     static EngineException error(long pending) {
-        return EngineException.of(Memory.string(ERROR.call(pending)));
+        return EngineException.ofStatement(Memory.string(ERROR.call(pending)));
     }
 }

@@ -105,7 +105,7 @@ public final class Prepared implements AutoCloseable {
             if (!CFunction.succeeded(state)) {
                 String report = Memory.string(ERROR.call(handle));
                 DESTROY.call(slot);
-                throw EngineException.of(report);
+                throw EngineException.ofStatement(report);
             }
             return new Prepared(connection, sql, handle);
         }

@@ -116,13 +116,20 @@ public final class SnapshotHooks {
     /** DuckLake writes nothing to the catalog before its commit, except in its functions for upkeep. */
     private void restartCatalog(long transaction) {
         long catalog = catalogConnection.call(transaction);
+        EngineException failure = null;
         try {
             Connection.send(catalog, "ROLLBACK");
         } catch (EngineException e) {
             // An earlier BEGIN may have failed for want of memory.
-            e.rethrowUnless(ErrorKind.TRANSACTION_CONTEXT);
-        } finally {
+            failure = e.is(ErrorKind.TRANSACTION_CONTEXT) ? null : e;
+        }
+        try {
             Connection.send(catalog, "BEGIN");
+        } catch (EngineException e) {
+            failure = failure == null ? e : failure;
+        }
+        if (failure != null) {
+            throw failure;
         }
     }
 
