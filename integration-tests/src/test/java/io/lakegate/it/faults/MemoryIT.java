@@ -118,12 +118,12 @@ class MemoryIT {
         CompletableFuture<Integer> updates = writing(done, _ -> List.of("UPDATE tally SET n = n + 1"));
         try {
             for (int i = 0; i < 12; i++) {
-                client.query("SELECT cardinality(array_agg(t)) FROM (%s) s".formatted(KILOBYTES.formatted(200_000)))
+                client.query("SELECT cardinality(array_agg(t)) FROM (%s) s".formatted(KILOBYTES.formatted(1_000_000)))
                         .error();
             }
+            // It runs out of spill space, unless the commits' headroom gets it through.
             client.query("SELECT count(n) FROM (SELECT row_number() OVER (ORDER BY t) AS n FROM (%s) k) s"
-                            .formatted(KILOBYTES.formatted(400_000)))
-                    .error();
+                    .formatted(KILOBYTES.formatted(400_000)));
         } finally {
             done.set(true);
         }
@@ -131,6 +131,8 @@ class MemoryIT {
         assertThat(client.query("SELECT count(*), (SELECT n FROM tally) FROM beside")
                         .lines())
                 .containsExactly(expected);
+        // This commit takes back whatever headroom the last query has kept.
+        client.query("DROP TABLE beside, tally").succeeded();
     }
 
     /** Gives the number of rounds. */

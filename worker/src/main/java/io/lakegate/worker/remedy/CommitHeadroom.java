@@ -11,13 +11,15 @@ import java.util.concurrent.locks.LockSupport;
  * Gives a commit memory that no other statement has used up. DuckDB can crash if it runs out while it updates a catalog
  * file. It has one limit for all, so that is raised while a commit runs.
  *
- * <p>A query that passes the usual limit meanwhile keeps it from being lowered. Such a query is about to reach the
- * raised one too, so the next commit waits until it has failed.
+ * <p>A query that passes the usual limit meanwhile keeps it from being lowered. The limit then goes as low as it can,
+ * which that query soon reaches, and the next commit waits until it has failed.
  */
 final class CommitHeadroom {
-    private static final long LEAST = 64L << 20;
-    private static final int WAITS = 100;
-    private static final Duration WAIT = Duration.ofMillis(20);
+    /** A query can take 2 MB a millisecond, and must not get through this before the commit ends. */
+    private static final long LEAST = 384L << 20;
+
+    private static final int WAITS = 400;
+    private static final Duration WAIT = Duration.ofMillis(5);
 
     private final Database database;
     private final long limit;
@@ -30,24 +32,37 @@ final class CommitHeadroom {
 
     /** The caller holds the commit lock. */
     void around(Runnable commit) {
-        if (!isRaised && !Connection.anyIsRunning()) {
+        if (!isRaised && limit >= LEAST && !Connection.anyIsRunning()) {
             commit.run();
             return;
         }
         try (Connection setting = database.connect()) {
             // A query that has outlasted one wait is not growing, and is not waited for again.
             int waits = isRaised ? 0 : WAITS;
-            set(setting, limit + Math.max(LEAST, limit / 8));
+            set(setting, limit + headroom());
             try {
                 commit.run();
             } finally {
-                isRaised = !set(setting, limit);
+                isRaised = !lower(setting);
                 for (; isRaised && waits > 0; waits--) {
                     LockSupport.parkNanos(WAIT.toNanos());
-                    isRaised = !set(setting, limit);
+                    isRaised = !lower(setting);
                 }
             }
         }
+    }
+
+    private long headroom() {
+        return Math.max(LEAST, limit / 8);
+    }
+
+    /** Returns whether it is back at the usual limit. */
+    private boolean lower(Connection connection) {
+        long extra = 0;
+        while (extra < headroom() && !set(connection, limit + extra)) {
+            extra = Math.max(headroom() / 16, 2 * extra);
+        }
+        return extra == 0;
     }
 
     private static boolean set(Connection connection, long bytes) {
