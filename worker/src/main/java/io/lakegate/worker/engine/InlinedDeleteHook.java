@@ -27,6 +27,7 @@ public final class InlinedDeleteHook {
 
     private static final int EXISTS = 0;
     private static final int DOES_NOT_EXIST = 1;
+    private static final int UNKNOWN = 2;
     private static final FunctionDescriptor SHAPE = FunctionDescriptor.of(
             JAVA_INT, JAVA_LONG, JAVA_LONG, MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG)));
     private static final MethodHandle CALL = Linker.nativeLinker().downcallHandle(SHAPE);
@@ -48,8 +49,13 @@ public final class InlinedDeleteHook {
 
     int check(long catalog, long table, MemorySegment snapshot) throws Throwable {
         boolean isListed = snapshot.get(JAVA_LONG, 0) <= listedAt.get();
-        return tables.contains(table)
-                ? EXISTS
-                : isListed ? DOES_NOT_EXIST : (int) CALL.invokeExact(check.original(), catalog, table, snapshot);
+        if (tables.contains(table)) {
+            return EXISTS;
+        }
+        if (isListed) {
+            return DOES_NOT_EXIST;
+        }
+        // A no that DuckLake remembers may have been a lost connection.
+        return (int) CALL.invokeExact(check.original(), catalog, table, snapshot) == EXISTS ? EXISTS : UNKNOWN;
     }
 }

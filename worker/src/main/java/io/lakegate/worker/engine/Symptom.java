@@ -17,10 +17,14 @@ public enum Symptom {
     DISK_FULL("No space left on device|Disk quota exceeded|File too large|database or disk is full"),
     /** DuckDB has stopped after an earlier fatal error. */
     INVALIDATED("has been invalidated"),
-    /** These are libpq's words, and the server's last. */
+    /**
+     * These are libpq's words, and the server's last. DuckLake drops the error of its search for inlined deletes, so an
+     * outage just then shows only in its next query.
+     */
     CATALOG_GONE("server closed the connection unexpectedly|no connection to the server"
             + "|terminating connection [^\\n\"]*|connection not open|SSL SYSCALL error|SSL connection has been closed"
-            + "|could not (?:receive data from|send data to) server|Unable to connect to Postgres"),
+            + "|could not (?:receive data from|send data to) server|Unable to connect to Postgres"
+            + "|(?<=DuckLake: )Current transaction is aborted"),
     /** The PostgreSQL extension could not prepare a query, which it reports as an error in binding. */
     CATALOG_QUERY_FAILED("Failed to prepare query \"|Failed to describe prepared statement: "),
     /** DuckLake or a catalog server has found a conflict with another transaction. */

@@ -18,6 +18,8 @@ class EngineExceptionTest {
             OUT_OF_RANGE        |                       | {"exception_type":"Out of Range","exception_message":"x"}
             BINDER              |                       | Binder Error: {"exception_type":"FATAL","exception_message":"x"}
             UNKNOWN             | CATALOG_GONE          | no connection to the server
+            TRANSACTION_CONTEXT | CATALOG_GONE          | TransactionContext Error: DuckLake: Current transaction is aborted
+            TRANSACTION_CONTEXT |                       | TransactionContext Error: Current transaction is aborted
             OTHER               |                       | Optimizer Error: x
             """)
     void reportIsClassifiedByItsTypeAndWords(ErrorKind kind, @Nullable Symptom symptom, String report) {
