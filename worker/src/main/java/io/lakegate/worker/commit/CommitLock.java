@@ -24,16 +24,6 @@ public final class CommitLock {
         this.lake = lake;
     }
 
-    /** How many commits of this worker have ended, in whatever way. */
-    public long count() {
-        return lake.head().commitsEnded();
-    }
-
-    /** With the one that is under way. */
-    long begun() {
-        return lake.head().commitsBegun();
-    }
-
     /** How many statements have lost a conflict and been run again. */
     public long retries() {
         return retries.get();

@@ -146,7 +146,7 @@ public final class GroupCommit {
     private void transact(
             Connection connection, Supplier<List<Member>> gathered, RecentKeyCache keys, LockOwner files) {
         Conflicts conflicts = new Conflicts(commitLock, removals, new ReadWriteSet());
-        MovingSnapshot snapshot = new MovingSnapshot(lake, commitLock, connection);
+        MovingSnapshot snapshot = new MovingSnapshot(lake, connection);
         AtomicBoolean submitted = new AtomicBoolean();
         List<Member> group = List.of();
         connection.execute("BEGIN");

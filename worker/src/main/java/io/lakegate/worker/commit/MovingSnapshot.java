@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MovingSnapshot {
     private final Lake lake;
-    private final CommitLock commitLock;
     private final Connection connection;
 
     /** How many of this worker's commits had ended before it was taken, or -1 if it is known to be old. */
@@ -24,11 +23,10 @@ public final class MovingSnapshot {
     private @Nullable ConcurrentCommits lastPassed;
 
     /** Make it before the connection's transaction first looks at the lake. */
-    public MovingSnapshot(Lake lake, CommitLock commitLock, Connection connection) {
+    public MovingSnapshot(Lake lake, Connection connection) {
         this.lake = lake;
-        this.commitLock = commitLock;
         this.connection = connection;
-        commits = commitLock.count();
+        commits = lake.head().commitsEnded();
     }
 
     public long id() {
@@ -43,7 +41,7 @@ public final class MovingSnapshot {
     /** It may say no when in doubt. */
     public boolean isNewest() {
         return lake.isOnlyProcess()
-                ? commits == commitLock.begun()
+                ? commits == lake.head().commitsBegun()
                 : lake.hasCatalogServer() && lake.head().look().id() == id();
     }
 
@@ -57,7 +55,7 @@ public final class MovingSnapshot {
         if (before == null || isNewest()) {
             return true;
         }
-        long ended = commitLock.count();
+        long ended = lake.head().commitsEnded();
         boolean passed = false;
         try {
             hooks.renew(connection, this::id);

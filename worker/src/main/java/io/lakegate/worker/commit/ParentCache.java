@@ -47,12 +47,10 @@ public final class ParentCache {
             Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
     private final Lake lake;
     private final SharedCatalog catalog;
-    private final CommitLock commitLock;
 
-    public ParentCache(Lake lake, SharedCatalog catalog, CommitLock commitLock) {
+    public ParentCache(Lake lake, SharedCatalog catalog) {
         this.lake = lake;
         this.catalog = catalog;
-        this.commitLock = commitLock;
     }
 
     /** Whether the key is one column, whose values are equal if their texts are. */
@@ -154,8 +152,8 @@ public final class ParentCache {
             Optional<Long> newestInServer =
                     lake.catalogServer().map(_ -> lake.head().look().id());
             synchronized (this) {
-                if (!lake.isOnlyProcess() || commits != commitLock.begun()) {
-                    long ended = commitLock.count();
+                if (!lake.isOnlyProcess() || commits != lake.head().commitsBegun()) {
+                    long ended = lake.head().commitsEnded();
                     advance(
                             table,
                             newestInServer.orElseGet(() -> lake.head().look().id()));

@@ -53,6 +53,7 @@ public final class LakeHead {
     private final AtomicLong looks = new AtomicLong();
     private final AtomicLong commitsBegun = new AtomicLong();
     private final AtomicLong commitsEnded = new AtomicLong();
+    private volatile Runnable afterCommit = () -> {};
     private long answeredLook;
     private volatile long followedAt;
     private volatile long commitsSeen = -1;
@@ -76,7 +77,13 @@ public final class LakeHead {
             commit.run();
         } finally {
             commitsEnded.incrementAndGet();
+            afterCommit.run();
         }
+    }
+
+    /** The action must be quick, since the commit lock may still be held. */
+    public void afterEachCommit(Runnable action) {
+        afterCommit = action;
     }
 
     /** How many commits of this process have ended, in whatever way. */

@@ -70,8 +70,7 @@ final class SessionParts {
                 new Conflicts(shared.commitLock, shared.checkpoint.deletes()::afterCommit, readWriteSet),
                 new UncommittedTables(shared.snapshots),
                 new AddedFiles(engine, lake.commits()));
-        TransactionSnapshot snapshot =
-                new TransactionSnapshot(engine, state, effects, lake, shared.commitLock, lockOwner);
+        TransactionSnapshot snapshot = new TransactionSnapshot(engine, state, effects, lake, lockOwner);
         TransactionLocks transactionLocks =
                 new TransactionLocks(engine, state, snapshot, lockOwner, shared.checkpoint.openTransactions());
         EngineTransaction engineTransaction = new EngineTransaction(

@@ -73,7 +73,7 @@ public final class SessionServer implements AutoCloseable {
 
     public WorkerStatus status() {
         return new WorkerStatus(
-                shared.commitLock.count(),
+                shared.lake.head().commitsEnded(),
                 shared.commitLock.retries(),
                 shared.results.hits(),
                 shared.results.misses(),

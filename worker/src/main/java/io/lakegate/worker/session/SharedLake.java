@@ -77,14 +77,14 @@ public final class SharedLake {
             DeletionTimes.register(connection, lake.metadata(), JavaFunctions::describe);
         }
         catalog = new SharedCatalog(lake, sandbox);
-        parents = new ParentCache(lake, catalog, commitLock);
+        parents = new ParentCache(lake, catalog);
         authors = new Authors(lake.metadata());
         buffers =
                 new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe);
         counters = new Counters(lake, uploads);
         commits =
                 new GroupCommit(lake, commitLock, locks, checkpoint.deletes()::afterCommit, authors, catalog, buffers);
-        smallFiles = new SmallFiles(lake, commitLock, checkpoint);
+        smallFiles = new SmallFiles(lake, checkpoint);
         repairs = new OpeningRepairs(lake, commitLock, checkpoint.deletes());
         schemas = new LakeSchemas(lake.alias());
         system = new SystemCatalog(lake.database(), catalog, gateway, locks);

@@ -100,7 +100,7 @@ final class CatchUp {
             thin();
         }
         if (!gone.isEmpty()) {
-            rowsRemoved += count(Sql.of("DELETE FROM $1 WHERE $2", copy.table, isIn(TableCopy.PIECE, gone)));
+            rowsRemoved += count(Sql.of("DELETE FROM $1 WHERE $2", copy.table, inCopy(gone)));
         }
         long enough = Math.max(STEP_ROWS, Listing.total(listing.pieces(), Piece::rows) / MOST_STEPS);
         for (long rows = 0;
@@ -131,7 +131,7 @@ final class CatchUp {
 
     /** A piece whose rows cannot be told apart by their place, or that has gained rows, is read again. */
     private void thin() {
-        Sql inCopy = isIn(TableCopy.PIECE, ids(thinned));
+        Sql inCopy = inCopy(ids(thinned));
         connection.quickQuery(Sql.of(SURVIVORS, pieceInLake(), listing.rows(), isIn(pieceInLake(), ids(thinned))));
         rowsRemoved += count(Sql.of(THIN, copy.table, TableCopy.PIECE, TableCopy.ROW, inCopy));
         Set<Long> wrong = Set.copyOf(connection
@@ -185,6 +185,11 @@ final class CatchUp {
 
     private static List<Long> ids(List<Piece> pieces) {
         return pieces.stream().map(Piece::id).toList();
+    }
+
+    /** Only this form skips the copy's other row groups. */
+    private static Sql inCopy(List<Long> ids) {
+        return Sql.of("$1 IN ($2)", TableCopy.PIECE, Sql.list(ids, Sql::number));
     }
 
     /** DuckDB would make a join of a long IN, and then read the other files too. */

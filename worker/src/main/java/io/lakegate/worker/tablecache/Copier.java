@@ -69,7 +69,7 @@ final class Copier implements AutoCloseable {
             .stackSize(Connection.STACK_SIZE)
             .factory());
     private volatile @Nullable Connection connection;
-    private volatile long lastRead;
+
     private volatile boolean isClosing;
     private long restsUntil = System.nanoTime();
     private long sweptVersion = -1;
@@ -85,12 +85,32 @@ final class Copier implements AutoCloseable {
             connection = own;
             return new CopyFiles(own, folder);
         });
-        long interval = SWEEP_INTERVAL.toMillis();
-        var _ = thread.scheduleWithFixedDelay(this::sweep, interval, interval, TimeUnit.MILLISECONDS);
+        if (lake.copies().size() > 0) {
+            long interval = SWEEP_INTERVAL.toMillis();
+            var _ = thread.scheduleWithFixedDelay(this::sweep, interval, interval, TimeUnit.MILLISECONDS);
+            lake.head().afterEachCommit(() -> {
+                if (demands.values().stream().anyMatch(Demand::isWorthCatchingUp)) {
+                    schedule(this::followCommit, Duration.ZERO);
+                }
+            });
+        }
     }
 
-    void noteRead() {
-        lastRead = System.nanoTime();
+    /** So that the next read need not wait. Another worker's commit is noticed only by a read. */
+    private void followCommit() {
+        long snapshot = lake.head().look().id();
+        for (Demand demand : demands.values()) {
+            Optional<Listing.Version> version = Optional.ofNullable(demand.copy).flatMap(TableCopy::version);
+            if (demand.isWorthCatchingUp()
+                    && version.filter(own -> !own.holds(own.table(), snapshot, lake))
+                            .isPresent()) {
+                var _ = start(demand);
+            }
+        }
+    }
+
+    private boolean hasJustBeenRead(long now) {
+        return demands.values().stream().anyMatch(demand -> now - demand.lastRead() < PAUSE.toNanos());
     }
 
     Future<Boolean> start(Demand demand) {
@@ -122,7 +142,7 @@ final class Copier implements AutoCloseable {
         @Override
         public void run() {
             long start = System.nanoTime();
-            boolean isBusy = Connection.anyIsRunning() || start - lastRead < PAUSE.toNanos();
+            boolean isBusy = Connection.anyIsRunning() || hasJustBeenRead(start);
             if (isLarge && isBusy && restsUntil - start > 0 && !isClosing) {
                 schedule(this, PAUSE);
                 return;

@@ -21,8 +21,12 @@ import org.slf4j.LoggerFactory;
 record CopyFiles(Connection connection, CopyFolder folder) {
     private static final Logger LOG = LoggerFactory.getLogger(CopyFiles.class);
 
-    /** With no write-ahead log, a crash leaves the file as it was last saved, with the list of pieces of that time. */
-    private static final String ATTACH = "ATTACH $1 AS $2 (TYPE duckdb, HIDDEN true, RECOVERY_MODE no_wal_writes$3)";
+    /**
+     * With no write-ahead log, a crash leaves the file as it was last saved, with the list of pieces of that time. A row
+     * group is a quarter of the usual size, so that filters skip more and a look-up scans less.
+     */
+    private static final String ATTACH =
+            "ATTACH $1 AS $2 (TYPE duckdb, HIDDEN true, ROW_GROUP_SIZE 30720, RECOVERY_MODE no_wal_writes$3)";
 
     private static final String TABLES = """
             CREATE TABLE $1 AS SELECT *, CAST(0 AS BIGINT) AS $2, CAST(0 AS BIGINT) AS $3 FROM $4 LIMIT 0;

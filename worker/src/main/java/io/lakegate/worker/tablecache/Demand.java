@@ -19,6 +19,14 @@ final class Demand {
     /** What a read of the lake's files costs at the least, and one of a copy does not. */
     private static final long SPARED = Duration.ofMillis(3).toNanos();
 
+    /** A read of the files takes about this many times as long, and more beside a catch-up. */
+    private static final int SLOWDOWN = 3;
+
+    /** A copy can save up for this many catch-ups. */
+    private static final int MOST_CREDIT = 8;
+
+    private static final long IN_USE = Duration.ofSeconds(10).toNanos();
+
     final long table;
 
     /** Only the thread that changes copies sets it. */
@@ -34,7 +42,9 @@ final class Demand {
     private long usualRead;
     private long catchUpCost = Duration.ofMillis(30).toNanos();
     private long buildCost;
-    private long saved = Long.MAX_VALUE / 2;
+    /** What the copy has saved, less what its catch-ups have cost. */
+    private long credit;
+
     private int setbacks;
 
     /** When the price of a catch-up lapses, since the table may have stopped changing. */
@@ -50,7 +60,7 @@ final class Demand {
         usualRead = (usualRead + nanos) / 2;
         if (fromCopy) {
             hits++;
-            saved += nanos + SPARED;
+            credit += nanos + SPARED;
             return false;
         }
         rentSince = rent == 0 ? lastRead : rentSince;
@@ -76,7 +86,12 @@ final class Demand {
 
     /** How long a read does well to wait for a copy that is behind. */
     synchronized long patience() {
-        return setbacks == 0 && usualRead > catchUpCost ? usualRead : 0;
+        return setbacks == 0 && SLOWDOWN * usualRead > catchUpCost ? SLOWDOWN * usualRead : 0;
+    }
+
+    /** Whether the copy has earned a catch-up that no read has asked for yet. */
+    synchronized boolean isWorthCatchingUp() {
+        return credit >= catchUpCost && System.nanoTime() - lastRead < IN_USE;
     }
 
     /** Whether this table has been read since the other began to pay for a copy, and so should keep its own. */
@@ -110,15 +125,15 @@ final class Demand {
         job = null;
     }
 
-    /** If the last catch-up did not repay its cost, the table changes too often, and each next one has a higher price. */
+    /** If the copy has not repaid its catch-ups, the table changes too often, and each next one has a higher price. */
     synchronized void copied(long cost, boolean isNew) {
         rent = 0;
-        setbacks = isNew || saved >= catchUpCost ? 0 : Math.min(setbacks + 1, 5);
+        setbacks = isNew || credit >= catchUpCost ? 0 : Math.min(setbacks + 1, 5);
         buildCost = isNew ? cost : buildCost;
         catchUpCost = isNew ? catchUpCost : cost;
         price = catchUpCost * ((1L << setbacks) - 1);
         waivesAt = OptionalLong.of(System.nanoTime() + 30 * catchUpCost);
-        saved = isNew ? Long.MAX_VALUE / 2 : 0;
+        credit = isNew ? catchUpCost : Math.clamp(credit - cost, 0, MOST_CREDIT * cost);
     }
 
     /** For work that has failed, or that there was no room for. */

@@ -90,7 +90,7 @@ public final class TableCache implements AutoCloseable {
     /** After a statement that could have used the table's copy has taken this long. */
     public void noteRead(Relation table, long nanos, boolean fromCopy) {
         (fromCopy ? hits : misses).increment();
-        copier.noteRead();
+
         Demand demand = demands.computeIfAbsent(table.oid(), Demand::new);
         if (demand.read(nanos, fromCopy)) {
             var _ = copier.start(demand);

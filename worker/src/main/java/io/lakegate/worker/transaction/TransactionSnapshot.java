@@ -3,7 +3,6 @@ package io.lakegate.worker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.commit.MovingSnapshot;
 import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
@@ -27,7 +26,7 @@ public final class TransactionSnapshot {
     private final TransactionState state;
     private final TransactionEffects effects;
     private final Lake lake;
-    private final CommitLock commitLock;
+
     private final LockOwner locks;
 
     private @Nullable MovingSnapshot moving;
@@ -44,18 +43,13 @@ public final class TransactionSnapshot {
     private long takenAt;
 
     public TransactionSnapshot(
-            SessionConnection engine,
-            TransactionState state,
-            TransactionEffects effects,
-            Lake lake,
-            CommitLock commitLock,
-            LockOwner locks) {
+            SessionConnection engine, TransactionState state, TransactionEffects effects, Lake lake, LockOwner locks) {
+
         this.locks = locks;
         this.engine = engine;
         this.state = state;
         this.effects = effects;
         this.lake = lake;
-        this.commitLock = commitLock;
     }
 
     String alias() {
@@ -76,7 +70,7 @@ public final class TransactionSnapshot {
     void began() {
         start = Instant.now();
         takenAt = locks.now();
-        moving = new MovingSnapshot(lake, commitLock, engine.connection());
+        moving = new MovingSnapshot(lake, engine.connection());
         due = false;
         broken = false;
         if (!isReadCommitted()) {

@@ -143,7 +143,7 @@ public final class Maintenance {
     /** For work that leaves the catalog alone until it commits. */
     void besideCommits(Runnable work) {
         Connection connection = lake.connection();
-        MovingSnapshot snapshot = new MovingSnapshot(source, commitLock, connection);
+        MovingSnapshot snapshot = new MovingSnapshot(source, connection);
         transact(
                 work,
                 () -> commit(() -> {

@@ -3,12 +3,12 @@ package io.lakegate.worker.upkeep;
 import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.LakeHead;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
@@ -55,7 +55,7 @@ public final class SmallFiles implements AutoCloseable {
 
     private final Database database;
     private final Metadata metadata;
-    private final CommitLock commitLock;
+    private final LakeHead head;
 
     private final Checkpoint checkpoint;
 
@@ -67,10 +67,10 @@ public final class SmallFiles implements AutoCloseable {
     private long seenCommits;
     private long seenSnapshot = -1;
 
-    public SmallFiles(Lake lake, CommitLock commitLock, Checkpoint checkpoint) {
+    public SmallFiles(Lake lake, Checkpoint checkpoint) {
         database = lake.database();
         metadata = lake.metadata();
-        this.commitLock = commitLock;
+        head = lake.head();
 
         this.checkpoint = checkpoint;
         long millis = LOOK_INTERVAL.toMillis();
@@ -78,7 +78,7 @@ public final class SmallFiles implements AutoCloseable {
     }
 
     private void pass() {
-        long commits = commitLock.count();
+        long commits = head.commitsEnded();
         if (commits == seenCommits && ready().isEmpty()) {
             return;
         }
