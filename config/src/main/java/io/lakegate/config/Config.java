@@ -49,5 +49,16 @@ public record Config(
     }
 
     /** The password is plain text, or a SCRAM-SHA-256 verifier in PostgreSQL's format. */
-    public record User(String name, Secret password, Map<String, Role> tenants, boolean admin, int maxConnections) {}
+    public record User(
+            String name,
+            Secret password,
+            Map<String, Role> tenants,
+            boolean admin,
+            int maxConnections,
+            UserLimits limits) {}
+
+    /** @param statementTime zero is no limit */
+    public record UserLimits(int maxRunning, Duration statementTime) {
+        public static final UserLimits NONE = new UserLimits(Integer.MAX_VALUE, Duration.ZERO);
+    }
 }

@@ -4,6 +4,7 @@ import java.util.Locale;
 
 /** What a user may do in a tenant. Each role includes the ones before it. */
 public enum Role {
+    MEMBER,
     READ,
     WRITE,
     OWNER;

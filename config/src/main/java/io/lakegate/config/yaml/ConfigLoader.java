@@ -58,7 +58,12 @@ public final class ConfigLoader {
         Section tenants = new Section("tenants", new Node.Mapping(Map.of(DEFAULT_NAME, new Node.Empty())), source);
         Path dataDir = dataDir(root, source, overrides);
         Config.User user = new Config.User(
-                DEFAULT_NAME, password.apply(dataDir), Map.of(DEFAULT_NAME, Role.OWNER), true, Integer.MAX_VALUE);
+                DEFAULT_NAME,
+                password.apply(dataDir),
+                Map.of(DEFAULT_NAME, Role.OWNER),
+                true,
+                Integer.MAX_VALUE,
+                Config.UserLimits.NONE);
         return assemble(
                 root,
                 overrides,
@@ -164,6 +169,7 @@ public final class ConfigLoader {
                 section.value("password", Secret::new).orElseThrow(() -> section.missing("password")),
                 roles,
                 section.value("admin", Values::flag).orElse(false),
-                section.value("max_connections", Values.atLeast(1)).orElse(Integer.MAX_VALUE));
+                section.value("max_connections", Values.atLeast(1)).orElse(Integer.MAX_VALUE),
+                Config.UserLimits.NONE);
     }
 }

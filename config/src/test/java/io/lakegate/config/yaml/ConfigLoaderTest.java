@@ -74,7 +74,12 @@ class ConfigLoaderTest {
 
         assertThat(config.users().values())
                 .containsExactly(new Config.User(
-                        "lake", new Secret(folder.toString()), Map.of("lake", Role.OWNER), true, Integer.MAX_VALUE));
+                        "lake",
+                        new Secret(folder.toString()),
+                        Map.of("lake", Role.OWNER),
+                        true,
+                        Integer.MAX_VALUE,
+                        Config.UserLimits.NONE));
         assertThat(config.tenants().get("lake").storage().dataPath()).startsWith(folder.toString());
         assertThat(config.listen().port()).isZero();
         assertThat(config.admin().port()).isOne();
@@ -153,7 +158,7 @@ class ConfigLoaderTest {
             users: {u: {password: "${file:none}"}}           | users.u.password: there is no file
             users: {u: {password: "${hunter2}"}}             | a reference is ${env:NAME} or ${file:PATH}
             users: {u: {password: p, tenants: {tt: read}}}   | users.u.tenants.tt: no such tenant; the nearest is "t"
-            users: {u: {password: p, tenants: {t: all}}}     | "all" is not one of: read, write, owner
+            users: {u: {password: p, tenants: {t: all}}}     | "all" is not one of: member, read, write, owner
             users: {u: {password: p, tenants: [t]}}          | users.u.tenants: expected a block of keys
             users: {}                                        | users: at least one is required
             listen: {port: 65536}                            | listen.port: "65536" is not a whole number from 0 to 65535

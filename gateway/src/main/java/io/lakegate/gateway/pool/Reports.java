@@ -2,7 +2,6 @@ package io.lakegate.gateway.pool;
 
 import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
-import io.lakegate.protocol.link.Topic;
 import io.lakegate.protocol.link.WorkerStatus;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,8 @@ final class Reports {
     private final Map<Integer, WorkerLease.Answerer> answerers = new ConcurrentHashMap<>();
     private @Nullable CompletableFuture<WorkerStatus> next;
     private WorkerStatus last = WorkerStatus.UNKNOWN;
-    private volatile WorkerLease.Answerer uploads = (_, _) -> List.of(List.of("the worker does not serve yet"));
+    private volatile WorkerLease.Answerer uploads = _ -> List.of(List.of("the worker does not serve yet"));
+    private volatile WorkerLease.Answerer logins = _ -> List.of(List.of("this worker may not change logins"));
 
     Reports(Consumer<ControlRequest> link) {
         this.link = link;
@@ -49,15 +50,22 @@ final class Reports {
     }
 
     void answerUploads(Supplier<String> outcome) {
-        uploads = (_, _) -> List.of(List.of(outcome.get()));
+        uploads = _ -> List.of(List.of(outcome.get()));
+    }
+
+    void answerLogins(Function<ControlReply.Question, String> outcome) {
+        logins = question -> List.of(List.of(outcome.apply(question)));
     }
 
     /** A worker is answered only for itself, and for the sessions that are on it. */
     void asked(ControlReply.Question question) {
-        WorkerLease.Answerer answerer = question.topic() == Topic.UPLOAD
-                ? uploads
-                : answerers.getOrDefault(question.pid(), (_, _) -> List.of());
-        Thread.startVirtualThread(() -> link.accept(
-                new ControlRequest.Answer(question.id(), answerer.answer(question.topic(), question.target()))));
+        WorkerLease.Answerer answerer = switch (question.topic()) {
+            case UPLOAD -> uploads;
+            // The lake has committed by now, so the change must be stored even if its session has just ended.
+            case PUT_LOGIN, REMOVE_LOGIN -> logins;
+            case SESSIONS, QUERIES, CANCEL, TERMINATE -> answerers.getOrDefault(question.pid(), _ -> List.of());
+        };
+        Thread.startVirtualThread(
+                () -> link.accept(new ControlRequest.Answer(question.id(), answerer.answer(question))));
     }
 }

@@ -1,20 +1,22 @@
 package io.lakegate.gateway.pool;
 
+import io.lakegate.config.Config;
+import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.JobRequest;
 import io.lakegate.protocol.link.LinkKey;
-import io.lakegate.protocol.link.Topic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The right to one session or job on a worker. Any thread may call its methods. */
 public final class WorkerLease implements AutoCloseable {
     /** Answers a session's questions. It may block. */
     @FunctionalInterface
     public interface Answerer {
-        List<List<String>> answer(Topic topic, int target);
+        List<List<String>> answer(ControlReply.Question question);
     }
 
     private final WorkerProcess worker;
@@ -59,6 +61,11 @@ public final class WorkerLease implements AutoCloseable {
     public void answerFor(int pid, Answerer answerer) {
         worker.reports().answerers().put(pid, answerer);
         stopAnswering = () -> worker.reports().answerers().remove(pid, answerer);
+    }
+
+    /** As {@link WorkerProcess#shareAccounts}. */
+    public void shareAccounts(Supplier<Config> live, String tenant) {
+        worker.shareAccounts(live, tenant);
     }
 
     public long workerPid() {

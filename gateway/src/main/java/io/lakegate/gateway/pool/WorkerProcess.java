@@ -1,5 +1,6 @@
 package io.lakegate.gateway.pool;
 
+import io.lakegate.config.Config;
 import io.lakegate.config.Folders;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.startup.AotCache;
@@ -24,14 +25,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,6 +61,8 @@ public final class WorkerProcess {
     private final Reports reports = new Reports(this::tell);
     private final CompletableFuture<Void> unlinked = new CompletableFuture<>();
     private final CompletableFuture<Integer> exited = new CompletableFuture<>();
+
+    private @Nullable Config shared;
 
     private WorkerProcess(WorkerJvm jvm, LinkKey key, Path sockets, Path scratch) {
         this.key = key;
@@ -248,6 +254,27 @@ public final class WorkerProcess {
     /** The supplier blocks, and gives the answer to {@link Topic#UPLOAD}. */
     public void answerUploads(Supplier<String> outcome) {
         reports.answerUploads(outcome);
+    }
+
+    /** The function blocks, and gives the answer to {@link Topic#PUT_LOGIN} and {@link Topic#REMOVE_LOGIN}. */
+    public void answerLogins(Function<ControlReply.Question, String> outcome) {
+        reports.answerLogins(outcome);
+    }
+
+    /** Tells the worker of the file's users in its tenant, unless it has been told of this configuration's. */
+    @SuppressWarnings("ReferenceEquality") // Each reload makes a new one, and comparing them would read secrets.
+    public synchronized void shareAccounts(Supplier<Config> live, String tenant) {
+        Config config = live.get();
+        if (config != shared) {
+            shared = config;
+            tell(new ControlRequest.Accounts(config.users().values().stream()
+                    .filter(user -> user.tenants().containsKey(tenant))
+                    .map(user -> new ControlRequest.Account(
+                            user.name(),
+                            Objects.requireNonNull(user.tenants().get(tenant)).key(),
+                            user.limits().statementTime().toMillis()))
+                    .toList()));
+        }
     }
 
     Reports reports() {

@@ -1,5 +1,6 @@
 package io.lakegate.gateway.relay;
 
+import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.Topic;
 import java.util.List;
 import java.util.Objects;
@@ -7,7 +8,8 @@ import java.util.Objects;
 /** Answers what a session's SQL asks, within its user's rights. Other tenants' sessions do not exist for it. */
 record Questions(Sessions sessions, Session asker) {
     /** It blocks. */
-    List<List<String>> answer(Topic topic, int target) {
+    List<List<String>> answer(ControlReply.Question question) {
+        Topic topic = question.topic();
         Admission who = asker.admission();
         return switch (topic) {
             case SESSIONS ->
@@ -21,8 +23,12 @@ record Questions(Sessions sessions, Session asker) {
                 asker.tenantSessions().log().of(who.user()).stream()
                         .map(Questions::row)
                         .toList();
-            case CANCEL, TERMINATE -> List.of(List.of(signal(topic == Topic.TERMINATE, target)));
-            case UPLOAD -> throw new IllegalArgumentException("an upload is no session's question");
+            case CANCEL, TERMINATE ->
+                List.of(List.of(signal(
+                        topic == Topic.TERMINATE,
+                        Integer.parseInt(question.arguments().getFirst()))));
+            case UPLOAD, PUT_LOGIN, REMOVE_LOGIN ->
+                throw new IllegalArgumentException(topic + " is no session's question");
         };
     }
 

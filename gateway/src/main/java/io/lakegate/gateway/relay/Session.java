@@ -16,6 +16,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DuplexChannel;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -132,7 +133,7 @@ final class Session implements LogSubject {
         SessionOpen.Resumption resumption =
                 started ? new SessionOpen.Resumption(activity.status(), portableState.all()) : null;
         SessionOpen open = new SessionOpen(
-                pid, secret, admission.user(), admission.role().key(), admission.settings(), resumption);
+                pid, secret, admission.user(), admission.role().key(), "", List.of(), admission.settings(), resumption);
         Replies.send(socket, open::write);
         advance();
     }

@@ -212,6 +212,9 @@ public final class Sessions {
             tenantSessions.queue().setLimit(maxRunning(name));
             tenantSessions.paused().compareAndSet(!now.tenants().containsKey(name), false);
         });
+        tenants.all()
+                .forEach(tenant ->
+                        tenant.workers().forEach(worker -> worker.process().shareAccounts(config, tenant.name())));
         each(session -> !session.admission().holdsIn(now), session -> session.end(Admission.withdrawn()));
     }
 

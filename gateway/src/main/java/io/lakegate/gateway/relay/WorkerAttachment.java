@@ -108,6 +108,8 @@ final class WorkerAttachment {
             return;
         }
         lease = granted;
+        // A reload misses a worker that is starting.
+        granted.shareAccounts(tenantSessions.config(), tenantSessions.name());
         ChannelFuture connecting = dial(granted);
         connecting.addListener(_ -> {
             if (closed) {

@@ -4,8 +4,10 @@ import io.lakegate.config.Config;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.migration.MigrationCheck;
 import io.lakegate.gateway.pool.WorkerPool;
+import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.ControlRequest;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -31,6 +33,8 @@ import org.slf4j.LoggerFactory;
 /** All the tenants of a gateway. They share no lock, thread or permit, so one's trouble stays its own. */
 public final class Tenants implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Tenants.class);
+
+    private static final Duration PING_PATIENCE = Duration.ofSeconds(15);
 
     private final Map<String, Tenant> tenants = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<Void>> changes = new HashMap<>();
@@ -69,9 +73,29 @@ public final class Tenants implements AutoCloseable {
                 settings,
                 dataFolder,
                 migration,
-                (lake, starter) -> new WorkerPool(lake, patience, starter, timers, registry));
+                (lake, starter) -> new WorkerPool(
+                        lake,
+                        patience,
+                        (forSessions, notices) -> informed(starter.start(forSessions, notices), settings),
+                        timers,
+                        registry));
         tenant.join(hooks.apply(tenant));
         return tenant;
+    }
+
+    /** The worker answers the ping after it has read its accounts, so it has them before its first session. */
+    private WorkerProcess informed(WorkerProcess worker, TenantConfig tenant) {
+        worker.shareAccounts(config, tenant.name());
+        try {
+            worker.ask(new ControlRequest.Ping(), PING_PATIENCE);
+            return worker;
+        } catch (IOException | InterruptedException e) {
+            worker.kill();
+            worker.exited().join();
+            throw e instanceof IOException failure
+                    ? WorkerStarter.cannotOpen(tenant, failure)
+                    : WorkerStarter.interrupted((InterruptedException) e);
+        }
     }
 
     /** Takes the data folder, or throws a ConfigException. Each tenant's minimum of workers starts in the background. */

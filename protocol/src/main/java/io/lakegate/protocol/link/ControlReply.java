@@ -2,6 +2,8 @@ package io.lakegate.protocol.link;
 
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A worker's answer to a {@link ControlRequest}. Status and Question may come at any time, between the others. */
 public sealed interface ControlReply {
@@ -14,8 +16,13 @@ public sealed interface ControlReply {
 
     record Status(WorkerStatus status) implements ControlReply {}
 
-    /** Asked for the session with this process ID. The target is another session's, if the topic has one. */
-    record Question(int id, int pid, Topic topic, int target) implements ControlReply {}
+    /** Asked for the session with this process ID. The arguments may hold a password, so they do not print. */
+    record Question(int id, int pid, Topic topic, List<String> arguments) implements ControlReply {
+        @Override
+        public String toString() {
+            return topic + " of session " + pid;
+        }
+    }
 
     default void write(WireBuffer out) {
         switch (this) {
@@ -31,7 +38,9 @@ public sealed interface ControlReply {
                 out.putInt(question.id())
                         .putInt(question.pid())
                         .putCString(question.topic().name());
-                out.putInt(question.target()).endMessage(frame);
+                out.putInt(question.arguments().size());
+                question.arguments().forEach(out::putCString);
+                out.endMessage(frame);
             }
             case Failed failed -> write(out, 'f', failed.reason());
         }
@@ -47,7 +56,12 @@ public sealed interface ControlReply {
             case 'd' -> new Done();
             case 'v' -> new Version(in.readCString());
             case 's' -> new Status(WorkerStatus.read(in));
-            case 'q' -> new Question(in.readInt(), in.readInt(), Topic.valueOf(in.readCString()), in.readInt());
+            case 'q' ->
+                new Question(
+                        in.readInt(),
+                        in.readInt(),
+                        Topic.valueOf(in.readCString()),
+                        Stream.generate(in::readCString).limit(in.readInt()).toList());
             case 'f' -> new Failed(in.readCString());
             default -> throw new IllegalArgumentException("no control reply of kind " + (int) kind);
         };

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /**
  * What a gateway asks on a worker's control socket. The gateway listens, and the worker exits when the socket closes.
  *
- * <p>Cancel, Terminate, Report, Answer and Stop may come at any time. Each of the others gets one
+ * <p>Cancel, Terminate, Report, Answer, Accounts and Stop may come at any time. Each of the others gets one
  * {@link ControlReply}, and the next is not sent before it.
  */
 public sealed interface ControlRequest {
@@ -29,6 +29,12 @@ public sealed interface ControlRequest {
 
     /** To the {@link ControlReply.Question} with this id. */
     record Answer(int id, List<List<String>> rows) implements ControlRequest {}
+
+    /** The users of the configuration file that have a role in the worker's tenant. They replace the last ones. */
+    record Accounts(List<Account> all) implements ControlRequest {}
+
+    /** @param statementMillis how long a statement of the user's may take; zero is no limit */
+    record Account(String name, String role, long statementMillis) {}
 
     record Cancel(int pid) implements ControlRequest {}
 
@@ -55,6 +61,13 @@ public sealed interface ControlRequest {
                     row.forEach(out::putCString);
                 }
             }
+            case Accounts accounts -> {
+                out.putInt(accounts.all().size());
+                accounts.all()
+                        .forEach(one -> out.putCString(one.name())
+                                .putCString(one.role())
+                                .putLong(one.statementMillis()));
+            }
             case Ping _, Report _, Stop _ -> {}
         }
         out.endMessage(frame);
@@ -71,6 +84,7 @@ public sealed interface ControlRequest {
             case Stop _ -> 'S';
             case Report _ -> 'R';
             case Answer _ -> 'N';
+            case Accounts _ -> 'U';
         };
     }
 
@@ -84,6 +98,10 @@ public sealed interface ControlRequest {
             case 'T' -> new Terminate(in.readInt());
             case 'S' -> new Stop();
             case 'R' -> new Report();
+            case 'U' ->
+                new Accounts(Stream.generate(() -> new Account(in.readCString(), in.readCString(), in.readLong()))
+                        .limit(in.readInt())
+                        .toList());
             case 'N' ->
                 new Answer(
                         in.readInt(),

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * <p>To a new session the worker answers as PostgreSQL does after AuthenticationOk: the ParameterStatus messages,
  * BackendKeyData and ReadyForQuery, or else a FATAL error. To one that is resumed it says nothing.
  *
- * @param role the user's role in this tenant: read, write or owner
+ * @param role the user's role in this tenant: member, read, write or owner
+ * @param account the id of the {@link SqlLogin} that was authenticated; empty for users of the file and of single sign-on
+ * @param roles the names of the roles that the user's single sign-on groups give
  * @param settings the tenant's settings, then those of the startup packet and its {@code options}; later ones win
  */
 public record SessionOpen(
@@ -23,6 +26,8 @@ public record SessionOpen(
         int secret,
         String user,
         String role,
+        String account,
+        List<String> roles,
         Map<String, String> settings,
         @Nullable Resumption resumption) {
     public static final char KIND = 'O';
@@ -36,7 +41,14 @@ public record SessionOpen(
 
     public void write(WireBuffer out) {
         int frame = out.beginMessage(KIND);
-        out.putInt(pid).putInt(secret).putCString(user).putCString(role).putInt(settings.size());
+        out.putInt(pid)
+                .putInt(secret)
+                .putCString(user)
+                .putCString(role)
+                .putCString(account)
+                .putInt(roles.size());
+        roles.forEach(out::putCString);
+        out.putInt(settings.size());
         settings.forEach((name, value) -> out.putCString(name).putCString(value));
         if (resumption != null) {
             out.putByte(resumption.status().letter());
@@ -50,6 +62,9 @@ public record SessionOpen(
         int secret = in.readInt();
         String user = in.readCString();
         String role = in.readCString();
+        String account = in.readCString();
+        List<String> roles =
+                Stream.generate(in::readCString).limit(in.readInt()).toList();
         Map<String, String> settings = new LinkedHashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
             settings.put(in.readCString(), in.readCString());
@@ -61,6 +76,6 @@ public record SessionOpen(
                 resumption.kept().add(SessionEvent.Kept.readBody(in));
             }
         }
-        return new SessionOpen(pid, secret, user, role, settings, resumption);
+        return new SessionOpen(pid, secret, user, role, account, roles, settings, resumption);
     }
 }

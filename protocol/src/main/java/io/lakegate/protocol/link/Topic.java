@@ -11,7 +11,11 @@ public enum Topic {
     /** As {@link #CANCEL}. */
     TERMINATE,
     /** Asked by the worker itself: one row with {@link #DONE} once the store has all its commits so far, or why not. */
-    UPLOAD;
+    UPLOAD,
+    /** Stores the {@link SqlLogin} whose fields are the arguments. One row: {@link #DONE}, or why not. */
+    PUT_LOGIN,
+    /** Removes the login whose id is the argument. It is answered as {@link #PUT_LOGIN} is. */
+    REMOVE_LOGIN;
 
     public static final String DONE = "done";
     public static final String NO_SUCH_SESSION = "no such session";

@@ -93,6 +93,7 @@ public final class ControlLink {
             case ControlRequest.Report _ ->
                 send(new ControlReply.Status(sessions().status()));
             case ControlRequest.Answer answer -> gateway.answered(answer);
+            case ControlRequest.Accounts accounts -> gateway.follow(accounts);
             case ControlRequest.Stop _ -> engineThread.execute(this::stop);
         }
     }

@@ -43,7 +43,7 @@ public final class Uploads {
             return;
         }
         long reserved = reservations.get();
-        String outcome = outcome(gateway.send(0, Topic.UPLOAD, 0), waiter);
+        String outcome = outcome(gateway.send(0, Topic.UPLOAD, List.of()), waiter);
         if (!outcome.equals(Topic.DONE)) {
             throw CommitOutcome.unknown("the catalog's store did not confirm the commit: " + outcome, null)
                     .withDetail("The commit is on the gateway's disk, and is lost if another gateway takes over before"

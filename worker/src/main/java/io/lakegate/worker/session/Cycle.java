@@ -13,6 +13,7 @@ import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.Transaction;
+import java.util.function.LongSupplier;
 
 /**
  * Tells the client and the gateway how a cycle of the protocol goes: when each of its statements starts, commits and
@@ -26,18 +27,24 @@ final class Cycle {
     private final Interrupts interrupts;
     private final Activity.Entry activity;
     private final Runnable awaitUpload;
+    private final LongSupplier userLimit;
     private boolean blockAnnounced;
     private boolean hasCommitted;
     private long statementStart;
 
-    /** @param awaitUpload waits until the commits so far are durable */
+    /**
+     * @param awaitUpload waits until the commits so far are durable
+     * @param userLimit the milliseconds that a statement may take whatever statement_timeout is, or zero
+     */
     Cycle(
             Notices notices,
             Transaction transaction,
             SessionReports reports,
             Interrupts interrupts,
             Activity.Entry activity,
-            Runnable awaitUpload) {
+            Runnable awaitUpload,
+            LongSupplier userLimit) {
+        this.userLimit = userLimit;
         client = notices.client();
         settings = notices.settings();
         this.transaction = transaction;
@@ -84,7 +91,9 @@ final class Cycle {
         }
         if (statementStart == 0) {
             statementStart = System.nanoTime();
-            interrupts.timeStatement(settings.millis("statement_timeout"));
+            long asked = settings.millis("statement_timeout");
+            long limit = userLimit.getAsLong();
+            interrupts.timeStatement(limit > 0 && (asked == 0 || asked > limit) ? limit : asked);
         }
     }
 

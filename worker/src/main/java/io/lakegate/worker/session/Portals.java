@@ -1,5 +1,6 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.PasswordMask;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.function.Predicate;
@@ -64,7 +65,12 @@ final class Portals extends Namespace<Portal> {
     void listIn(SystemSources sources) {
         String columns = "name statement is_holdable is_binary is_scrollable creation_time";
         listIn(sources, "pg_cursors", columns, (name, portal) -> new @Nullable Object[] {
-            name, portal.statement.text(), portal.holdable, portal.binary, portal.scrolls, portal.created
+            name,
+            PasswordMask.apply(portal.statement.text()),
+            portal.holdable,
+            portal.binary,
+            portal.scrolls,
+            portal.created
         });
     }
 }

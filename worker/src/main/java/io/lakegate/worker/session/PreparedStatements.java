@@ -1,5 +1,6 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.PasswordMask;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.HashSet;
@@ -53,7 +54,11 @@ final class PreparedStatements extends Namespace<Statement> {
     void listIn(SystemSources sources) {
         String columns = "name statement prepare_time parameter_types from_sql";
         listIn(sources, "pg_prepared_statements", columns, (name, statement) -> new @Nullable Object[] {
-            name, statement.text(), statement.created(), statement.parameterOids(), statement.fromSql()
+            name,
+            PasswordMask.apply(statement.text()),
+            statement.created(),
+            statement.parameterOids(),
+            statement.fromSql()
         });
     }
 }

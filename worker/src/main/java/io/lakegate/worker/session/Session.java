@@ -112,7 +112,13 @@ final class Session implements AutoCloseable {
         interrupts = new Interrupts(engine, parts.lockOwner, client, activity::query, handover, channel, timer);
         locks.whenLost(interrupts::terminate);
         cycle = new Cycle(
-                notices, transaction, reports, interrupts, activity, () -> shared.uploads.await(engine.connection()));
+                notices,
+                transaction,
+                reports,
+                interrupts,
+                activity,
+                () -> shared.uploads.await(engine.connection()),
+                () -> all.gateway().statementMillis(open.user()));
         client.beforeSending(handover::report);
 
         planner = new Planner(parts, notices, statements, portals);

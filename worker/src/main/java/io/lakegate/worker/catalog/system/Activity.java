@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog.system;
 
+import io.lakegate.protocol.PasswordMask;
 import io.lakegate.protocol.link.Topic;
 import io.lakegate.protocol.link.WorkerStatus;
 import io.lakegate.protocol.message.TransactionStatus;
@@ -60,7 +61,8 @@ public final class Activity {
         }
 
         public synchronized void running(String sql) {
-            query = sql.length() > QUERY_LENGTH ? sql.substring(0, QUERY_LENGTH) : sql;
+            String shown = PasswordMask.apply(sql);
+            query = shown.length() > QUERY_LENGTH ? shown.substring(0, QUERY_LENGTH) : shown;
             state = "active";
             changed = Instant.now();
             queryStart = changed;
