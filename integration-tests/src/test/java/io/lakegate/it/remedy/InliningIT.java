@@ -52,6 +52,24 @@ class InliningIT {
     }
 
     @Test
+    void aPlainDuckDbGoesOnInliningAfterAnAlterThatInlinesNothing() throws SQLException {
+        Endpoint lake = SharedLakes.fresh("server");
+        lake.execute("CREATE TABLE t (i int, a int)", "CREATE TABLE other (i int)");
+        try (Connection duck = SharedLakes.beside(lake)) {
+            Jdbc.execute(duck, "INSERT INTO t VALUES (1, 1)");
+            lake.execute("ALTER TABLE t DROP a, ADD b int; ALTER TABLE other ADD b int");
+            Jdbc.execute(duck, "INSERT INTO t VALUES (2, 2)");
+            lake.execute("ALTER TABLE t ADD c int");
+            Jdbc.execute(duck, "INSERT INTO t VALUES (3, 3, 3)", "UPDATE t SET c = 1 WHERE i = 1");
+            assertThat(lake.lines("SELECT i, coalesce(b, 0), coalesce(c, 0) FROM t ORDER BY i"))
+                    .containsExactly("1|0|1", "2|2|0", "3|3|3");
+        }
+        assertThat(SharedLakes.CATALOG.lines("""
+                SELECT DISTINCT t.table_name FROM ducklake_inlined_data_tables JOIN ducklake_table t USING (table_id)
+                JOIN ducklake_schema USING (schema_id) WHERE schema_name = '%s'""".formatted(lake.schema()))).containsExactly("t");
+    }
+
+    @Test
     void aCheckpointRepairsThePastThatAPlainDuckDbHasDoubled() throws SQLException {
         Endpoint lake = SharedLakes.fresh("server");
         try (Connection duck = SharedLakes.beside(lake)) {

@@ -86,7 +86,13 @@ public final class Lake implements AutoCloseable {
         }
         CommitGuard guard = null;
         if (DuckLakeHooks.isSupported()) {
-            guard = new CommitGuard(plan, database, metadata().sql("{snapshot}"), fileBounds, roundedFilters);
+            guard = new CommitGuard(
+                    plan,
+                    database,
+                    metadata().sql("{snapshot}"),
+                    metadata().sql("{inlined_data_tables}"),
+                    fileBounds,
+                    roundedFilters);
         } else {
             LOG.warn("Only on Linux can Lakegate guard DuckLake's commits. Keep no data here that matters");
         }

@@ -7,15 +7,18 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.InlinedTableHook;
 import io.lakegate.worker.engine.MemoryWait;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Installs the hooks in DuckLake, and runs each commit with the remedies that need them.
@@ -32,24 +35,38 @@ public final class CommitGuard {
 
     private final Database database;
     private final Sql snapshots;
+    private final Sql inlinedTables;
     private final CommitChecks checks;
     private final DuckLakeHooks hooks;
     private final MemoryShortage shortage;
     private final CommitHeadroom headroom;
     private final ReentrantLock turn = new ReentrantLock(true);
 
+    /** The ids of the tables that have a table for inlined rows, if the running commit has needed them. */
+    private volatile @Nullable List<String> inlining;
+
     /**
      * Once in a process, on a system that {@linkplain DuckLakeHooks#isSupported supports} hooks.
      *
      * @param snapshots the name of the table ducklake_snapshot
+     * @param inlinedTables that of ducklake_inlined_data_tables
      */
-    public CommitGuard(LakePlan plan, Database database, Sql snapshots, FileBounds bounds, RoundedFilters filters) {
+    public CommitGuard(
+            LakePlan plan,
+            Database database,
+            Sql snapshots,
+            Sql inlinedTables,
+            FileBounds bounds,
+            RoundedFilters filters) {
         this.database = database;
         this.snapshots = snapshots;
+        this.inlinedTables = inlinedTables;
         Path extension = Installation.extension("ducklake");
         checks = new CommitChecks(plan.catalogType());
         SchemaCache _ = new SchemaCache(extension, plan.alias());
+        InlinedTableHook _ = new InlinedTableHook(extension, this::hasInlinedTable);
         Function<String, Sql> ending = statement -> {
+            inlining = null;
             ChangeList changes = new ChangeList(statement);
             return Sql.concat(
                     TableBounds.guard(changes), bounds.guard(changes), RowIds.guard(changes), checks.sql(changes));
@@ -62,6 +79,7 @@ public final class CommitGuard {
 
     /** The caller holds the commit lock. */
     public void commit(Connection connection) {
+        inlining = null;
         OptionalLong newest = requireNoneExpired(connection);
         Runnable commit = () -> headroom.around(() -> shortage.outlast(() -> connection.execute("COMMIT"), newest));
         checks.around(connection, () -> inTurn(COMMIT_WAIT, () -> hooks.keepingFiles(commit)), hooks::stopInlining);
@@ -100,6 +118,22 @@ public final class CommitGuard {
                     .number(0));
         } catch (RuntimeException e) {
             return OptionalLong.empty();
+        }
+    }
+
+    /** In doubt it has, since one too many does no harm. */
+    private boolean hasInlinedTable(long table) {
+        try {
+            List<String> ids = inlining;
+            if (ids == null) {
+                Sql query = Sql.of(
+                        "SELECT coalesce(string_agg(DISTINCT table_id::VARCHAR, ','), '') FROM $1", inlinedTables);
+                ids = List.of(ask(query).text(0).split(","));
+                inlining = ids;
+            }
+            return ids.contains(Long.toString(table));
+        } catch (RuntimeException e) {
+            return true;
         }
     }
 
