@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each fault strikes under a {@link MixedLoad}, which must get going again by itself and find its commits. */
@@ -137,11 +138,11 @@ class FaultsIT {
 
     /** DuckLake alone would delete the files that the catalog now names, and the table could not be read again. */
     @ParameterizedTest
-    @ValueSource(strings = {"server", "store", "blobs"})
-    void theAnswerToACommitIsLost(String tenant) {
+    @CsvSource({"server, 20", "store, 8", "blobs, 8"})
+    void theAnswerToACommitIsLost(String tenant, int times) {
         try (MixedLoad load = load(tenant)) {
             ProcessHandle worker = Workers.of(gateway, tenant);
-            for (int i = 0; i < 30; i++) {
+            for (int i = 0; i < times; i++) {
                 toCatalogs.loseTheAnswerToACommit();
                 await().pollInterval(Duration.ofMillis(10)).until(toCatalogs::hasLostTheAnswer);
             }

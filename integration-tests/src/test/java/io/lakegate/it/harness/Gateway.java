@@ -242,6 +242,11 @@ public final class Gateway implements AutoCloseable {
         }
     }
 
+    /** Each login is logged, so this tells a shared gateway that a class has not used. */
+    boolean hasLoggedSinceLeakCheck() {
+        return log().length() > logCheckedForLeaks;
+    }
+
     void requireNoNewLeak() {
         String log = process == null ? "" : log();
         int report = log.indexOf(LeakCheck.REPORT, logCheckedForLeaks);

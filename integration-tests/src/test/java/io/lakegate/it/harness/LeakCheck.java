@@ -13,7 +13,10 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * loads it as a service, so the benchmark and the soak run without the detector's cost.
  */
 public final class LeakCheck implements AfterAllCallback {
-    static final String JAVA_OPTION = "-Dio.netty.leakDetection.level=paranoid";
+    /** Every buffer is watched. A report has the stack that made it, since one for each access is costly. */
+    static final String JAVA_OPTION =
+            "-Dio.netty.leakDetection.level=paranoid -Dio.netty.leakDetection.targetRecords=0";
+
     static final String REPORT = "LEAK: ";
     static final Set<Gateway> RUNNING = ConcurrentHashMap.newKeySet();
 
@@ -29,10 +32,11 @@ public final class LeakCheck implements AfterAllCallback {
 
     @Override
     public void afterAll(ExtensionContext context) {
-        Assertions.assertAll(RUNNING.stream().map(gateway -> () -> {
-            gateway.revealLeaks();
-            gateway.requireNoNewLeak();
-        }));
+        Assertions.assertAll(
+                RUNNING.stream().filter(Gateway::hasLoggedSinceLeakCheck).map(gateway -> () -> {
+                    gateway.revealLeaks();
+                    gateway.requireNoNewLeak();
+                }));
     }
 
     /** The process may be a wrapper of the gateway's, and may be on its way out, when there is nothing to collect. */

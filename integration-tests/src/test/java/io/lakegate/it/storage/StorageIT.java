@@ -59,15 +59,11 @@ class StorageIT {
                                     mode='append', partition_by=['day'])
                 write_deltalake(sys.argv[1] + '/other', pyarrow.table({'word': ['new']}))
                 """, TABLES.toString());
-        for (String storage : List.of("local", "s3", "r2", "gcs", "azure")) {
-            for (String catalog : List.of("duckdb", "sqlite", "postgres")) {
-                String name = catalog + "_" + storage;
-                lake(
-                        name,
-                        catalog.equals("postgres") ? postgres(CATALOGS, name) : "{type: " + catalog + "}",
-                        storage,
-                        "");
-            }
+        // A catalog knows nothing of the store, so each of either kind comes once or twice, and not in every pair.
+        for (String name : List.of("sqlite_local", "duckdb_s3", "postgres_r2", "sqlite_gcs", "postgres_azure")) {
+            String[] kinds = name.split("_");
+            String catalog = kinds[0].equals("postgres") ? postgres(CATALOGS, name) : "{type: " + kinds[0] + "}";
+            lake(name, catalog, kinds[1], "");
         }
         lake("pooled", postgres(PgBouncer.shared().before(CATALOGS), "pooled, via_pgbouncer: true"), "s3", "");
         lake("proxied", "{}", "s3", ", http_proxy: \"" + Tinyproxy.shared().url() + "\"");

@@ -26,9 +26,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** Two gateways, whose tenants of one name have the same data path and each a catalog of their own. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class OwnershipIT {
     private static final Path FILES = Scratch.directory();
     private static final String BUCKET = S3Server.shared().freshBucket();
@@ -71,8 +75,9 @@ class OwnershipIT {
             tenants.append("race%d: {storage: {path: \"s3://%s/race%1$d/\", %s}}\n"
                     .formatted(i, BUCKET, S3Server.shared().yaml()));
         }
+        // Idle workers would fill the memory. Only those of STORES are needed again.
         return UpkeepGateway.configuration(tenants.toString()
-                .replaceAll("(?m)^(\\w+: \\{)", "$1workers: {idle_timeout: 3s}, ")
+                .replaceAll("(?m)^(?!disk|s3|azure)(\\w+: \\{)", "$1workers: {idle_timeout: 3s}, ")
                 .replace(", }", "}"));
     }
 
@@ -219,6 +224,8 @@ class OwnershipIT {
         }
     }
 
+    /** It waits until the gateway has no worker, so it comes first. */
+    @Order(1)
     @Test
     void liveFileByAnotherNameIsNoOrphan() throws IOException, SQLException {
         Endpoint lake = lake(first, "alone");

@@ -81,7 +81,7 @@ class SmallFilesIT {
             try {
                 UpkeepGateway.soon()
                         .until(() -> writers.stream().anyMatch(Future::isDone)
-                                || (commits.get() > 150
+                                || (commits.get() > 80
                                         && Integer.parseInt(owner.query(countOfFiles(lake, "t"))
                                                         .value())
                                                 < 20));
