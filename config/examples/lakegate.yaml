@@ -19,6 +19,7 @@ users:
   bi:
     password: "${env:BI_PASSWORD}"
     tenants: {sales: read}
+    limits: {max_running: 4, statement_time: 5min}
 
 tenants:
   # A DuckDB-file catalog and its data, under lakegate-data/tenants/scratch/.

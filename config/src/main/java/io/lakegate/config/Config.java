@@ -6,7 +6,11 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A gateway's whole configuration. Defaults are filled in, paths are absolute, and maps keep the file's order. */
+/**
+ * A gateway's whole configuration. Defaults are filled in, paths are absolute, and maps keep the file's order.
+ *
+ * @param control where the control database is, in SQLite or PostgreSQL
+ */
 public record Config(
         Listen listen,
         Admin admin,
@@ -14,6 +18,8 @@ public record Config(
         Tls tls,
         Limits limits,
         Log log,
+        Catalog control,
+        @Nullable Oidc oidc,
         Map<String, User> users,
         Map<String, TenantConfig> tenants) {
 
@@ -48,10 +54,10 @@ public record Config(
         JSON
     }
 
-    /** The password is plain text, or a SCRAM-SHA-256 verifier in PostgreSQL's format. */
+    /** There are one or two passwords. Each is plain text, or a SCRAM-SHA-256 verifier in PostgreSQL's format. */
     public record User(
             String name,
-            Secret password,
+            List<Secret> passwords,
             Map<String, Role> tenants,
             boolean admin,
             int maxConnections,

@@ -39,4 +39,12 @@ public record Network(InetAddress address, int bits) {
     public String toString() {
         return address.getHostAddress() + "/" + bits;
     }
+
+    public static boolean isLoopback(String host) {
+        try {
+            return InetAddress.ofLiteral(host).isLoopbackAddress();
+        } catch (IllegalArgumentException notAnAddress) {
+            return host.equalsIgnoreCase("localhost");
+        }
+    }
 }

@@ -8,6 +8,7 @@ import io.lakegate.gateway.admin.AdminServer;
 import io.lakegate.gateway.admin.History;
 import io.lakegate.gateway.admin.Routes;
 import io.lakegate.gateway.admin.Routes.Phase;
+import io.lakegate.gateway.control.SqlLogins;
 import io.lakegate.gateway.listener.Listener;
 import io.lakegate.gateway.log.LogLayout;
 import io.lakegate.gateway.login.Logins;
@@ -58,6 +59,7 @@ public final class Gateway implements AutoCloseable {
     /** Its own thread, so that a long scrape delays no session and a long result delays no probe. */
     private final EventLoopGroup adminLoop = transport.newEventLoopGroup(1);
 
+    private final SqlLogins sqlLogins;
     private final Tenants tenants;
     private final Sessions sessions;
     private volatile Phase phase = Phase.STARTING;
@@ -67,15 +69,17 @@ public final class Gateway implements AutoCloseable {
     public Gateway(Supplier<Config> source) {
         this.live = new AtomicReference<>(source.get());
         LogLayout.use(config().log().format());
+        this.sqlLogins = new SqlLogins(() -> config().control());
         this.tenants = new Tenants(live::get, loops, registry, this::hooksOf);
-        this.sessions = new Sessions(live::get, tenants, transport, registry);
+        this.sessions = new Sessions(live::get, tenants, sqlLogins, transport, registry);
         this.reloader = new Reloader(source, live, tenants, sessions);
         this.operations = new Operations(live::get, tenants, sessions, this::reload);
     }
 
     private List<TenantHook> hooksOf(Tenant tenant) {
         new TenantGauges(tenant, registry).register(name -> sessions.isPaused(name));
-        return TenantHooks.inGateway(tenant, registry);
+        return TenantHooks.inGateway(
+                tenant, registry, question -> requireNonNull(logins).change(tenant.name(), question));
     }
 
     public Config config() {
@@ -106,7 +110,7 @@ public final class Gateway implements AutoCloseable {
     /** Opens both ports before it starts any worker, so that a second copy started by mistake touches no lake. */
     public synchronized void start(Consumer<BoundPorts> announce) throws IOException {
         Config config = config();
-        logins = new Logins(config, sessions, operations, registry);
+        logins = new Logins(config, sessions, sqlLogins, operations, registry);
         Listener listener = new Listener(live::get, logins, registry);
         Channel clients = listener.open(loops, transport);
         clientPort = clients;
@@ -115,6 +119,7 @@ public final class Gateway implements AutoCloseable {
         Routes routes = new Routes(() -> phase, registry, operations, History.kept(registry, adminLoop));
         Channel admin = AdminServer.open(config.admin(), routes, generatedToken, adminLoop, transport);
         tenants.start();
+        sqlLogins.start(sessions::endWithdrawn);
         announce.accept(new BoundPorts(port(clients), port(admin)));
         // Linking the first native call takes a tenth of a second, which no client need wait for.
         Thread.ofPlatform().name("sandbox-report").daemon().start(() -> SandboxReport.log(config));
@@ -138,6 +143,7 @@ public final class Gateway implements AutoCloseable {
         phase = Phase.DRAINING;
         sessions.drain(config.limits().drainTimeout());
         tenants.close();
+        sqlLogins.close();
         // A load balancer may still send clients, which a loop that is stopping would refuse with a stack trace.
         if (clientPort != null) {
             clientPort.close().awaitUninterruptibly();

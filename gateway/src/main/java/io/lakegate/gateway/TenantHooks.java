@@ -1,16 +1,19 @@
 package io.lakegate.gateway;
 
 import io.lakegate.config.Catalog;
+import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.gateway.sync.CatalogSync;
 import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.gateway.tenant.TenantHook;
 import io.lakegate.gateway.upkeep.CatalogIndexes;
 import io.lakegate.gateway.upkeep.CheckpointSchedule;
+import io.lakegate.protocol.link.ControlReply;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** The one list of what takes part in a tenant's life, for the gateway and for commands. */
 public final class TenantHooks {
@@ -21,8 +24,16 @@ public final class TenantHooks {
         return sync(tenant, new SimpleMeterRegistry());
     }
 
-    static List<TenantHook> inGateway(Tenant tenant, MeterRegistry registry) {
+    /** @param changeLogin is bound to the tenant, so a worker reaches no other's logins */
+    static List<TenantHook> inGateway(
+            Tenant tenant, MeterRegistry registry, Function<ControlReply.Question, String> changeLogin) {
         List<TenantHook> hooks = new ArrayList<>();
+        hooks.add(new TenantHook() {
+            @Override
+            public void opened(WorkerProcess worker) {
+                worker.answerLogins(changeLogin);
+            }
+        });
         hooks.add(new CheckpointSchedule(tenant, registry));
         hooks.addAll(sync(tenant, registry));
         if (tenant.config().catalog() instanceof Catalog.Postgres server) {

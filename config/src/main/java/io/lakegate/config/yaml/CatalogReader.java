@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a tenant's {@code catalog} section. */
@@ -100,15 +101,35 @@ final class CatalogReader {
                 new Catalog.Sqlite(section.path("path").orElse(defaultFile.resolveSibling("catalog.sqlite")));
             case "motherduck" -> motherDuck(section);
             default -> {
-                Catalog.Postgres primary = postgres(section, null, null);
+                Catalog.Postgres primary = postgres(section, "public", null, null);
                 yield section.has("replica")
                         ? postgres(
                                 section,
+                                "public",
                                 null,
                                 replica(section.section("replica").withConnection(connections), primary))
                         : primary;
             }
         };
+    }
+
+    /** The control database is reached as a catalog is, but by the gateway alone. */
+    static Catalog control(Section written, Section connections, Path dataDir) {
+        Section section = written.withConnection(connections);
+        List<String> serverKeys = Stream.concat(
+                        Stream.of("type", "connection", "schema", "dsn", "via_pgbouncer"), LOGIN_KEYS.stream())
+                .toList();
+        written.withKeys(serverKeys);
+        if (section.value("type", Values.oneOf("sqlite", "postgres"))
+                .orElse("sqlite")
+                .equals("postgres")) {
+            return postgres(section, "lakegate_control", null, null);
+        }
+        if (section.keys().stream().anyMatch(key -> !key.equals("type"))) {
+            throw section.error(
+                    "type", "the other keys here need \"postgres\"; SQLite takes none, and is kept in the data folder");
+        }
+        return new Catalog.Sqlite(dataDir.resolve("control.sqlite"));
     }
 
     private static Catalog motherDuck(Section section) {
@@ -127,12 +148,15 @@ final class CatalogReader {
         if (section.keys().isEmpty()) {
             throw section.missing("host");
         }
-        return postgres(section, primary, null);
+        return postgres(section, primary.schema(), primary, null);
     }
 
     /** A replica takes from its primary whatever it does not give itself. */
     private static Catalog.Postgres postgres(
-            Section section, Catalog.@Nullable Postgres primary, Catalog.@Nullable Postgres replica) {
+            Section section,
+            String usualSchema,
+            Catalog.@Nullable Postgres primary,
+            Catalog.@Nullable Postgres replica) {
         Map<String, String> keywords =
                 section.value("dsn", text -> supported(Dsn.keywords(text))).orElseGet(LinkedHashMap::new);
         for (String key : LOGIN_KEYS) {
@@ -185,7 +209,7 @@ final class CatalogReader {
                 database,
                 user,
                 password,
-                section.text("schema").orElse(primary == null ? "public" : primary.schema()),
+                section.text("schema").orElse(usualSchema),
                 Collections.unmodifiableMap(keywords),
                 section.value("via_pgbouncer", Values::flag).orElse(false),
                 section.value("disable_thread_local_cache", Values::flag)

@@ -6,7 +6,6 @@ import io.lakegate.config.Network;
 import io.lakegate.config.Role;
 import io.lakegate.config.Secret;
 import io.lakegate.config.TenantConfig;
-import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +32,18 @@ public final class ConfigLoader {
         Source source = new Source(file.toAbsolutePath().resolve("..").normalize(), environment);
         try {
             Section root = new Section("", Node.parse(yaml), source)
-                    .withKeys("listen", "admin", "data_dir", "tls", "limits", "log", "users", "connections", "tenants");
+                    .withKeys(
+                            "listen",
+                            "admin",
+                            "data_dir",
+                            "tls",
+                            "limits",
+                            "log",
+                            "control",
+                            "auth",
+                            "users",
+                            "connections",
+                            "tenants");
             Path dataDir = dataDir(root, source, overrides);
             Map<String, TenantConfig> tenants =
                     TenantReader.readAll(root.section("tenants"), root.section("connections"), dataDir);
@@ -41,11 +51,16 @@ public final class ConfigLoader {
                 throw root.error("tenants", "at least one is required, such as \"tenants: {lake: {}}\"");
             }
             Section section = root.section("users");
-            Map<String, Config.User> users = section.each(name -> user(section, name, List.copyOf(tenants.keySet())));
-            if (users.isEmpty()) {
+            Map<String, Config.User> users =
+                    section.each(name -> UserReader.user(section, name, List.copyOf(tenants.keySet())));
+            if (users.isEmpty() && !root.section("auth").has("oidc")) {
                 throw root.error("users", "at least one is required, with a password and its tenants");
             }
-            return assemble(root, overrides, dataDir, users, tenants);
+            Config config = assemble(root, overrides, dataDir, users, tenants);
+            if (config.oidc() != null && config.tls().mode() == Config.Tls.Mode.DISABLE) {
+                throw root.section("auth").error("oidc", "tokens are taken only over TLS, and tls.mode is disable");
+            }
+            return config;
         } catch (ConfigException e) {
             throw new ConfigException(file + ": " + e.getMessage());
         }
@@ -59,7 +74,7 @@ public final class ConfigLoader {
         Path dataDir = dataDir(root, source, overrides);
         Config.User user = new Config.User(
                 DEFAULT_NAME,
-                password.apply(dataDir),
+                List.of(password.apply(dataDir)),
                 Map.of(DEFAULT_NAME, Role.OWNER),
                 true,
                 Integer.MAX_VALUE,
@@ -98,6 +113,8 @@ public final class ConfigLoader {
                 tls(root.section("tls"), host),
                 limits(root.section("limits")),
                 log(root.section("log")),
+                CatalogReader.control(root.section("control"), root.section("connections"), dataDir),
+                UserReader.oidc(root.section("auth"), List.copyOf(tenants.keySet())),
                 users,
                 tenants);
     }
@@ -117,17 +134,9 @@ public final class ConfigLoader {
         }
         return new Config.Tls(
                 section.value("mode", Values.oneOf(Config.Tls.Mode.class))
-                        .orElse(isLoopback(host) ? Config.Tls.Mode.PREFER : Config.Tls.Mode.REQUIRE),
+                        .orElse(Network.isLoopback(host) ? Config.Tls.Mode.PREFER : Config.Tls.Mode.REQUIRE),
                 section.path("cert").orElse(null),
                 section.path("key").orElse(null));
-    }
-
-    private static boolean isLoopback(String host) {
-        try {
-            return InetAddress.ofLiteral(host).isLoopbackAddress();
-        } catch (IllegalArgumentException notAnAddress) {
-            return host.equalsIgnoreCase("localhost");
-        }
     }
 
     private static Config.Limits limits(Section section) {
@@ -149,27 +158,5 @@ public final class ConfigLoader {
         return new Config.Log(
                 section.value("format", Values.oneOf(Config.LogFormat.class)).orElse(Config.LogFormat.TEXT),
                 section.value("slow_query", Values::duration).orElse(Duration.ofSeconds(10)));
-    }
-
-    private static Config.User user(Section users, String name, List<String> tenants) {
-        if (name.isEmpty() || name.indexOf('\0') >= 0) {
-            throw users.error(name, "a user's name cannot be empty or hold a zero character");
-        }
-        Section section = users.section(name).withKeys("password", "tenants", "admin", "max_connections");
-        Section grants = section.section("tenants");
-        Map<String, Role> roles = grants.each(tenant -> {
-            if (!tenants.contains(tenant)) {
-                throw grants.error(
-                        tenant, "no such tenant; the nearest is \"%s\"".formatted(Section.nearest(tenant, tenants)));
-            }
-            return grants.value(tenant, Values.oneOf(Role.class)).orElseThrow();
-        });
-        return new Config.User(
-                name,
-                section.value("password", Secret::new).orElseThrow(() -> section.missing("password")),
-                roles,
-                section.value("admin", Values::flag).orElse(false),
-                section.value("max_connections", Values.atLeast(1)).orElse(Integer.MAX_VALUE),
-                Config.UserLimits.NONE);
     }
 }

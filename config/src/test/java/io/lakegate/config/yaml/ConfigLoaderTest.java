@@ -37,7 +37,8 @@ class ConfigLoaderTest {
         return load(TENANTS + "users:\n  u:\n    password: " + value)
                 .users()
                 .get("u")
-                .password()
+                .passwords()
+                .getFirst()
                 .reveal();
     }
 
@@ -75,7 +76,7 @@ class ConfigLoaderTest {
         assertThat(config.users().values())
                 .containsExactly(new Config.User(
                         "lake",
-                        new Secret(folder.toString()),
+                        List.of(new Secret(folder.toString())),
                         Map.of("lake", Role.OWNER),
                         true,
                         Integer.MAX_VALUE,

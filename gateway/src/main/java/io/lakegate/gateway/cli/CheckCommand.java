@@ -1,8 +1,12 @@
 package io.lakegate.gateway.cli;
 
+import io.lakegate.config.Catalog;
 import io.lakegate.config.Config;
+import io.lakegate.config.ConfigException;
+import io.lakegate.config.Oidc;
 import io.lakegate.config.yaml.ConfigLoader;
 import io.lakegate.config.yaml.Overrides;
+import io.lakegate.gateway.check.ControlCheck;
 import io.lakegate.gateway.check.Fault;
 import io.lakegate.gateway.check.TenantCheck;
 import io.lakegate.gateway.login.Logins;
@@ -12,13 +16,16 @@ import io.lakegate.gateway.tenant.Tenants;
 import io.lakegate.protocol.SqlException;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,8 +33,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "check",
-        description = "Validates a configuration file, then tries each tenant's catalog and storage. Exits with 1 on"
-                + " any fault.")
+        description = "Validates a configuration file, then tries each tenant's catalog and storage, the control"
+                + " database and single sign-on. Exits with 1 on any fault.")
 final class CheckCommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init") // picocli sets a required option.
     @Option(names = "--config", required = true, paramLabel = "FILE", description = "The YAML configuration.")
@@ -45,13 +52,23 @@ final class CheckCommand implements Callable<Integer> {
         // Most of the time goes in waiting for servers, but each tenant may also start a worker.
         try (ExecutorService threads =
                 Executors.newFixedThreadPool(Math.max(4, Runtime.getRuntime().availableProcessors()))) {
-            List<CompletableFuture<Verdict>> verdicts = tenants.all().stream()
-                    .map(tenant -> CompletableFuture.supplyAsync(() -> verdict(tenant), threads))
+            List<Supplier<Verdict>> checks = new ArrayList<>();
+            tenants.all().forEach(tenant -> checks.add(() -> verdict(tenant)));
+            if (!(config.control() instanceof Catalog.File kept && Files.notExists(kept.path()))) {
+                checks.add(() -> verdict("control", () -> ControlCheck.describe(config.control())));
+            }
+            Oidc oidc = config.oidc();
+            if (oidc != null) {
+                checks.add(() ->
+                        verdict("auth.oidc", () -> "keys of %s: %d".formatted(oidc.issuer(), Logins.checkKeys(oidc))));
+            }
+            List<CompletableFuture<Verdict>> verdicts = checks.stream()
+                    .map(check -> CompletableFuture.supplyAsync(check, threads))
                     .toList();
             boolean sound = true;
             for (CompletableFuture<Verdict> pending : verdicts) {
                 Verdict verdict = pending.join();
-                System.out.println(verdict.tenant() + (verdict.sound() ? ": ok, " : ": FAILED, ") + verdict.text());
+                System.out.println(verdict.subject() + (verdict.sound() ? ": ok, " : ": FAILED, ") + verdict.text());
                 sound &= verdict.sound();
             }
             return sound ? 0 : 1;
@@ -60,7 +77,15 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private record Verdict(String tenant, boolean sound, String text) {}
+    private record Verdict(String subject, boolean sound, String text) {}
+
+    private static Verdict verdict(String subject, Supplier<String> check) {
+        try {
+            return new Verdict(subject, true, check.get());
+        } catch (ConfigException e) {
+            return new Verdict(subject, false, String.valueOf(e.getMessage()).replaceAll("\\s*\\R\\s*", " "));
+        }
+    }
 
     private static Verdict verdict(Tenant tenant) {
         String section = "tenants." + tenant.name() + ".";

@@ -6,37 +6,67 @@ import com.ongres.scram.common.ScramFunctions;
 import com.ongres.scram.common.ScramMechanism;
 import io.lakegate.config.Config;
 import io.lakegate.config.ConfigException;
+import io.lakegate.config.Oidc;
 import io.lakegate.config.Role;
+import io.lakegate.config.Secret;
 import io.lakegate.config.TenantConfig;
+import io.lakegate.gateway.console.Console;
+import io.lakegate.gateway.control.LoginRow;
+import io.lakegate.gateway.control.SqlLogins;
 import io.lakegate.gateway.relay.Admission;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The configured users: how each proves who they are, and which tenants they may enter. */
+/** The users of the file, of single sign-on and of SQL: how each proves who they are, and which tenants they may enter. */
 final class Accounts {
     private final Config config;
     private final byte[] saltKey;
-    private final Map<String, ScramVerifier> verifiers = new HashMap<>();
+    private final SqlLogins sqlLogins;
+    private final @Nullable Tokens tokens;
+    private final Map<String, Claimant.OfFile> inFile = new HashMap<>();
 
     /**
      * Hashes plain passwords now, so that no login has to. Their salts, and those shown for unknown users, derive from
      * {@code saltKey} and the name: neither kind changes between logins or restarts, so they cannot be told apart.
      */
-    Accounts(Config config, String saltKey) {
+    Accounts(Config config, String saltKey, SqlLogins sqlLogins) {
         this.config = config;
         this.saltKey = saltKey.getBytes(UTF_8);
-        config.users().forEach((name, user) -> verifiers.put(name, verifier(user)));
+        this.sqlLogins = sqlLogins;
+        tokens = config.oidc() == null ? null : new Tokens(config.oidc());
+        config.users().forEach((name, user) -> inFile.put(name, new Claimant.OfFile(user, verifiers(user))));
     }
 
-    private ScramVerifier verifier(Config.User user) {
-        String password = user.password().reveal();
-        if (!ScramVerifier.looksLikeOne(password)) {
-            return ScramVerifier.of(password, salt(user.name()));
+    /** A client is told one salt before it proves a password, so a user's two must share it. */
+    private List<ScramVerifier> verifiers(Config.User user) {
+        List<String> passwords = user.passwords().stream().map(Secret::reveal).toList();
+        ScramVerifier model = passwords.stream()
+                .filter(ScramVerifier::looksLikeOne)
+                .findFirst()
+                .map(text -> parse(user, text))
+                .orElseGet(() -> ScramVerifier.unsatisfiable(salt(user.name())));
+        List<ScramVerifier> verifiers = passwords.stream()
+                .map(text -> ScramVerifier.looksLikeOne(text) ? parse(user, text) : model.sibling(text))
+                .toList();
+        if (!verifiers.getFirst().challenge().equals(verifiers.getLast().challenge())) {
+            throw new ConfigException(
+                    ("users.%s.password: these two SCRAM verifiers differ in their salt or iteration count, and a client"
+                                    + " is told only one. Give one of the passwords as plain text during the rotation.")
+                            .formatted(user.name()));
         }
+        return verifiers;
+    }
+
+    private static ScramVerifier parse(Config.User user, String password) {
         try {
             return ScramVerifier.parse(password);
         } catch (IllegalArgumentException e) {
@@ -51,43 +81,131 @@ final class Accounts {
         return Arrays.copyOf(hash, ScramVerifier.SALT_BYTES);
     }
 
-    /** An unknown user gets one too, for the same work, and fails only where a wrong password would. */
-    ScramVerifier verifierOf(String user) {
-        return verifiers.getOrDefault(user, ScramVerifier.unsatisfiable(salt(user)));
+    /** What is stored for a password that SQL has set. */
+    Secret verifierFor(String user, String password) {
+        return new Secret(
+                ScramVerifier.looksLikeOne(password)
+                        ? password
+                        : ScramVerifier.of(password, salt(user)).format());
     }
 
-    /** Whether a password that the user has proved against earlier accounts is still theirs. */
-    boolean agreesWith(Accounts earlier, String name) {
-        Config.User now = config.users().get(name);
-        return now != null
-                && now.password()
-                        .equals(Objects.requireNonNull(earlier.config.users().get(name))
-                                .password());
+    /** The file comes first, then single sign-on, so that a tenant's owner cannot take over a name of either. */
+    Claimant claimant(LoginRequest request) {
+        Claimant.OfFile known = inFile.get(request.user());
+        if (known == null && tokens != null && tokens.oidc().covers(request.user())) {
+            return new Claimant.WithToken(tokens);
+        }
+        if (known != null
+                && (opensConsole(known, request)
+                        || known.user()
+                                .tenants()
+                                .containsKey(tenantName(
+                                        request, known.user().tenants().keySet())))) {
+            return known;
+        }
+        String tenant = tenantName(request, config.tenants().keySet());
+        LoginRow row = sqlLogins
+                .find(tenant, request.user())
+                .filter(_ -> config.tenants().containsKey(tenant))
+                .orElse(null);
+        if (row != null && row.verifier() != null) {
+            ScramVerifier verifier = ScramVerifier.parse(row.verifier().reveal());
+            return new Claimant.OfSql(row, List.of(row.hasExpired() ? verifier.decoy() : verifier));
+        }
+        return known == null ? new Claimant.Unknown(List.of(decoy(request.user()))) : known;
+    }
+
+    /** A name has the salt of its login in every database, or the salt would tell which one has that login. */
+    private ScramVerifier decoy(String user) {
+        return sqlLogins.named(user).stream()
+                .flatMap(row -> Stream.ofNullable(row.verifier()))
+                .findFirst()
+                .map(verifier -> ScramVerifier.parse(verifier.reveal()).decoy())
+                .orElseGet(() -> ScramVerifier.unsatisfiable(salt(user)));
+    }
+
+    static boolean opensConsole(Claimant claimant, LoginRequest request) {
+        return request.database().equals(Console.DATABASE)
+                && claimant instanceof Claimant.OfFile known
+                && known.user().admin();
+    }
+
+    /** The claimant as things stand now, if the password that it has proved against earlier accounts is still its own. */
+    Claimant confirm(LoginRequest request, Claimant earlier, int proved) {
+        Claimant now = claimant(request);
+        boolean holds = switch (earlier) {
+            case Claimant.OfFile(var was, var _) ->
+                now instanceof Claimant.OfFile(var is, var _)
+                        && is.passwords().contains(was.passwords().get(proved));
+            case Claimant.OfSql(var was, var _) ->
+                now instanceof Claimant.OfSql(var is, var _)
+                        && is.id().equals(was.id())
+                        && Objects.equals(is.verifier(), was.verifier());
+            case Claimant.Unknown _, Claimant.WithToken _ -> false;
+        };
+        if (!holds) {
+            throw Admission.withdrawn();
+        }
+        return now;
     }
 
     /** Finds the tenant for a user who has proved their password. */
-    Admission admit(LoginRequest request, String address) {
-        Config.User user = Objects.requireNonNull(config.users().get(request.user()));
-        String name = tenantName(user, request.database());
-        Role role = user.tenants().get(name);
+    Admission admit(LoginRequest request, Claimant proved, String address) {
+        if (!(proved instanceof Claimant.OfSql(LoginRow row, var _))) {
+            return admit(
+                    request, ((Claimant.OfFile) proved).user().tenants(), _ -> new Admission.Origin.File(), address);
+        }
+        if (sqlLogins.isUnreachable()) {
+            throw new SqlException(SqlState.CANNOT_CONNECT_NOW, "the control database cannot be read")
+                    .withHint("Try again later. The gateway's log says why.");
+        }
+        if (!row.canLogin()) {
+            throw new SqlException(
+                    SqlState.INVALID_AUTHORIZATION_SPECIFICATION,
+                    "role \"%s\" is not permitted to log in".formatted(row.name()));
+        }
+        return admit(request, Map.of(row.tenant(), Role.MEMBER), _ -> new Admission.Origin.Sql(row.id()), address);
+    }
+
+    /** Finds the tenant for a user whose token names these groups. */
+    Admission admit(LoginRequest request, Oidc oidc, Set<String> groups, String address) {
+        return admit(
+                request,
+                oidc.tenantsOf(groups),
+                tenant -> new Admission.Origin.SignOn(oidc.issuer(), groups, oidc.rolesOf(groups, tenant)),
+                address);
+    }
+
+    private Admission admit(
+            LoginRequest request, Map<String, Role> roles, Function<String, Admission.Origin> origin, String address) {
+        String name = tenantName(request, roles.keySet());
+        Role role = roles.get(name);
         TenantConfig tenant = config.tenants().get(name);
         if (role == null || tenant == null) {
             SqlException error = new SqlException(
                     SqlState.INVALID_CATALOG_NAME, "database \"%s\" does not exist".formatted(request.database()));
-            throw user.tenants().isEmpty()
+            throw roles.isEmpty()
                     ? error
-                    : error.withHint("This user may connect to: %s."
-                            .formatted(String.join(", ", user.tenants().keySet())));
+                    : error.withHint("This user may connect to: %s.".formatted(String.join(", ", roles.keySet())));
         }
-        return new Admission(user.name(), address, name, role, request.settingsOver(tenant.settings()));
+        return new Admission(
+                request.user(), origin.apply(name), address, name, role, request.settingsOver(tenant.settings()));
     }
 
     /** Tools that are given no database ask for "postgres" or the user's name. */
-    private String tenantName(Config.User user, String database) {
-        boolean unnamed = (database.equals("postgres") || database.equals(user.name()))
+    private String tenantName(LoginRequest request, Set<String> choices) {
+        String database = request.database();
+        boolean unnamed = (database.equals("postgres") || database.equals(request.user()))
                 && !config.tenants().containsKey(database);
-        return unnamed && user.tenants().size() == 1
-                ? user.tenants().keySet().iterator().next()
-                : database;
+        return unnamed && choices.size() == 1 ? choices.iterator().next() : database;
+    }
+
+    /** Whoever asks is told of an outage, so that it does not show who is in the file. */
+    SqlException wrongPassword(LoginRequest request) {
+        SqlException error = new SqlException(
+                SqlState.INVALID_PASSWORD, "password authentication failed for user \"%s\"".formatted(request.user()));
+        return sqlLogins.isUnreachable()
+                ? error.withHint("The control database cannot be read, so users made by SQL cannot log in now.")
+                : error;
     }
 }

@@ -7,7 +7,6 @@ import io.lakegate.gateway.login.Logins.Outcome;
 import io.lakegate.gateway.net.ClientAddress;
 import io.lakegate.gateway.net.Replies;
 import io.lakegate.gateway.operate.Caller;
-import io.lakegate.gateway.relay.Admission;
 import io.lakegate.gateway.relay.Audit;
 import io.lakegate.gateway.relay.Sessions;
 import io.lakegate.protocol.SqlException;
@@ -23,9 +22,12 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,17 +40,22 @@ final class Login extends SimpleChannelInboundHandler<Object> {
     /** PostgreSQL's own limit on a SASL message. */
     private static final int MAX_RESPONSE_LENGTH = 1024;
 
+    /** PostgreSQL's own limit on a clear password. */
+    private static final int MAX_TOKEN_LENGTH = 65_535;
+
     /** What is expected of the client next. */
     private sealed interface Step {
         record Startup() implements Step {}
 
-        record Mechanism(LoginRequest request, ScramExchange exchange) implements Step {}
+        record Mechanism(LoginRequest request, Claimant claimant, ScramExchange exchange) implements Step {}
 
-        record FirstMessage(LoginRequest request, ScramExchange exchange) implements Step {}
+        record FirstMessage(LoginRequest request, Claimant claimant, ScramExchange exchange) implements Step {}
 
-        record Proof(LoginRequest request, ScramExchange exchange) implements Step {}
+        record Proof(LoginRequest request, Claimant claimant, ScramExchange exchange) implements Step {}
 
-        /** Nothing: its proof waits behind earlier failures. */
+        record Token(LoginRequest request, Tokens tokens) implements Step {}
+
+        /** Nothing: its token is being checked, or its proof waits behind earlier failures. */
         record Turn() implements Step {}
 
         record Over() implements Step {}
@@ -91,12 +98,13 @@ final class Login extends SimpleChannelInboundHandler<Object> {
         try {
             switch (step) {
                 case Step.Startup _ -> startup(client, (StartupMessage) message);
-                case Step.Mechanism(var request, var exchange) ->
-                    mechanism(client, request, exchange, ((Frame) message).body());
-                case Step.FirstMessage(var request, var exchange) ->
-                    challenge(client, request, exchange, rest(((Frame) message).body()));
-                case Step.Proof(var request, var exchange) ->
-                    conclude(client, request, exchange, rest(((Frame) message).body()));
+                case Step.Mechanism(var request, var claimant, var exchange) ->
+                    mechanism(client, request, claimant, exchange, ((Frame) message).body());
+                case Step.FirstMessage(var request, var claimant, var exchange) ->
+                    challenge(client, request, claimant, exchange, rest(((Frame) message).body()));
+                case Step.Proof(var request, var claimant, var exchange) ->
+                    conclude(client, request, claimant, exchange, rest(((Frame) message).body()));
+                case Step.Token(var request, var tokens) -> check(client, request, tokens, ((Frame) message).body());
                 case Step.Turn _ -> throw new SqlException(SqlState.PROTOCOL_VIOLATION, "unexpected SASL response");
                 case Step.Over _ -> {}
             }
@@ -126,7 +134,7 @@ final class Login extends SimpleChannelInboundHandler<Object> {
                 sessions.cancel(new CancelKey(pid, secret), ClientAddress.of(client))
                         .whenComplete((_, _) -> client.close());
             }
-            case StartupMessage.Startup startup -> offerScram(client, startup);
+            case StartupMessage.Startup startup -> askForProof(client, startup);
         }
     }
 
@@ -136,101 +144,155 @@ final class Login extends SimpleChannelInboundHandler<Object> {
         }
     }
 
-    private void offerScram(Channel client, StartupMessage.Startup startup) {
+    private void askForProof(Channel client, StartupMessage.Startup startup) {
         LoginRequest request = LoginRequest.of(startup.parameters());
         asked = request;
         sessions.checkAccepting();
-        if (tls != null && tls.required() && !tlsAnswered) {
-            throw new SqlException(SqlState.INVALID_AUTHORIZATION_SPECIFICATION, "this server requires TLS (SSL)")
+        Claimant claimant = accounts.claimant(request);
+        ServerTls inUse = tlsAnswered ? tls : null;
+        if (inUse == null && (claimant instanceof Claimant.WithToken || (tls != null && tls.required()))) {
+            String who = claimant instanceof Claimant.WithToken ? "single sign-on" : "this server";
+            throw new SqlException(SqlState.INVALID_AUTHORIZATION_SPECIFICATION, who + " requires TLS (SSL)")
                     .withHint("Connect with sslmode=require.");
         }
-        ScramExchange exchange = new ScramExchange(
-                accounts.verifierOf(request.user()),
-                tls != null && tlsAnswered ? tls.certificateHash() : null,
-                logins.newNonce());
-        step = new Step.Mechanism(request, exchange);
+        step = switch (claimant) {
+            case Claimant.WithToken(Tokens tokens) -> new Step.Token(request, tokens);
+            case Claimant.WithPassword user ->
+                new Step.Mechanism(
+                        request,
+                        user,
+                        new ScramExchange(
+                                user.verifiers(), inUse == null ? null : inUse.certificateHash(), logins.newNonce()));
+        };
         Replies.send(client, out -> {
             if (startup.minorVersion() > 0 || !startup.extensions().isEmpty()) {
                 LoginMessages.negotiateProtocolVersion(out, startup.extensions());
             }
-            LoginMessages.offerSasl(out, exchange.mechanisms());
+            if (step instanceof Step.Mechanism scram) {
+                LoginMessages.offerSasl(out, scram.exchange().mechanisms());
+            } else {
+                LoginMessages.askForPassword(out);
+            }
         });
-        client.pipeline().replace(StartupDecoder.class, null, new FrameDecoder(Login::checkResponse));
+        client.pipeline().replace(StartupDecoder.class, null, new FrameDecoder(this::checkResponse));
     }
 
-    private static void checkResponse(char kind, int length) {
+    private void checkResponse(char kind, int length) {
+        String expected = step instanceof Step.Token ? "password" : "SASL";
+        int limit = step instanceof Step.Token ? MAX_TOKEN_LENGTH : MAX_RESPONSE_LENGTH;
         if (kind != LoginMessages.RESPONSE_KIND) {
             throw new SqlException(
-                    SqlState.PROTOCOL_VIOLATION, "expected SASL response, got message type " + (int) kind);
+                    SqlState.PROTOCOL_VIOLATION,
+                    "expected %s response, got message type %d".formatted(expected, (int) kind));
         }
-        if (length > MAX_RESPONSE_LENGTH) {
+        if (length > limit) {
             throw new SqlException(
                     SqlState.PROTOCOL_VIOLATION,
-                    "invalid message length %d: a SASL response has at most %d".formatted(length, MAX_RESPONSE_LENGTH));
+                    "invalid message length %d: a %s response has at most %d".formatted(length, expected, limit));
         }
     }
 
-    private void mechanism(Channel client, LoginRequest request, ScramExchange exchange, WireReader in) {
+    private void mechanism(
+            Channel client, LoginRequest request, Claimant claimant, ScramExchange exchange, WireReader in) {
         exchange.select(in.readCString());
         int length = in.readInt();
         byte[] initial = in.readBytes(length == -1 ? 0 : length);
         in.expectEnd();
         if (length == -1) {
-            step = new Step.FirstMessage(request, exchange);
+            step = new Step.FirstMessage(request, claimant, exchange);
             Replies.send(client, out -> LoginMessages.saslContinue(out, ""));
         } else {
-            challenge(client, request, exchange, WireReader.text(ByteBuffer.wrap(initial)));
+            challenge(client, request, claimant, exchange, WireReader.text(ByteBuffer.wrap(initial)));
         }
     }
 
-    private void challenge(Channel client, LoginRequest request, ScramExchange exchange, String clientFirst) {
+    private void challenge(
+            Channel client, LoginRequest request, Claimant claimant, ScramExchange exchange, String clientFirst) {
         String challenge = exchange.challenge(clientFirst);
-        step = new Step.Proof(request, exchange);
+        step = new Step.Proof(request, claimant, exchange);
         Replies.send(client, out -> LoginMessages.saslContinue(out, challenge));
     }
 
-    private void conclude(Channel client, LoginRequest request, ScramExchange exchange, String clientFinal) {
-        InetAddress address = ClientAddress.of(client);
-        switch (logins.throttle().judge(address, request.user(), () -> exchange.conclude(clientFinal))) {
-            case Verdict.Right(String signature) -> admit(client, request, signature);
-            case Verdict.Wrong _ ->
-                throw new SqlException(
-                        SqlState.INVALID_PASSWORD,
-                        "password authentication failed for user \"%s\"".formatted(request.user()));
+    private void conclude(
+            Channel client, LoginRequest request, Claimant claimant, ScramExchange exchange, String clientFinal) {
+        String tenant = claimant instanceof Claimant.OfSql own ? own.row().tenant() : "";
+        judge(client, request, tenant, () -> exchange.conclude(clientFinal), signature -> {
+            Replies.send(client, out -> {
+                LoginMessages.saslFinal(out, signature);
+                LoginMessages.authenticationOk(out);
+            });
+            Accounts current = logins.accounts();
+            Claimant proved = current.confirm(request, claimant, exchange.proved());
+            if (Accounts.opensConsole(proved, request)) {
+                Console.open(
+                        client, logins.operations(), Caller.user(request.user(), ClientAddress.text(client)), this);
+            } else {
+                sessions.open(client, current.admit(request, proved, ClientAddress.text(client)), this);
+            }
+        });
+    }
+
+    /** The check may have to fetch keys, so it has a thread of its own. */
+    private void check(Channel client, LoginRequest request, Tokens tokens, WireReader in) {
+        String token = in.readCString();
+        in.expectEnd();
+        step = new Step.Turn();
+        CompletableFuture.supplyAsync(() -> tokens.groupsOf(request.user(), token), Thread::startVirtualThread)
+                .whenCompleteAsync(
+                        (groups, failure) -> goOn(client, () -> {
+                            if (failure != null) {
+                                throw failure.getCause() instanceof SqlException reason
+                                        ? reason
+                                        : accounts.wrongPassword(request);
+                            }
+                            judge(client, request, "", () -> groups.map(_ -> ""), _ -> {
+                                Replies.send(client, LoginMessages::authenticationOk);
+                                sessions.open(
+                                        client,
+                                        logins.accounts()
+                                                .admit(
+                                                        request,
+                                                        tokens.oidc(),
+                                                        groups.orElseThrow(),
+                                                        ClientAddress.text(client)),
+                                        this);
+                            });
+                        }),
+                        client.eventLoop());
+    }
+
+    private void judge(
+            Channel client,
+            LoginRequest request,
+            String tenant,
+            Supplier<Optional<String>> proof,
+            Consumer<String> admit) {
+        switch (logins.throttle().judge(ClientAddress.of(client), tenant, request.user(), proof)) {
+            case Verdict.Right(String signature) -> {
+                admit.accept(signature);
+                Audit.record("login", request.user(), ClientAddress.text(client), request.database(), "done");
+                logins.count(Outcome.OK);
+            }
+            case Verdict.Wrong _ -> throw accounts.wrongPassword(request);
             case Verdict.NotYet(long nanos) -> {
                 step = new Step.Turn();
                 client.eventLoop()
-                        .schedule(() -> takeTurn(client, request, exchange, clientFinal), nanos, TimeUnit.NANOSECONDS);
+                        .schedule(
+                                () -> goOn(client, () -> judge(client, request, tenant, proof, admit)),
+                                nanos,
+                                TimeUnit.NANOSECONDS);
             }
         }
     }
 
-    private void takeTurn(Channel client, LoginRequest request, ScramExchange exchange, String clientFinal) {
+    private void goOn(Channel client, Runnable next) {
         try {
             if (step instanceof Step.Turn && client.isActive()) {
-                conclude(client, request, exchange, clientFinal);
+                next.run();
             }
         } catch (SqlException e) {
             refuse(client, e);
         }
-    }
-
-    private void admit(Channel client, LoginRequest request, String signature) {
-        Replies.send(client, out -> {
-            LoginMessages.saslFinal(out, signature);
-            LoginMessages.authenticationOk(out);
-        });
-        Accounts current = logins.accounts();
-        if (!current.agreesWith(accounts, request.user())) {
-            throw Admission.withdrawn();
-        }
-        if (request.database().equals(Console.DATABASE) && sessions.isAdmin(request.user())) {
-            Console.open(client, logins.operations(), Caller.user(request.user(), ClientAddress.text(client)), this);
-        } else {
-            sessions.open(client, current.admit(request, ClientAddress.text(client)), this);
-        }
-        Audit.record("login", request.user(), ClientAddress.text(client), request.database(), "done");
-        logins.count(Outcome.OK);
     }
 
     private static String rest(WireReader in) {

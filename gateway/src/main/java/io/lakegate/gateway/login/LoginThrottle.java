@@ -35,7 +35,7 @@ final class LoginThrottle {
         record NotYet(long nanos) implements Verdict {}
     }
 
-    private record Origin(String network, String user) {}
+    private record Origin(String network, String tenant, String user) {}
 
     private record Failures(int count, long nextTurn) {}
 
@@ -52,11 +52,15 @@ final class LoginThrottle {
                 .build();
     }
 
-    /** The proof gives the server's signature if it is right. That forgives nothing: a guesser may share the address. */
-    synchronized Verdict judge(InetAddress address, String user, Supplier<Optional<String>> proof) {
+    /** The proof gives the server's signature if it is right. That forgives nothing: a guesser may share the address.
+     *
+     * @param tenant the one whose own user this is, or else empty
+     */
+    synchronized Verdict judge(InetAddress address, String tenant, String user, Supplier<Optional<String>> proof) {
         byte[] bytes = address.getAddress();
         Origin origin = new Origin(
                 HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, NETWORK_BYTES)),
+                tenant,
                 user.substring(0, Math.min(user.length(), LONGEST_NAME)));
         Failures earlier = failures.getIfPresent(origin);
         long now = clock.read();

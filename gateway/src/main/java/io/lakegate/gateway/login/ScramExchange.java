@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +25,19 @@ final class ScramExchange {
 
     private static final String BINDING_FLAG = "p=tls-server-end-point";
 
-    private final ScramVerifier verifier;
+    private final List<ScramVerifier> verifiers;
     private final byte @Nullable [] certificateHash;
     private final String serverNonce;
 
     private boolean bound;
+    private int proved = -1;
     private byte[] expectedBinding = {};
     private String nonce = "";
     private String transcript = "";
 
-    /** Channel binding is offered if there is a certificate to bind to. */
-    ScramExchange(ScramVerifier verifier, byte @Nullable [] certificateHash, String serverNonce) {
-        this.verifier = verifier;
+    /** Channel binding is offered if there is a certificate to bind to. The verifiers share one challenge. */
+    ScramExchange(List<ScramVerifier> verifiers, byte @Nullable [] certificateHash, String serverNonce) {
+        this.verifiers = verifiers;
         this.certificateHash = certificateHash;
         this.serverNonce = serverNonce;
     }
@@ -79,7 +81,7 @@ final class ScramExchange {
             binding.putBytes(certificateHash);
         }
         expectedBinding = Arrays.copyOf(binding.array(), binding.size());
-        String serverFirst = "r=" + nonce + "," + verifier.challenge();
+        String serverFirst = "r=" + nonce + "," + verifiers.getFirst().challenge();
         transcript = clientFirst.substring(header.length()) + "," + serverFirst;
         return serverFirst;
     }
@@ -107,7 +109,18 @@ final class ScramExchange {
             throw malformed("Malformed proof in client-final-message.");
         }
         String signed = transcript + "," + clientFinal.substring(0, clientFinal.lastIndexOf(','));
-        return verifier.accepts(proof, signed) ? Optional.of("v=" + verifier.sign(signed)) : Optional.empty();
+        proved = IntStream.range(0, verifiers.size())
+                .filter(i -> verifiers.get(i).accepts(proof, signed))
+                .findFirst()
+                .orElse(-1);
+        return proved < 0
+                ? Optional.empty()
+                : Optional.of("v=" + verifiers.get(proved).sign(signed));
+    }
+
+    /** Which of the verifiers the client has satisfied. */
+    int proved() {
+        return proved;
     }
 
     private void checkBindingFlag(String flag) {

@@ -36,10 +36,24 @@ public final class ScramVerifier {
     }
 
     static ScramVerifier of(String password, byte[] salt) {
+        return of(password, salt, ITERATIONS);
+    }
+
+    /** Another password's verifier, which answers the same challenge as this one. */
+    ScramVerifier sibling(String password) {
+        return of(password, salt, iterations);
+    }
+
+    /** One with the same challenge, which no password satisfies. */
+    ScramVerifier decoy() {
+        return new ScramVerifier(iterations, salt, new byte[KEY_BYTES], new byte[KEY_BYTES]);
+    }
+
+    private static ScramVerifier of(String password, byte[] salt, int iterations) {
         byte[] salted = ScramFunctions.saltedPassword(
-                SCRAM_SHA_256, StringPreparation.POSTGRESQL_PREPARATION, password.toCharArray(), salt, ITERATIONS);
+                SCRAM_SHA_256, StringPreparation.POSTGRESQL_PREPARATION, password.toCharArray(), salt, iterations);
         byte[] storedKey = ScramFunctions.storedKey(SCRAM_SHA_256, ScramFunctions.clientKey(SCRAM_SHA_256, salted));
-        return new ScramVerifier(ITERATIONS, salt, storedKey, ScramFunctions.serverKey(SCRAM_SHA_256, salted));
+        return new ScramVerifier(iterations, salt, storedKey, ScramFunctions.serverKey(SCRAM_SHA_256, salted));
     }
 
     /** One that no password satisfies, since that would take a key whose hash is all zeros. */

@@ -2,6 +2,7 @@ package io.lakegate.gateway.operate;
 
 import io.lakegate.config.Config;
 import io.lakegate.config.Network;
+import io.lakegate.config.Oidc;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.pool.WorkerBudget;
 import java.time.Duration;
@@ -39,14 +40,33 @@ final class ConfigRows {
         all.add("limits.max_message_size", limits.maxMessageSize() / 1024 + "kB");
         all.add("limits.park_after", limits.parkAfter());
         all.add("limits.drain_timeout", limits.drainTimeout());
+        all.add("control", config.control().describe());
+        if (config.oidc() != null) {
+            all.addOidc("auth.oidc.", config.oidc());
+        }
         config.users().forEach((name, user) -> all.addUser("users." + name + ".", user));
         config.tenants().forEach((name, tenant) -> all.addTenant("tenants." + name + ".", tenant));
         return all.rows;
     }
 
+    private void addOidc(String prefix, Oidc oidc) {
+        add(prefix + "issuer", oidc.issuer());
+        add(prefix + "jwks_file", oidc.jwksFile());
+        add(prefix + "audience", oidc.audience());
+        add(prefix + "user_claim", oidc.userClaim());
+        add(prefix + "users", String.join(", ", oidc.users()));
+        add(prefix + "groups_claim", oidc.groupsClaim());
+        oidc.groups().forEach((name, group) -> {
+            group.tenants().forEach((tenant, role) -> add(prefix + "groups." + name + ".tenants." + tenant, role));
+            add(prefix + "groups." + name + ".roles", String.join(", ", group.roles()));
+        });
+    }
+
     private void addUser(String prefix, Config.User user) {
         add(prefix + "admin", user.admin());
         add(prefix + "max_connections", user.maxConnections());
+        add(prefix + "limits.max_running", user.limits().maxRunning());
+        add(prefix + "limits.statement_time", user.limits().statementTime());
         user.tenants().forEach((tenant, role) -> add(prefix + "tenants." + tenant, role));
     }
 

@@ -1,11 +1,11 @@
 package io.lakegate.gateway.relay;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.lakegate.protocol.link.SessionEvent;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class QueryLog {
     private static final Logger LOG = LoggerFactory.getLogger("io.lakegate.slow");
     private static final int RECENT_FOR_EACH_USER = 200;
+    private static final int USERS = 1000;
     private static final int SLOW = 100;
 
     /** Lakegate refuses the statements that hold logins, but people still send them. */
@@ -37,7 +38,11 @@ public final class QueryLog {
         }
     }
 
-    private final Map<String, Deque<Entry>> recent = new HashMap<>();
+    private final Map<String, Deque<Entry>> recent = Caffeine.newBuilder()
+            .maximumSize(USERS)
+            .executor(Runnable::run)
+            .<String, Deque<Entry>>build()
+            .asMap();
     private final Deque<Entry> slow = new ArrayDeque<>();
 
     /** Cuts the text where a quoted login may follow. */
@@ -50,7 +55,7 @@ public final class QueryLog {
     void add(Entry entry, Duration slowFrom) {
         boolean isSlow = !slowFrom.isZero() && entry.outcome().nanos() >= slowFrom.toNanos();
         synchronized (this) {
-            push(recent.computeIfAbsent(entry.who().user(), _ -> new ArrayDeque<>()), entry, RECENT_FOR_EACH_USER);
+            push(recent.computeIfAbsent(entry.who().identity(), _ -> new ArrayDeque<>()), entry, RECENT_FOR_EACH_USER);
             if (isSlow) {
                 push(slow, entry, SLOW);
             }
@@ -75,8 +80,8 @@ public final class QueryLog {
         entries.add(entry);
     }
 
-    synchronized List<Entry> of(String user) {
-        return List.copyOf(recent.getOrDefault(user, new ArrayDeque<>()));
+    synchronized List<Entry> of(Admission who) {
+        return List.copyOf(recent.getOrDefault(who.identity(), new ArrayDeque<>()));
     }
 
     synchronized List<Entry> slow() {

@@ -1,5 +1,6 @@
 package io.lakegate.gateway.relay;
 
+import io.lakegate.config.Config;
 import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.Topic;
 import java.util.List;
@@ -14,13 +15,13 @@ record Questions(Sessions sessions, Session asker) {
         return switch (topic) {
             case SESSIONS ->
                 sessions
-                        .views(other -> other.user().equals(who.user())
+                        .views(other -> other.identity().equals(who.identity())
                                 && other.tenant().equals(who.tenant()))
                         .stream()
                         .map(Questions::row)
                         .toList();
             case QUERIES ->
-                asker.tenantSessions().log().of(who.user()).stream()
+                asker.tenantSessions().log().of(who).stream()
                         .map(Questions::row)
                         .toList();
             case CANCEL, TERMINATE ->
@@ -38,7 +39,10 @@ record Questions(Sessions sessions, Session asker) {
         if (other == null || !other.tenant().equals(who.tenant())) {
             return Topic.NO_SUCH_SESSION;
         }
-        boolean allowed = other.user().equals(who.user()) || sessions.isAdmin(who.user());
+        boolean allowed = other.identity().equals(who.identity())
+                || who.entryIn(asker.tenantSessions().config().get())
+                        .filter(Config.User::admin)
+                        .isPresent();
         String outcome = allowed ? Topic.DONE : Topic.DENIED;
         Audit.record(terminates ? "kill" : "cancel", who.user(), who.address(), Integer.toString(pid), outcome);
         return !allowed || sessions.signal(pid, terminates) ? outcome : Topic.NO_SUCH_SESSION;

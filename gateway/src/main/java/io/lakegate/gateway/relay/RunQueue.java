@@ -11,11 +11,12 @@ import java.util.SequencedMap;
 import java.util.SequencedSet;
 
 /**
- * Limits how many statements a tenant runs at once. Users take turns, and each user's statements go in order, so one
+ * Limits how many statements a tenant, or a user, runs at once. Users take turns, and each user's statements go in order, so one
  * user's many connections do not crowd out another's few. Safe to use from any thread.
  */
 final class RunQueue {
-    private final String tenant;
+    private final String kind;
+    private final String name;
     private volatile int limit;
     private final SequencedMap<String, SequencedSet<Ticket>> waiting = new LinkedHashMap<>();
     private int running;
@@ -41,8 +42,10 @@ final class RunQueue {
         }
     }
 
-    RunQueue(String tenant, int limit) {
-        this.tenant = tenant;
+    /** @param kind "tenant" or "user" */
+    RunQueue(String kind, String name, int limit) {
+        this.kind = kind;
+        this.name = name;
         this.limit = limit;
     }
 
@@ -54,6 +57,13 @@ final class RunQueue {
         } else {
             waiting.computeIfAbsent(user, _ -> new LinkedHashSet<>()).add(ticket);
         }
+        return ticket;
+    }
+
+    /** For statements that are running already. They count even past the limit. */
+    synchronized Ticket enterAtOnce(String user) {
+        Ticket ticket = new Ticket(user, () -> {});
+        grant(ticket);
         return ticket;
     }
 
@@ -96,11 +106,11 @@ final class RunQueue {
     SqlException refusal() {
         return new SqlException(SqlState.CONFIGURATION_LIMIT_EXCEEDED, atLimit())
                 .withDetail("The statement's turn did not come within limits.queue_timeout.")
-                .withHint("Try again later, or raise limits.max_running for this tenant.");
+                .withHint("Try again later, or raise limits.max_running for this " + kind + ".");
     }
 
     private String atLimit() {
-        return "tenant \"%s\" is at its limit of %d running %s"
-                .formatted(tenant, limit, limit == 1 ? "statement" : "statements");
+        return "%s \"%s\" is at its limit of %d running %s"
+                .formatted(kind, name, limit, limit == 1 ? "statement" : "statements");
     }
 }

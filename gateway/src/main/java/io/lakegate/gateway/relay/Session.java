@@ -16,9 +16,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DuplexChannel;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,7 +86,10 @@ final class Session implements LogSubject {
         this.admission = admission;
         this.client = client;
         this.tenantSessions = tenantSessions;
-        turn = new RunQueueEntry(this, tenantSessions.queue());
+        turn = new RunQueueEntry(
+                this,
+                Stream.concat(tenantSessions.sessions().queueOf(admission).stream(), Stream.of(tenantSessions.queue()))
+                        .toList());
         idleClock = new IdleClock(client.eventLoop());
         stats = new SessionStats(pid, admission, tenantSessions);
     }
@@ -132,9 +135,7 @@ final class Session implements LogSubject {
     void arrived(Channel socket) {
         SessionOpen.Resumption resumption =
                 started ? new SessionOpen.Resumption(activity.status(), portableState.all()) : null;
-        SessionOpen open = new SessionOpen(
-                pid, secret, admission.user(), admission.role().key(), "", List.of(), admission.settings(), resumption);
-        Replies.send(socket, open::write);
+        Replies.send(socket, admission.opening(pid, secret, resumption)::write);
         advance();
     }
 
@@ -291,7 +292,7 @@ final class Session implements LogSubject {
         backlog.answered();
         switch (event) {
             case SessionEvent.Ready ready -> workerReady(ready);
-            case SessionEvent.Finished statement -> stats.finished(statement);
+            case SessionEvent.Finished statement -> statementFinished(statement);
             case SessionEvent.Named named -> stats.named(named.application());
             case SessionEvent.Kept kept -> portableState.keep(kept);
             case SessionEvent.Tied tied -> portableState.tie(tied.what());
@@ -300,6 +301,13 @@ final class Session implements LogSubject {
             case SessionEvent.Progress.WAITING -> turn.lend();
             case SessionEvent.Stuck stuck -> answerStuck(stuck);
             case SessionEvent.Ended _ -> explained = overrun == Overrun.NONE;
+        }
+    }
+
+    private void statementFinished(SessionEvent.Finished statement) {
+        stats.finished(statement);
+        if (client.isWritable()) {
+            turn.reclaim();
         }
     }
 

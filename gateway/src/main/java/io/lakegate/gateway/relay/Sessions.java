@@ -4,6 +4,7 @@ import io.lakegate.config.Config;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.cancel.CancelKey;
 import io.lakegate.gateway.cancel.CancelRelay;
+import io.lakegate.gateway.control.SqlLogins;
 import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.tenant.Tenants;
 import io.lakegate.protocol.SqlException;
@@ -40,14 +41,22 @@ public final class Sessions {
     private final Supplier<Config> config;
     private final ConnectionLimits connectionLimits = new ConnectionLimits();
     private final Tenants tenants;
+    private final SqlLogins sqlLogins;
     private final Transport transport;
     private final MeterRegistry registry;
     private final Map<Integer, Session> byPid = new ConcurrentHashMap<>();
     private final Map<String, TenantSessions> homes = new ConcurrentHashMap<>();
+    private final Map<String, RunQueue> userQueues = new ConcurrentHashMap<>();
     private final CancelRelay relay;
     private volatile boolean draining;
 
-    public Sessions(Supplier<Config> config, Tenants tenants, Transport transport, MeterRegistry registry) {
+    public Sessions(
+            Supplier<Config> config,
+            Tenants tenants,
+            SqlLogins sqlLogins,
+            Transport transport,
+            MeterRegistry registry) {
+        this.sqlLogins = sqlLogins;
         this.config = config;
         this.tenants = tenants;
         this.transport = transport;
@@ -77,10 +86,10 @@ public final class Sessions {
     private synchronized Session register(Channel client, Admission admission) {
         checkAccepting();
         Config now = config.get();
-        if (!admission.holdsIn(now)) {
+        if (!admission.holdsIn(now, sqlLogins)) {
             throw Admission.withdrawn();
         }
-        connectionLimits.take(admission, now);
+        connectionLimits.take(admission, now, sqlLogins);
         CancelKey key;
         do {
             key = CancelKey.random(admission.tenant());
@@ -104,11 +113,19 @@ public final class Sessions {
                         tenants,
                         config,
                         transport,
-                        new RunQueue(name, maxRunning(name)),
+                        new RunQueue("tenant", name, maxRunning(name)),
                         new SessionMeters(registry, name),
                         new QueryLog(),
                         new AtomicBoolean(),
                         this));
+    }
+
+    /** Only the file's users have limits of their own. They count over all tenants. */
+    Optional<RunQueue> queueOf(Admission who) {
+        return who.entryIn(config.get())
+                .map(user -> userQueues.computeIfAbsent(
+                        user.name(),
+                        name -> new RunQueue("user", name, user.limits().maxRunning())));
     }
 
     private int maxRunning(String name) {
@@ -147,13 +164,8 @@ public final class Sessions {
         return session != null;
     }
 
-    Optional<Admission> admissionOf(int pid) {
+    public Optional<Admission> admissionOf(int pid) {
         return Optional.ofNullable(byPid.get(pid)).map(Session::admission);
-    }
-
-    public boolean isAdmin(String name) {
-        Config.User user = config.get().users().get(name);
-        return user != null && user.admin();
     }
 
     /** The oldest first. It blocks, briefly even if a worker hangs. */
@@ -215,7 +227,16 @@ public final class Sessions {
         tenants.all()
                 .forEach(tenant ->
                         tenant.workers().forEach(worker -> worker.process().shareAccounts(config, tenant.name())));
-        each(session -> !session.admission().holdsIn(now), session -> session.end(Admission.withdrawn()));
+        now.users()
+                .forEach((name, user) -> Optional.ofNullable(userQueues.get(name))
+                        .ifPresent(queue -> queue.setLimit(user.limits().maxRunning())));
+        endWithdrawn();
+    }
+
+    /** Ends the sessions whose user has lost the right to them. */
+    public synchronized void endWithdrawn() {
+        Config now = config.get();
+        each(session -> !session.admission().holdsIn(now, sqlLogins), session -> session.end(Admission.withdrawn()));
     }
 
     private void each(Predicate<Session> wanted, Consumer<Session> action) {

@@ -17,7 +17,7 @@ class LoginThrottleTest {
 
     private Verdict attempt(String address, String user, boolean right) {
         return throttle.judge(
-                InetAddress.ofLiteral(address), user, () -> Optional.of("v").filter(_ -> right));
+                InetAddress.ofLiteral(address), "", user, () -> Optional.of("v").filter(_ -> right));
     }
 
     private long judgedOfManyGuesses() {
@@ -41,6 +41,8 @@ class LoginThrottleTest {
     @Test
     void otherUsersAndOtherNetworksAreNotHeldUp() {
         judgedOfManyGuesses();
+        assertThat(throttle.judge(InetAddress.ofLiteral(HERE), "sales", "ann", () -> Optional.of("v")))
+                .isInstanceOf(Verdict.Right.class);
         assertThat(attempt(HERE, "bob", true)).isInstanceOf(Verdict.Right.class);
         assertThat(attempt("2001:db8:0:1::1", "ann", true)).isInstanceOf(Verdict.Right.class);
         assertThat(attempt("2001:db8::2", "ann", true)).isInstanceOf(Verdict.NotYet.class);

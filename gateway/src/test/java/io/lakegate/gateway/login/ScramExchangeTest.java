@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakegate.protocol.SqlException;
 import java.util.Base64;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,7 +22,7 @@ class ScramExchangeTest {
 
     @Test
     void rightProofEarnsTheServerSignature() {
-        ScramExchange exchange = new ScramExchange(ScramVerifier.parse(PENCIL.format()), null, SERVER_NONCE);
+        ScramExchange exchange = new ScramExchange(List.of(ScramVerifier.parse(PENCIL.format())), null, SERVER_NONCE);
 
         assertThat(exchange.challenge(FIRST)).isEqualTo(NONCE + ",s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096");
         assertThat(exchange.conclude(FINAL)).contains("v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=");
@@ -29,8 +30,8 @@ class ScramExchangeTest {
 
     @Test
     void unknownUserLooksLikeAWrongPassword() {
-        ScramExchange known = new ScramExchange(ScramVerifier.of("pen", SALT), null, SERVER_NONCE);
-        ScramExchange unknown = new ScramExchange(ScramVerifier.unsatisfiable(SALT), null, SERVER_NONCE);
+        ScramExchange known = new ScramExchange(List.of(ScramVerifier.of("pen", SALT)), null, SERVER_NONCE);
+        ScramExchange unknown = new ScramExchange(List.of(ScramVerifier.unsatisfiable(SALT)), null, SERVER_NONCE);
 
         assertThat(unknown.challenge(FIRST)).isEqualTo(known.challenge(FIRST));
         assertThat(known.conclude(FINAL)).isEmpty();
@@ -50,7 +51,7 @@ class ScramExchangeTest {
                 "n,,n=,r=a b"
             })
     void badFirstMessageIsRefused(String message) {
-        assertThatThrownBy(() -> new ScramExchange(PENCIL, null, SERVER_NONCE).challenge(message))
+        assertThatThrownBy(() -> new ScramExchange(List.of(PENCIL), null, SERVER_NONCE).challenge(message))
                 .isInstanceOf(SqlException.class);
     }
 
@@ -65,7 +66,7 @@ class ScramExchangeTest {
                 FINAL + ",x=1"
             })
     void badFinalMessageIsRefused(String message) {
-        ScramExchange exchange = new ScramExchange(PENCIL, null, SERVER_NONCE);
+        ScramExchange exchange = new ScramExchange(List.of(PENCIL), null, SERVER_NONCE);
         exchange.challenge(FIRST);
 
         assertThatThrownBy(() -> exchange.conclude(message)).isInstanceOf(SqlException.class);
@@ -73,7 +74,7 @@ class ScramExchangeTest {
 
     @Test
     void bindingNeedsACertificate() {
-        assertThatThrownBy(() -> new ScramExchange(PENCIL, null, SERVER_NONCE).select(ScramExchange.BOUND))
+        assertThatThrownBy(() -> new ScramExchange(List.of(PENCIL), null, SERVER_NONCE).select(ScramExchange.BOUND))
                 .hasMessageContaining("invalid SASL authentication mechanism");
     }
 

@@ -3,6 +3,7 @@ package io.lakegate.gateway.login;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.it.fuzz.Verdict;
+import java.util.List;
 import java.util.Map;
 
 /** The lines are a mechanism, the client's two messages, and the options of its startup packet. None may log in. */
@@ -14,8 +15,8 @@ public final class ScramTarget {
     public static void fuzzerTestOneInput(byte[] input) {
         String[] lines = new String(input, UTF_8).split("\n", 4);
         if (lines.length == 4) {
-            Verdict.on(() -> logIn(new ScramExchange(VERIFIER, null, "server"), lines));
-            Verdict.on(() -> logIn(new ScramExchange(VERIFIER, new byte[] {1, 2, 3}, "server"), lines));
+            Verdict.on(() -> logIn(new ScramExchange(List.of(VERIFIER), null, "server"), lines));
+            Verdict.on(() -> logIn(new ScramExchange(List.of(VERIFIER), new byte[] {1, 2, 3}, "server"), lines));
             Verdict.on(() -> LoginRequest.of(Map.of("user", lines[0], "options", lines[3])));
         }
     }

@@ -9,6 +9,7 @@ public final class LoginMessages {
     public static final char RESPONSE_KIND = 'p';
 
     private static final int OK = 0;
+    private static final int CLEAR_PASSWORD = 3;
     private static final int SASL = 10;
     private static final int SASL_CONTINUE = 11;
     private static final int SASL_FINAL = 12;
@@ -21,6 +22,10 @@ public final class LoginMessages {
         out.putInt(StartupMessage.PROTOCOL_3_0).putInt(unknownExtensions.size());
         unknownExtensions.forEach(out::putCString);
         out.endMessage(message);
+    }
+
+    public static void askForPassword(WireBuffer out) {
+        authentication(out, CLEAR_PASSWORD, "");
     }
 
     public static void offerSasl(WireBuffer out, List<String> mechanisms) {
