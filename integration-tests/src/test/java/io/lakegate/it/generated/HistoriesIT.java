@@ -85,7 +85,7 @@ class HistoriesIT {
 
     @Test
     void aListMayBeAddedBetweenTwoInlinedInserts() {
-        startLakes();
+        startGateway();
         List<Event> history = List.of(
                 new Event.Both("CREATE TABLE t (id integer); BEGIN; INSERT INTO t SELECT 1"),
                 new Event.Both("ALTER TABLE t ADD a integer[]; INSERT INTO t SELECT 2, '{7}'; COMMIT"),
@@ -95,6 +95,12 @@ class HistoriesIT {
     }
 
     private void startLakes() {
+        startGateway();
+        TENANTS.forEach(
+                tenant -> lake(tenant).execute("CALL ducklake_set_option('lake', 'parquet_row_group_size', 2048)"));
+    }
+
+    private void startGateway() {
         if (gateway != null) {
             gateway.close();
         }
@@ -110,8 +116,6 @@ class HistoriesIT {
         }
         gateway = Gateway.start("users:\n  u: {password: p, tenants: {%s}}\ntenants:\n%s"
                 .formatted(TENANTS.stream().map(tenant -> tenant + ": owner").collect(joining(", ")), tenants));
-        TENANTS.forEach(
-                tenant -> lake(tenant).execute("CALL ducklake_set_option('lake', 'parquet_row_group_size', 2048)"));
     }
 
     private Endpoint lake(String tenant) {
