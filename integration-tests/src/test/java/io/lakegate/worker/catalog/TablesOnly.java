@@ -3,6 +3,7 @@ package io.lakegate.worker.catalog;
 import io.lakegate.config.Role;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.SqlLogin;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.system.SystemCatalog;
@@ -16,12 +17,14 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Login;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Content;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Relation.Origin;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.SqlType;
@@ -66,7 +69,10 @@ public final class TablesOnly implements Environment {
         }
         List<Namespace> namespaces = new ArrayList<>(SystemRelations.SCHEMAS.namespaces());
         namespaces.add(new Namespace(Oids.PUBLIC, "public", null, tables));
-        catalog = new Catalog("lake", "lake", Role.OWNER, List.of("public"), new Schemas(namespaces), Map::of, true);
+        Schemas all = new Schemas(namespaces);
+        Login login = new Login("lake", Role.OWNER, "", List.of(), Map.of());
+        Rights rights = new Rights(new Rights.Basis("lake", login, login.user(), login.user(), all, all));
+        catalog = new Catalog(rights, List.of("public"), all, Map::of, true);
     }
 
     private List<Attribute> columns(String definitions) {
@@ -232,5 +238,13 @@ public final class TablesOnly implements Environment {
     @Override
     public Backend backend() {
         throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "nothing runs in this session");
+    }
+
+    @Override
+    public void changeLogin(String id, SqlLogin login) {}
+
+    @Override
+    public long snapshotAt(String point) {
+        return 0;
     }
 }

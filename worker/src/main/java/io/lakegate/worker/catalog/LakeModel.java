@@ -14,10 +14,12 @@ import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.LakeHead;
 import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.remedy.WidenedColumns;
+import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.AccessRecords;
 import io.lakegate.worker.sql.schema.ExternallyRenamed;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -70,6 +72,7 @@ final class LakeModel {
     private final Map<Entry, Optional<Long>> strays = new HashMap<>();
 
     private final Map<Long, Entry> displaced = new HashMap<>();
+    private final Lazy<AccessRecords> accessRecords = new Lazy<>(this::accessRecords);
     private volatile @Nullable Combined combined;
 
     /** Tables that have not changed since the other model are taken from it. */
@@ -106,6 +109,7 @@ final class LakeModel {
 
     private void findDisplaced(Collection<Entry> heads, Map<Entry, Optional<Long>> known) {
         Map<String, Entry> unclaimed = new HashMap<>(records);
+        unclaimed.keySet().removeIf(AccessRecords::includes);
         Map<Long, String> schemas = new HashMap<>();
         namespaces.forEach((id, namespace) -> schemas.put(id, namespace.name()));
         schemas.values().forEach(schema -> unclaimed.remove(Declarations.viewName(schema)));
@@ -123,6 +127,17 @@ final class LakeModel {
         strays.putAll(history.subjects(unknown, schemas));
         strays.forEach((record, table) ->
                 table.ifPresent(id -> displaced.merge(id, record, BinaryOperator.maxBy(comparingLong(Entry::born)))));
+    }
+
+    private AccessRecords accessRecords() {
+        Map<String, Supplier<Access>> own = new HashMap<>();
+        records.forEach((name, record) -> {
+            if (AccessRecords.includes(name)) {
+                own.put(name, new Lazy<>(() -> parsed(record).access()));
+            }
+        });
+        boolean hasPolicies = records.values().stream().map(Entry::text).anyMatch(Declarations::mayHaveRowSecurity);
+        return new AccessRecords(own, Set.of(), hasPolicies);
     }
 
     UnsafeDefinitions unsafe() {
@@ -145,7 +160,7 @@ final class LakeModel {
             namespaces.values().stream()
                     .filter(namespace -> !taken.contains(namespace.name()))
                     .forEach(all::add);
-            known = new Combined(delta, new Schemas(all));
+            known = new Combined(delta, new Schemas(all, accessRecords.get()));
             combined = known;
         }
         return known.schemas();
@@ -177,13 +192,14 @@ final class LakeModel {
     }
 
     private Namespace namespace(long id, Entry head) {
-        String comment =
-                parsed(recordFor(head, Declarations.viewName(head.name()))).comment();
+        Declarations declared = parsed(recordFor(head, Declarations.viewName(head.name())));
+        String comment = declared.comment();
         boolean isPublic = head.name().equals("public");
         return new Namespace(
                 isPublic ? Oids.PUBLIC : Oids.ofLake(id),
                 head.name(),
                 comment == null && isPublic ? "standard public schema" : comment,
+                declared.access(),
                 new HashMap<>());
     }
 
@@ -200,7 +216,7 @@ final class LakeModel {
         if (columns(parts).anyMatch(row -> row.text().startsWith("float"))) {
             lake.fileBounds().noteFloats(id);
         }
-        Lazy<Relation.Content> content =
+        Supplier<Relation.Content> content =
                 isView ? view(namespace.name(), head, record) : table(history, id, parts, record);
         boolean mayChangeKind = record != null && Declarations.mayChangeKind(record.text());
         Relation relation = new Relation(
@@ -285,15 +301,16 @@ final class LakeModel {
         return StoredTypes.ofLake(column.text(), children);
     }
 
-    private Lazy<Relation.Content> view(String schema, Entry head, @Nullable Entry record) {
+    private Relation.Unbound view(String schema, Entry head, @Nullable Entry record) {
         Supplier<List<StoredColumn>> columns = viewColumns(lake, unsafe, rows.snapshot(), schema, head.name());
         String alias = Sql.name(lake.alias()).text();
-        return new Lazy<>(() -> {
-            Declarations declared = parsed(record);
+        Lazy<Declarations> declared = new Lazy<>(() -> parsed(record));
+        Lazy<Relation.Content> content = new Lazy<>(() -> {
             String query = head.text().replace("{DUCKLAKE_CATALOG}", alias);
             return RelationContents.ofView(
-                    declared.sequence() == null ? columns : () -> SEQUENCE_COLUMNS, query, declared);
+                    declared.get().sequence() == null ? columns : () -> SEQUENCE_COLUMNS, query, declared.get());
         });
+        return new Relation.Unbound(content, declared);
     }
 
     private static Supplier<List<StoredColumn>> viewColumns(

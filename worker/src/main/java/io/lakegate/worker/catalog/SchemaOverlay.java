@@ -115,7 +115,7 @@ final class SchemaOverlay {
                 relations.put(own.name(), own.toRelation(connection, engineName, base, declarations.apply(own.name())));
                 unexamined.remove(key);
             }
-            result = new Namespace(base.oid(), base.name(), base.comment(), new HashMap<>(relations));
+            result = new Namespace(base.oid(), base.name(), base.comment(), base.access(), new HashMap<>(relations));
         }
         return result;
     }

@@ -1,27 +1,31 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.config.Role;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.SnapshotHooks;
 import io.lakegate.worker.engine.SnapshotHooks.Snapshot;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.LakeHead;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.schema.AccessRecords;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Login;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -35,7 +39,7 @@ public final class SessionCatalog {
     private final LakeModels models;
     private final Connection connection;
     private final Settings settings;
-    private final Role role;
+    private final Supplier<Login> login;
     private final Supplier<List<String>> enginePath;
     private final TemporaryModel temporary = new TemporaryModel();
     private final SessionGuard guard = new SessionGuard();
@@ -50,6 +54,8 @@ public final class SessionCatalog {
     private @Nullable LakeModel refreshed;
     private boolean modelIsFixed;
     private long fixedSnapshot;
+    private long fixedAt;
+    private volatile @Nullable Rights rights;
     private boolean deltaListed;
     private @Nullable Snapshot look;
     private final Map<String, Boolean> deltaLooks = new HashMap<>();
@@ -64,14 +70,14 @@ public final class SessionCatalog {
             SharedCatalog shared,
             Connection connection,
             Settings settings,
-            Role role,
+            Supplier<Login> login,
             Supplier<List<String>> enginePath) {
         this.shared = shared;
         lake = shared.lake;
         models = shared.models;
         this.connection = connection;
         this.settings = settings;
-        this.role = role;
+        this.login = login;
         this.enginePath = enginePath;
         connection.beforeEach(guard::check);
         connection.afterEach(this::ran);
@@ -195,9 +201,27 @@ public final class SessionCatalog {
         if (schemas == null) {
             schemas = withOwnObjects(lakeModel, base, pin.isEmpty());
         }
-        Catalog catalog = catalogOf(schemas);
+        Rights.Basis basis = basisOf(schemas, shared.schemasOf(today(inTransaction)));
+        Rights known = rights;
+        rights = known = known != null && known.basis().equals(basis) ? known : new Rights(basis);
+        Catalog catalog = catalogOf(schemas, known);
         last = catalog;
         return catalog;
+    }
+
+    /** A transaction that keeps its snapshot does not keep the privileges of that time. */
+    private LakeModel today(boolean inTransaction) {
+        LakeModel present = present(inTransaction);
+        if (!modelIsFixed) {
+            return present;
+        }
+        LakeHead head = lake.head();
+        return models.newest(
+                () -> Math.max(fixedSnapshot, (LakeHead.isRecent(fixedAt) ? head.atLeast(0) : head.recent()).id()));
+    }
+
+    private Rights.Basis basisOf(Schemas own, Schemas today) {
+        return new Rights.Basis(lake.tenant(), login.get(), settings.sessionUser(), settings.currentUser(), own, today);
     }
 
     /** The lake as it was, under the session's search path. */
@@ -207,7 +231,8 @@ public final class SessionCatalog {
 
     /** The lake as it is by now, whatever the transaction sees. */
     public Catalog newest() {
-        return catalogOf(shared.schemasOf(models.newest()));
+        Schemas newest = shared.schemasOf(models.newest());
+        return catalogOf(newest, new Rights(basisOf(newest, newest)));
     }
 
     /** For a relation of the last {@link #refresh}: the types whose columns may have files of a coarser type. */
@@ -215,6 +240,13 @@ public final class SessionCatalog {
         return refreshed == null || table.origin() != Relation.Origin.LAKE || Oids.isOfSession(table.oid())
                 ? Set.of()
                 : refreshed.widenedTypes(Oids.lakeId(table.oid()));
+    }
+
+    /** Those of the last {@link #refresh}. */
+    public PlainMacros macros() {
+        long snapshot = Objects.requireNonNull(refreshed).rows().snapshot();
+        return Objects.requireNonNull(committed)
+                .derive(PlainMacros.class, PlainMacros.class, () -> PlainMacros.at(snapshot, lake.metadata()));
     }
 
     /** As of the last {@link #refresh}, and only if that schema has been committed. */
@@ -256,7 +288,9 @@ public final class SessionCatalog {
         boolean isFixed = isFixed(inTransaction);
         if (model == null || (isFixed && !modelIsFixed)) {
             if (isFixed) {
+                long before = fixedSnapshot;
                 fixedSnapshot = lake.snapshotOf(connection);
+                fixedAt = fixedSnapshot == before ? fixedAt : System.nanoTime();
             }
             model = isFixed ? models.seenAt(fixedSnapshot) : models.newest(() -> look().id());
             modelIsFixed = isFixed;
@@ -266,6 +300,7 @@ public final class SessionCatalog {
 
     private Schemas withOwnObjects(LakeModel lakeModel, Schemas base, boolean readsPresent) {
         List<Namespace> all = new ArrayList<>(base.namespaces());
+        AccessRecords records = base.records();
         boolean changed = readsPresent && !executed.isEmpty();
         if (changed) {
             if (uncommitted == null) {
@@ -275,13 +310,20 @@ public final class SessionCatalog {
             executed.subList(followed, executed.size()).forEach(uncommitted::apply);
             followed = executed.size();
             all = uncommitted.namespaces(connection);
+            records = records.with(uncommitted.records());
         }
         changed |= all.addAll(temporary.namespace(connection).stream().toList());
-        return changed ? new Schemas(all) : base;
+        return changed ? new Schemas(all, records) : base;
     }
 
     private Catalog catalogOf(Schemas seen) {
-        String user = settings.get("session_authorization");
+        Rights known = rights;
+        Schemas today = known != null ? known.basis().today() : shared.schemasOf(models.newest());
+        return catalogOf(seen, new Rights(basisOf(seen, today)));
+    }
+
+    private Catalog catalogOf(Schemas seen, Rights granted) {
+        String user = settings.currentUser();
         // DuckDB's default schema is always searched, last. It is left unsaid while nothing can be found there.
         boolean hasMain = seen.namespace("main")
                 .filter(schema -> !schema.relations().isEmpty())
@@ -289,13 +331,13 @@ public final class SessionCatalog {
         List<String> path = Stream.concat(settings.searchPath().stream(), hasMain ? Stream.of("main") : Stream.empty())
                 .map(name -> name.equals("$user") ? user : name)
                 .toList();
-        return new Catalog(lake.tenant(), user, role, path, seen, new Lazy<>(models::sizes), lake.enforcesKeys());
+        return new Catalog(granted, path, seen, new Lazy<>(models::sizes), lake.enforcesKeys());
     }
 
     /** That of the running statement. It leaves the session's connection alone, and any thread may call it. */
     public Catalog last() {
         Catalog catalog = last;
-        return catalog != null ? catalog : catalogOf(shared.schemasOf(models.newest()));
+        return catalog != null ? catalog : newest();
     }
 
     public void listWith(Consumer<SystemSources> listings) {

@@ -96,9 +96,17 @@ final class UncommittedModel {
                     ? schema
                     : overlay.namespace(connection, Sql.name(List.of(alias, schema.name())), declared);
             Declarations own = records.get(Declarations.viewName(schema.name()));
-            all.add(own == null ? now : new Namespace(now.oid(), now.name(), own.comment(), now.relations()));
+            all.add(
+                    own == null
+                            ? now
+                            : new Namespace(now.oid(), now.name(), own.comment(), own.access(), now.relations()));
         });
         return all;
+    }
+
+    /** Those that the transaction has written, by their names. */
+    Map<String, Declarations> records() {
+        return records;
     }
 
     private Declarations declarations(String schema, String name) {

@@ -17,6 +17,7 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Parser;
 import io.lakegate.worker.sql.types.SqlType;
 import io.lakegate.worker.statement.ConstraintTriggers;
 import io.lakegate.worker.statement.DescribeMode;
@@ -93,12 +94,40 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
         Settings settings = context.engine().settings();
         Settings.Mark before = settings.mark();
         settings.set(Settings.DIALECT, List.of("postgres"), true);
-        try (Plan plan = planner.plan(insertion(query), List.of(), DescribeMode.RUNS_LATER)) {
-            return use.apply(plan);
+        try {
+            requirePlainCondition();
+            // CopyDestination has checked the privileges.
+            return context.environment().trusting(() -> {
+                try (Plan plan = planner.plan(insertion(query), List.of(), DescribeMode.RUNS_LATER)) {
+                    return use.apply(plan);
+                }
+            });
         } catch (SqlException e) {
             throw e.without(SqlException.Field.POSITION);
         } finally {
             settings.revert(before);
+        }
+    }
+
+    /** The client's WHERE is cleared by itself, over a row that no table has. */
+    private void requirePlainCondition() {
+        Source condition = destination.condition();
+        if (condition != null && context.environment().rights().current().isRestricted()) {
+            if (Parser.expression(condition).hasSubquery()) {
+                throw SqlState.FEATURE_NOT_SUPPORTED.error("cannot use subquery in COPY FROM WHERE condition");
+            }
+            Relation table = destination.table();
+            Sql row = Sql.list(
+                    table.columns(),
+                    column -> typed(
+                            Sql.of(column.type().base() == BaseType.NUMERIC ? "CAST(NULL AS numeric)" : "NULL"),
+                            column));
+            planner.columnTypes(Sql.of(
+                    "SELECT 1 FROM (SELECT $1) AS $2($3) WHERE $4",
+                    row,
+                    Sql.name(table.name()),
+                    Sql.names(table.columnNames()),
+                    Sql.verbatim(condition.written())));
         }
     }
 

@@ -8,11 +8,13 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.load.CopyTarget;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.TableRule;
 import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.command.CopyTable;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.dml.RuleTranslator;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
@@ -20,7 +22,10 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.PlainNumerics;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Principal;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
+import io.lakegate.worker.sql.schema.Securable;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,8 +57,33 @@ record CopyDestination(
             throw SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", name));
         }
         CopyChecks.requireTable(table, "to");
+        requireMayLoad(environment, table, named.columns());
         return new CopyDestination(
                 RuleTranslator.of(environment, table), CopyChecks.copied(table, named.columns()), named.condition());
+    }
+
+    /** Comes before the table is locked, and again once it is known for certain. */
+    static void requireMayLoad(Environment environment, Relation table, List<String> columns) {
+        Clearance clearance = environment.clearance();
+        if (clearance.applies()) {
+            Rights rights = clearance.rights();
+            Principal user = rights.current();
+            rights.basis()
+                    .own()
+                    .namespace(table.schema())
+                    .ifPresent(schema -> user.require(rights.on(schema), Privilege.USAGE));
+            Securable subject = rights.on(table);
+            clearance.refuseUnless(
+                    CopyChecks.copied(table, columns).stream()
+                            .allMatch(column -> user.has(subject, Privilege.INSERT, column)),
+                    subject);
+            if (user.obeysPolicies(subject)) {
+                clearance.refuse(SqlState.FEATURE_NOT_SUPPORTED
+                        .error("COPY FROM not supported with row-level security")
+                        .withHint("Use INSERT statements instead."));
+            }
+        }
+        clearance.require();
     }
 
     /** DuckDB ignores letter case, and takes its name for the lake or for the temporary tables in place of a schema. */

@@ -147,6 +147,9 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
         if (context.engine().pin().filter(pin -> !pin.isTemporary(named.name())).isPresent()) {
             transaction.requireLakeWritable(KIND);
         }
+        context.environment()
+                .table(named.name())
+                .ifPresent(table -> CopyDestination.requireMayLoad(context.environment(), table, named.columns()));
         while (transaction.lockTables(appends(), false)) {
             // The name may now be that of another table.
         }

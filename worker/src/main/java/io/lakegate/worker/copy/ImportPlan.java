@@ -32,6 +32,7 @@ public record ImportPlan(StatementContext context, EnginePlanner planner, Comman
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
+        context.permissions().requireReader("COPY from a file");
         String path = new FileAccess(context.lake()).readable(copy.path());
         try {
             long count = switch (copy.format()) {

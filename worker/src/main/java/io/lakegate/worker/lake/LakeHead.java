@@ -120,9 +120,18 @@ public final class LakeHead {
         return known != null && known.id() >= snapshot ? known : look();
     }
 
+    /** That of the last look, if it has only just been taken. */
+    public Snapshot recent() {
+        return isRecent(followedAt) ? atLeast(0) : look();
+    }
+
+    public static boolean isRecent(long nanoTime) {
+        return System.nanoTime() - nanoTime < RECENT.toNanos();
+    }
+
     /** The snapshot of a look that has only just been taken. Since an older one, the catalog may have been put back. */
     OptionalLong justSeen() {
-        boolean isRecent = System.nanoTime() - followedAt < RECENT.toNanos();
+        boolean isRecent = isRecent(followedAt);
         Snapshot known = newest;
         return isRecent && known != null ? OptionalLong.of(known.id()) : OptionalLong.empty();
     }

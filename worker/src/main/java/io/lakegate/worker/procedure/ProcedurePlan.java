@@ -150,6 +150,11 @@ public final class ProcedurePlan implements Plan {
     public Outcome run(Parameters parameters, List<Format> formats) {
         context.transaction().requireLakeWritable(kind);
         Row values = arguments.row(parameters);
+        if (context.environment().rights().current().isRestricted()) {
+            throw SqlState.INSUFFICIENT_PRIVILEGE
+                    .error("permission denied for procedure " + name)
+                    .withDetail("It is closed to members, and to users to whom row security applies.");
+        }
         if (IntStream.range(0, formals.size()).anyMatch(values::isNull)) {
             throw SqlState.NULL_VALUE_NOT_ALLOWED.error("the arguments of %s cannot be NULL", name);
         }

@@ -64,13 +64,7 @@ public record RestoreTable(
         Catalog present = engine.catalog().refresh(context.transaction().hasStarted());
         engine.catalog().check(Mentions.in(Lexer.statement(oldRows.text())));
         Catalog past = new Catalog(
-                present.database(),
-                present.user(),
-                present.role(),
-                present.path(),
-                catalog.at(snapshot),
-                present.sizes(),
-                present.enforcesKeys());
+                present.rights(), present.path(), catalog.at(snapshot), present.sizes(), present.enforcesKeys());
         Relation old = past.relation(List.of(then.schema(), then.name()))
                 .orElseThrow(() -> SqlState.INSUFFICIENT_PRIVILEGE.error("\"%s\" is no user's table", tableName));
         RestoredRules rules = new RestoredRules(sql(), counters, notices, old, past, present);

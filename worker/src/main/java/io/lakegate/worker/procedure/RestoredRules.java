@@ -7,6 +7,8 @@ import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sequence.Progression;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
+import io.lakegate.worker.sql.declared.Access;
+import io.lakegate.worker.sql.declared.Acl;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Sequence;
@@ -161,7 +163,13 @@ record RestoredRules(ProcedureSql sql, Counters counters, Notices notices, Relat
         keep(old.schema(), name, declared);
     }
 
-    private void keep(String schema, String name, Declarations declared) {
+    /** Today's owner, grants and policies stay. What had been dropped comes back with its owner and policies, and no grants. */
+    private void keep(String schema, String name, Declarations old) {
+        Access today = now.namespace(schema)
+                .map(found -> found.relations().get(name))
+                .map(Relation::access)
+                .orElseGet(() -> old.access().changingGrants(_ -> Acl.EMPTY).withGrants(null));
+        Declarations declared = old.withAccess(today);
         Sql record = sql.inLake(Declarations.SCHEMA, Declarations.viewName(schema, name));
         if (declared.isEmpty()) {
             sql.define("DROP VIEW IF EXISTS $1", record);

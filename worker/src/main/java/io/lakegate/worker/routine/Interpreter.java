@@ -15,6 +15,7 @@ import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a routine, such as the body of a DO. */
@@ -26,6 +27,7 @@ public final class Interpreter {
     private static final Step.Leave RETURN = new Step.Leave("\0", false, "true");
 
     private final EmbeddedSql sql;
+    private final UnaryOperator<SqlException> redaction;
     private final Transaction transaction;
     private final Connection connection;
     private final VariableScope outermost = new VariableScope(null);
@@ -35,7 +37,9 @@ public final class Interpreter {
     /** The EXIT, CONTINUE or RETURN that is on its way out to its loop or scope. */
     private Step.@Nullable Leave leaving;
 
-    public Interpreter(EmbeddedSql sql, Connection connection) {
+    /** @param redaction takes out of an error what the user may not see */
+    public Interpreter(EmbeddedSql sql, Connection connection, UnaryOperator<SqlException> redaction) {
+        this.redaction = redaction;
         this.connection = connection;
         this.sql = sql;
         transaction = sql.transaction();
@@ -110,7 +114,7 @@ public final class Interpreter {
                 // Buffered rows are checked as they are written, and that error is for these handlers.
                 transaction.mark();
             } catch (SqlException | EngineException e) {
-                handle(nested, EngineErrors.asSqlException(e), start, scope);
+                handle(nested, redaction.apply(EngineErrors.asSqlException(e)), start, scope);
             }
         }
         String label = nested.label();

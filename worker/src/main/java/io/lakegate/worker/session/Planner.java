@@ -1,6 +1,7 @@
 package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.access.SessionRights;
 import io.lakegate.worker.copy.CopyInPlan;
 import io.lakegate.worker.copy.CopyOutPlan;
 import io.lakegate.worker.copy.ExportPlan;
@@ -161,7 +162,8 @@ final class Planner {
 
     private Interpreter interpreter() {
         var sql = new EmbeddedSql(command -> plan(command, List.of()).plan(), queries, gate, transaction, notices);
-        return new Interpreter(sql, engine.connection());
+        return new Interpreter(
+                sql, engine.connection(), error -> SessionRights.redacted(error, engine.catalog()::last));
     }
 
     private ProcedurePlan.Procedures procedures() {
@@ -211,6 +213,8 @@ final class Planner {
                 transaction.requireNoBlock("DISCARD ALL");
                 portals.closeAll();
                 statements.closeAll();
+                settings.set(Settings.SESSION_USER, List.of(), false);
+                settings.set(Settings.ROLE, List.of(), false);
                 settings.resetAll();
                 parts.locks.unlockAll();
                 parts.sequences.discard();

@@ -18,9 +18,11 @@ import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.access.Permissions;
+import io.lakegate.worker.access.SessionRights;
 import io.lakegate.worker.catalog.system.Activity;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.settings.Settings;
@@ -29,6 +31,7 @@ import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.schema.Login;
 import io.lakegate.worker.statement.CachedReads;
 import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.statement.Outcome;
@@ -63,6 +66,7 @@ final class Session implements AutoCloseable {
     private final SessionConnection engine;
     private final Transaction transaction;
     private final Planner planner;
+    private final SessionRights rights;
     private final Notices notices;
     private final PreparedStatements statements = new PreparedStatements(this::resume);
     private final Cycle cycle;
@@ -92,10 +96,14 @@ final class Session implements AutoCloseable {
         this.open = open;
         this.client = client;
         settings = new Settings(open.user(), open.resumption() == null ? open.settings() : Map.of());
-        Permissions permissions = new Permissions(Role.withKey(open.role()), settings);
+        GatewayLine gateway = shared.system.activity().gateway();
+        Role level = Role.withKey(open.role());
+        Permissions permissions = new Permissions(
+                () -> new Login(open.user(), level, open.account(), open.roles(), gateway.accounts()), settings);
         SessionReports reports = new SessionReports(open.pid(), this::announce);
         SessionParts parts = new SessionParts(shared, permissions, reports, portals::endTransaction);
         engine = parts.engine;
+        rights = parts.rights;
         transaction = parts.transaction;
         locks = parts.locks;
         engine.listWith(sources -> {
@@ -178,6 +186,13 @@ final class Session implements AutoCloseable {
     private void greet() {
         SessionOpen.Resumption resumption = open.resumption();
         if (resumption == null) {
+            // The others' logins are spared a look at the catalog.
+            if (open.role().equals(Role.MEMBER.key())
+                    || !settings.currentUser().equals(open.user())
+                    || !settings.sessionUser().equals(open.user())) {
+                rights.admit(open.settings().keySet());
+                engine.catalog().forgetLook();
+            }
             cycle.reportSettings();
             BackendMessages.backendKeyData(client.out(), open.pid(), open.secret());
             ready();
@@ -219,7 +234,9 @@ final class Session implements AutoCloseable {
             LOG.error("Session {} met an internal error", open.pid(), e);
             error = SqlState.INTERNAL_ERROR.error("internal error; the server's log has the details");
         }
-        client.report(Severity.ERROR, lost.explain(interrupts.explain(error)));
+        client.report(
+                Severity.ERROR,
+                lost.explain(interrupts.explain(SessionRights.redacted(error, engine.catalog()::last))));
         cycle.statementFailed(error.state());
         planner.savepoints.fail();
         return false;

@@ -1,9 +1,12 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.config.Role;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.worker.access.Permissions;
+import io.lakegate.worker.access.SessionRights;
 import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.ReadWriteSet;
+import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.UncommittedTables;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
@@ -15,6 +18,7 @@ import io.lakegate.worker.transaction.CopyReads;
 import io.lakegate.worker.transaction.DeferredChecks;
 import io.lakegate.worker.transaction.EndActions;
 import io.lakegate.worker.transaction.EngineTransaction;
+import io.lakegate.worker.transaction.LoginChanges;
 import io.lakegate.worker.transaction.MaintenanceCalls;
 import io.lakegate.worker.transaction.RedoLog;
 import io.lakegate.worker.transaction.SessionBackend;
@@ -35,6 +39,7 @@ import java.util.function.Consumer;
 final class SessionParts {
     final SharedLake shared;
     final Permissions permissions;
+    final SessionRights rights;
     final SessionReports reports;
     final SessionConnection engine;
     final LockOwner lockOwner;
@@ -93,10 +98,23 @@ final class SessionParts {
         GatewayLine gateway = shared.system.activity().gateway();
         Backend backend = new SessionBackend(engine, transaction, reports, sequences, locks, gateway, new Misfits());
         deferredChecks = new DeferredChecks(engine, endActions, shared.buffers);
-        environment = new SessionEnvironment(engine, transaction, backend, lake, shared.snapshots, deferredChecks);
+        LoginChanges logins = new LoginChanges(gateway, reports.pid(), endActions);
+        environment =
+                new SessionEnvironment(engine, transaction, backend, lake, shared.snapshots, deferredChecks, logins);
+        rights = new SessionRights(engine.settings(), () -> {
+            if (!JavaFunctions.isCalled()) {
+                engine.spoolRows();
+            }
+            return environment.rights();
+        });
+        engine.settings()
+                .guardWith(rights::guard, role -> permissions.login().get().levelOf(role) == Role.OWNER);
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment);
-        transaction.afterEachCommit(temporaryObjects::afterCommit);
+        transaction.afterEachCommit(() -> {
+            logins.afterCommit();
+            temporaryObjects.afterCommit();
+        });
         maintenance = new MaintenanceCalls(
                 transaction, engineTransaction, connection -> shared.maintenance(connection, lockOwner));
     }

@@ -13,8 +13,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +49,8 @@ public final class Settings {
     /** The id of the snapshot that the session reads, or empty for the present. */
     public static final String SNAPSHOT = "lakegate.snapshot";
 
+    public static final String SESSION_USER = "session_authorization";
+    public static final String ROLE = "role";
     public static final String DIALECT = "lakegate.dialect";
     public static final String REPLICATION_ROLE = "session_replication_role";
     public static final String TABLE_CACHE = "lakegate.table_cache";
@@ -55,7 +59,8 @@ public final class Settings {
     /** The values at some point of a transaction. */
     public record Mark(Map<String, String> lasting, Map<String, String> current) {}
 
-    private final String user;
+    private Predicate<String> isSuperuser = _ -> false;
+    private BiConsumer<String, String> guard = (_, _) -> {};
     private final Map<String, String> reported = new HashMap<>();
     private UnaryOperator<String> snapshotIds = UnaryOperator.identity();
     private Map<String, String> atLogin;
@@ -67,10 +72,8 @@ public final class Settings {
     private @Nullable ValueStyle style;
 
     public Settings(String user, Map<String, String> startup) {
-        this.user = user;
-        committed = lasting = current = Map.of("session_authorization", user);
-        startup.forEach((name, text) -> set(name, text, false));
-        atLogin = committed = current = lasting;
+        committed = lasting = current = Map.of(SESSION_USER, user);
+        startWith(startup);
     }
 
     /** From now on, and for the value at login, this turns a point in time into a snapshot's id or refuses it. */
@@ -82,11 +85,35 @@ public final class Settings {
         }
     }
 
+    /** From now on, this may refuse a value for a parameter that depends on privileges. */
+    public void guardWith(BiConsumer<String, String> check, Predicate<String> superusers) {
+        isSuperuser = superusers;
+        guard = check;
+    }
+
+    public String sessionUser() {
+        return get(SESSION_USER);
+    }
+
+    public String currentUser() {
+        String role = get(ROLE);
+        return role.equals("none") ? sessionUser() : role;
+    }
+
+    /** They become the values at login. */
+    public void startWith(Map<String, String> values) {
+        values.forEach((name, text) -> set(name, text, false));
+        atLogin = committed = current = lasting;
+    }
+
     /** The canonical value, in the parameter's own unit. */
     public String get(String name) {
         String value = current.get(name);
         if (value != null) {
             return value;
+        }
+        if (name.equals("is_superuser")) {
+            return isSuperuser.test(currentUser()) ? "on" : "off";
         }
         return MODES.contains(name)
                 ? committed.getOrDefault("default_" + name, definition(name).initial())
@@ -138,21 +165,23 @@ public final class Settings {
     public void set(String name, String text, boolean local) {
         Setting setting = settable(name);
         String value = SettingValues.canonical(setting, text, current.getOrDefault(setting.name(), setting.initial()));
-        boolean identity = setting.name().equals("role") || setting.name().equals("session_authorization");
-        if (identity && !value.equals(user) && !value.equals(setting.initial())) {
-            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied to set role \"%s\"", value);
-        }
+        guard.accept(setting.name(), value);
         if (setting.name().equals(SNAPSHOT)) {
             value = value.isBlank() ? "" : snapshotIds.apply(value);
         }
         store(setting.name(), value, local);
     }
 
+    /** As in PostgreSQL, the session keeps its role. */
     public void resetAll() {
         Map<String, String> reset = new HashMap<>(atLogin);
+        Stream.of(SESSION_USER, ROLE)
+                .filter(lasting::containsKey)
+                .forEach(name -> reset.put(name, lasting.getOrDefault(name, "")));
         lasting.keySet().stream().filter(Settings::isCustom).forEach(name -> reset.putIfAbsent(name, ""));
         lasting = Map.copyOf(reset);
         MODES.stream().filter(current::containsKey).forEach(mode -> reset.put(mode, get(mode)));
+        Stream.of(SESSION_USER, ROLE).filter(current::containsKey).forEach(name -> reset.put(name, get(name)));
         use(reset);
     }
 
@@ -278,6 +307,9 @@ public final class Settings {
     }
 
     private void store(String name, String value, boolean local) {
+        if (name.equals(SESSION_USER)) {
+            store(ROLE, "none", local);
+        }
         if (Setting.named(name).isEmpty() && !committed.containsKey(name)) {
             // A custom parameter stays defined, and empty, once its value has ended or been rolled back.
             committed = with(committed, name, "");

@@ -82,7 +82,7 @@ public final class BatchWrite {
                         single.statement.text.source.statementText(),
                         single.parameterTypes(),
                         single.statement.columns,
-                        context.permissions().role().key(),
+                        context.permissions().login().get(),
                         Map.copyOf(settings.mark().current())));
     }
 

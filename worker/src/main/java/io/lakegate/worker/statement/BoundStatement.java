@@ -16,7 +16,6 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.Mentions;
-import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.MappedSql;
@@ -94,7 +93,7 @@ final class BoundStatement implements AutoCloseable {
         mayRunTwice = kind == StatementKind.SELECT
                 && destination == Translator.Destination.CLIENT
                 && command.source().tokens().stream().noneMatch(token -> token.is("union"));
-        namesNothing = SandboxRules.namesNothing(command.source());
+        namesNothing = text.namesNothing;
     }
 
     /** A definition is translated only when it runs. Until then, its tokens are all that is known of it. */
@@ -187,6 +186,7 @@ final class BoundStatement implements AutoCloseable {
     boolean isOutdated() {
         return checkDefinitions()
                 || environment.hasChanged(basis)
+                || text.translation().analysis().clearance().isOutdated(environment.backend()::findSetting)
                 || generation != engine.generation()
                 || mode != wantedMode()
                 || (isOptimistic() && !context.transaction().canStartOver());

@@ -144,7 +144,8 @@ public record CachedReads(ResultCache cache, SharedCatalog catalog, LakeHead hea
         BackendMessages.parameterDescription(out, query.parameterTypes());
         BackendMessages.rowDescription(out, query.columns().orElseThrow(), formats);
         out.putCString(bind.parameterFormats().toString())
-                .putCString(query.context.permissions().role().key());
+                .putCString(query.context.permissions().role().key())
+                .putCString(query.context.permissions().login().get().groups().toString());
         for (byte[] value : bind.values()) {
             out.putInt(value == null ? -1 : value.length).putBytes(value == null ? new byte[0] : value);
         }

@@ -121,7 +121,7 @@ record NestedStatements(EnginePlanner planner, Environment.@Nullable Relation ke
         }
         Environment.Relation outer = planner.context().environment().offerKeys(keys);
         try {
-            return statement.get();
+            return planner.context().environment().trusting(statement);
         } catch (SqlException e) {
             throw e.without(SqlException.Field.POSITION);
         } finally {

@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.query.ChangePlanner;
@@ -44,6 +45,10 @@ final class StatementText {
 
     final Source source;
     final boolean hasPlaceholders;
+
+    /** Then it needs no privilege, and no look at the catalog. */
+    final boolean namesNothing;
+
     List<PgType> parameterTypes = List.of();
     private final int count;
 
@@ -61,6 +66,7 @@ final class StatementText {
         this.source = source;
         int highest = new Placeholders(source).highest();
         hasPlaceholders = highest > 0;
+        namesNothing = SandboxRules.namesNothing(source);
         count = Math.max(highest, declaredOids.size());
         for (int i = 0; i < declaredOids.size(); i++) {
             int oid = declaredOids.get(i);
@@ -94,10 +100,11 @@ final class StatementText {
             Function<Sql, String> evaluator) {
         ownTypes.forEach((number, oid) -> knownTypes.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
         Translator translator = new Translator(source, knownTypes, environment, mode);
-        translation = destination
+        Function<Translator, Translation> inDialect = _ -> destination
                 .map(to -> translator.define(evaluator).orElseGet(() -> translator.translate(to, arithmetic)))
                 .or(() -> translator.defineAsDuckDb(evaluator))
                 .orElseGet(translator::untouched);
+        translation = namesNothing ? inDialect.apply(translator) : translator.cleared(inDialect);
         knownTypes.putAll(translation.parameters());
         rendered = null;
     }

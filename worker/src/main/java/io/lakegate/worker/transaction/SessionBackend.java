@@ -1,10 +1,12 @@
 package io.lakegate.worker.transaction;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.Topic;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.lake.GatewayLine;
+import io.lakegate.worker.settings.Setting;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Misfits;
@@ -12,6 +14,7 @@ import io.lakegate.worker.sql.rules.RowChoice;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lets functions reach the session. Several of DuckDB's threads may call at once. */
@@ -50,6 +53,18 @@ public record SessionBackend(
                 throw SqlState.ACTIVE_SQL_TRANSACTION.error(mode + " must be set before any query");
             }
         });
+    }
+
+    @Override
+    public Map.Entry<String, String> checked(String name, List<String> values) {
+        if (Stream.of(Settings.ROLE, Settings.SESSION_USER, Settings.REPLICATION_ROLE, Settings.SNAPSHOT)
+                .anyMatch(name::equalsIgnoreCase)) {
+            throw SqlException.unsupported("a role's own value for the parameter " + name);
+        }
+        Settings scratch = new Settings(engine.user(), Map.of());
+        scratch.set(name, values, false);
+        Setting setting = scratch.definition(name);
+        return Map.entry(setting.name(), scratch.show(setting));
     }
 
     @Override

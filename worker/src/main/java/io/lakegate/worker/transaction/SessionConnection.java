@@ -2,7 +2,6 @@ package io.lakegate.worker.transaction;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakegate.config.Role;
 import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.catalog.SharedCatalog;
@@ -14,12 +13,14 @@ import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.schema.Login;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +39,7 @@ public final class SessionConnection implements AutoCloseable {
     private final Snapshots snapshots;
     private final AppliedSettings applied;
     private final JavaFunctions functions;
-    private final Role role;
+    private final Supplier<Login> login;
     private volatile SessionCatalog catalog;
     private volatile Connection connection;
     private volatile @Nullable Connection aside;
@@ -61,12 +62,12 @@ public final class SessionConnection implements AutoCloseable {
         this.sharedCatalog = sharedCatalog;
         this.snapshots = snapshots;
         this.functions = functions;
-        role = permissions.role();
+        login = permissions.login();
         settings = permissions.settings();
         applied = new AppliedSettings(settings, schemas);
         settings.findSnapshotsWith(point -> Long.toString(snapshots.resolve(point, settings.style())));
         connection = lake.database().connect();
-        catalog = new SessionCatalog(sharedCatalog, connection, settings, role, this::searchedSchemas);
+        catalog = new SessionCatalog(sharedCatalog, connection, settings, login, this::searchedSchemas);
     }
 
     public SessionCatalog catalog() {
@@ -97,7 +98,7 @@ public final class SessionConnection implements AutoCloseable {
     }
 
     public String user() {
-        return settings.get("session_authorization");
+        return settings.sessionUser();
     }
 
     /** The schemas in which a name is looked for, whether or not they exist today. */
@@ -215,7 +216,7 @@ public final class SessionConnection implements AutoCloseable {
         Connection fresh = lake.database().connect();
         close();
         connection = fresh;
-        catalog = new SessionCatalog(sharedCatalog, connection, settings, role, this::searchedSchemas);
+        catalog = new SessionCatalog(sharedCatalog, connection, settings, login, this::searchedSchemas);
         listWith(listings);
         afterEach(observer);
         serve(requireNonNull(environment));

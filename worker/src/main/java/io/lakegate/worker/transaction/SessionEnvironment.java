@@ -2,9 +2,11 @@ package io.lakegate.worker.transaction;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.SqlLogin;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.Layouts;
+import io.lakegate.worker.catalog.PlainMacros;
 import io.lakegate.worker.catalog.RelationNames;
 import io.lakegate.worker.catalog.system.SystemCatalog;
 import io.lakegate.worker.engine.EngineException;
@@ -13,11 +15,13 @@ import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.KeyQuery;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.query.RelationReads;
 import io.lakegate.worker.sql.rules.Backend;
@@ -29,6 +33,7 @@ import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashSet;
@@ -61,6 +66,8 @@ public final class SessionEnvironment implements Environment {
     private final Snapshots snapshots;
     private final QueryProbe probe;
     private final DeferredChecks deferredChecks;
+    private final LoginChanges logins;
+    private Clearance.Mode mode = Clearance.Mode.CHECKED;
     private Basis basis = Basis.NONE;
 
     private @Nullable Relation offeredKeys;
@@ -72,7 +79,9 @@ public final class SessionEnvironment implements Environment {
             Backend backend,
             Lake lake,
             Snapshots snapshots,
-            DeferredChecks deferredChecks) {
+            DeferredChecks deferredChecks,
+            LoginChanges logins) {
+        this.logins = logins;
         this.deferredChecks = deferredChecks;
         this.engine = engine;
         this.transaction = transaction;
@@ -135,6 +144,64 @@ public final class SessionEnvironment implements Environment {
         Catalog catalog = current();
         basis = new Basis(catalog.schemas(), true, true);
         return catalog;
+    }
+
+    /** A Java function gets those of the statement that runs it. */
+    public Rights rights() {
+        return (JavaFunctions.isCalled() ? engine.catalog().last() : current()).rights();
+    }
+
+    @Override
+    public Clearance clearance() {
+        return new Clearance(this::rights, mode);
+    }
+
+    /** For the worker's own statements, to which no privileges or policies apply. */
+    public <T> T trusting(Supplier<T> statements) {
+        Clearance.Mode before = mode;
+        mode = Clearance.Mode.TRUSTED;
+        try {
+            return statements.get();
+        } finally {
+            mode = before;
+        }
+    }
+
+    @Override
+    public boolean isPlainMacro(List<String> name) {
+        consulted();
+        return engine.catalog().macros().isPlain(name, engine.catalog()::hasDefined);
+    }
+
+    @Override
+    public List<String> macrosIn(String schema) {
+        consulted();
+        PlainMacros macros = engine.catalog().macros();
+        return macros.byName().keySet().stream()
+                .filter(name -> macros.exists(List.of(schema, name)))
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public boolean hasMacro(List<String> name) {
+        consulted();
+        return engine.catalog().macros().exists(name) || engine.catalog().hasDefined(Lexer.fold(name.getLast()));
+    }
+
+    @Override
+    public void changeLogin(String id, @Nullable SqlLogin login) {
+        logins.add(id, login);
+    }
+
+    @Override
+    public long snapshotAt(String point) {
+        return snapshots.resolve(point, style());
+    }
+
+    @Override
+    public boolean readsPast() {
+        return engine.snapshot().isPresent();
     }
 
     @Override

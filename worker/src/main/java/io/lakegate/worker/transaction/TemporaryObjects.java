@@ -11,14 +11,13 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.translate.Translator;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Carries out DISCARD TEMP, and the ON COMMIT clauses of temporary tables. */
-public record TemporaryObjects(SessionConnection engine, Transaction transaction, Environment environment) {
+public record TemporaryObjects(SessionConnection engine, Transaction transaction, SessionEnvironment environment) {
     private static final Logger LOG = LoggerFactory.getLogger(TemporaryObjects.class);
     private static final StatementKind KIND = StatementKind.DISCARD_TEMP;
     private static final String LISTING = """
@@ -51,7 +50,8 @@ public record TemporaryObjects(SessionConnection engine, Transaction transaction
                     return;
                 }
                 Sql drop = Sql.of("DROP TABLE pg_temp.$1 CASCADE", Sql.name(name));
-                Translator translator = new Translator(Lexer.statement(drop.text()), Map.of(), environment);
+                Translator translator =
+                        environment.trusting(() -> new Translator(Lexer.statement(drop.text()), Map.of(), environment));
                 translator.define(Sql::text).orElseThrow().script().run(step -> connection.execute(step));
             });
         } catch (EngineException | SqlException e) {

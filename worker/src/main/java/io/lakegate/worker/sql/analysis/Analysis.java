@@ -27,7 +27,8 @@ public record Analysis(
         Set<String> engineCalls,
         List<RowLock> rowLocks,
         Set<Trait> traits,
-        boolean complete) {
+        boolean complete,
+        Clearance clearance) {
 
     /** That of a statement that does nothing. */
     public static final Analysis NONE = new Findings().analysis(StatementKind.SELECT);
@@ -91,6 +92,6 @@ public record Analysis(
     /** For the queries of a staged write, whose rows are written later. */
     public Analysis withoutWrites() {
         return new Analysis(
-                StatementKind.SELECT, reads, List.of(), volatility, engineCalls, rowLocks, traits, complete);
+                StatementKind.SELECT, reads, List.of(), volatility, engineCalls, rowLocks, traits, complete, clearance);
     }
 }

@@ -30,6 +30,19 @@ public final class Findings {
     private final List<RowLock> rowLocks = new ArrayList<>();
     private boolean complete = true;
     private int rulesUnderWay;
+    private final Clearance clearance;
+
+    public Findings() {
+        this(Clearance.none());
+    }
+
+    public Findings(Clearance clearance) {
+        this.clearance = clearance;
+    }
+
+    public Clearance clearance() {
+        return clearance;
+    }
 
     /** Returns false if it has been noted before. */
     public boolean read(RelationName relation) {
@@ -42,6 +55,7 @@ public final class Findings {
     }
 
     public void use(Fragment value) {
+        clearance.use(value);
         Column column = columns.get(value);
         if (column != null) {
             reads.computeIfAbsent(column.relation(), _ -> new LinkedHashSet<>()).add(column.name());
@@ -118,6 +132,7 @@ public final class Findings {
     /** Says that DuckDB resolves a part of the statement. */
     public void leaveToEngine() {
         complete = false;
+        clearance.unanalysed();
     }
 
     public boolean writesAnything() {
@@ -145,6 +160,7 @@ public final class Findings {
                 Set.copyOf(engineCalls),
                 List.copyOf(rowLocks),
                 Set.copyOf(traits),
-                complete);
+                complete,
+                clearance);
     }
 }

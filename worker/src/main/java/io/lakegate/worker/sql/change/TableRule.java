@@ -26,6 +26,9 @@ public sealed interface TableRule {
 
     record Check(Constraint constraint) implements TableRule {}
 
+    /** What a policy, or a view's CHECK OPTION, requires of the rows that this statement inserts or updates. */
+    record Guard(RowChange.Action action, RowCheck check) implements TableRule {}
+
     record Unique(Constraint constraint) implements TableRule {}
 
     /** A rule that is applied once the statement has written all of its rows, as PostgreSQL's triggers are. */

@@ -119,6 +119,10 @@ public record TableRules(List<TableRule> all) {
                                 && key.columns().contains(column));
     }
 
+    public TableRules between(List<TableRule> first, List<TableRule> last) {
+        return new TableRules(Stream.of(first, all, last).flatMap(List::stream).toList());
+    }
+
     /** For a write that gives every column a value. */
     public boolean allow(FastPath path) {
         return allow(path, _ -> true);
@@ -147,7 +151,8 @@ public record TableRules(List<TableRule> all) {
                         || path == STREAMED_COPY
                         || (translatesValues && inEngine)
                         || (path == DIRECT_UPDATE && !given.test(column.name()));
-            case TableRule.Generated _, TableRule.Domain _, TableRule.Check _ -> addsNoValue || checksRows;
+            case TableRule.Generated _, TableRule.Domain _, TableRule.Check _, TableRule.Guard _ ->
+                addsNoValue || checksRows;
             case TableRule.Unique(Constraint key) -> honoursKey(path, key, given);
             case TableRule.Deferrable(Constraint key) -> honoursKey(path, key, given);
             case TableRule.References(ForeignKey key) -> honoursKey(path, key.constraint(), given);

@@ -13,7 +13,7 @@ import java.util.Set;
 
 /** Refuses definitions of the kinds of object that a lake does not have, which DuckDB would call syntax errors. */
 final class AbsentObjects {
-    private static final Set<String> CONFIGURED = Set.of("role", "user", "group", "database", "system");
+    private static final Set<String> CONFIGURED = Set.of("database", "system");
     private static final Set<String> OTHERS = Lexer.words("""
             aggregate cast collation conversion extension language operator procedure publication routine rule server
             statistics subscription tablespace transform trigger""");
@@ -24,7 +24,6 @@ final class AbsentObjects {
             "event trigger",
             "foreign data wrapper",
             "foreign table",
-            "policy",
             "procedure",
             "publication",
             "rule",
@@ -34,7 +33,7 @@ final class AbsentObjects {
             "trigger");
 
     private static final Set<String> ROUTINES = Set.of("function", "procedure");
-    private static final Set<String> ON_A_TABLE = Set.of("policy", "rule", "trigger");
+    private static final Set<String> ON_A_TABLE = Set.of("rule", "trigger");
 
     private AbsentObjects() {}
 
@@ -125,7 +124,7 @@ final class AbsentObjects {
 
         if (in.atWord(CONFIGURED) && !(in.at("database") && in.peek(2).is("owner"))) {
             throw Commands.unsupported(verb + in.words(1))
-                    .withHint("Users, tenants and their settings are in the server's configuration.");
+                    .withHint("Tenants and their settings are in the server's configuration.");
         }
         if (in.atWord(OTHERS) || in.atWord(FIRST_OF_TWO)) {
             throw Commands.unsupported(verb + in.words(in.atWord(OTHERS) ? 1 : 2));

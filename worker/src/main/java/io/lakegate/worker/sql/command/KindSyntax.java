@@ -45,6 +45,10 @@ final class KindSyntax {
             case "truncate" ->
                 in.skipTo(Set.of("restart")) ? StatementKind.TRUNCATE_RESTART : StatementKind.TRUNCATE_TABLE;
             case "refresh" -> StatementKind.REFRESH_MATERIALIZED_VIEW;
+            case "reassign" -> StatementKind.REASSIGN_OWNED;
+            case "grant", "revoke" ->
+                StatementKind.named(verb + (in.skipTo(Set.of("on", "to", "from")) && in.at("on") ? "" : " role"))
+                        .orElseThrow();
             case "analyse" -> StatementKind.ANALYZE;
             case "create", "alter", "drop" -> definition(verb, in);
             case "explain" -> explained(in);
@@ -85,7 +89,9 @@ final class KindSyntax {
         boolean hasTwoWords = in.at("materialized", "view") || in.at("default", "privileges");
         String object = in.expect(Token.Kind.WORD).value()
                 + (hasTwoWords ? " " + in.next().value() : "");
-        StatementKind kind = StatementKind.named(verb + " " + object).orElse(StatementKind.OTHER_DEFINITION);
+        StatementKind kind = StatementKind.named(
+                        verb + " " + (object.equals("user") || object.equals("group") ? "role" : object))
+                .orElse(StatementKind.OTHER_DEFINITION);
         return kind == StatementKind.CREATE_TABLE && in.skipTo(Set.of("as")) ? StatementKind.CREATE_TABLE_AS : kind;
     }
 

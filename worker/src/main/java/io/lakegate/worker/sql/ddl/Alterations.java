@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.query.DomainRules;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.AccessStatement;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Action;
@@ -86,7 +87,19 @@ final class Alterations {
         for (Action action : alter.actions().stream()
                 .sorted(Comparator.comparing(Action::pass))
                 .toList()) {
-            if (action instanceof Action.NoOp noOp) {
+            if (readsRows(action)) {
+                ddl.requireSeesAllRows(relation);
+            }
+            if (action instanceof Action.OwnerTo(AccessStatement.Who role)) {
+                ddl.then(
+                        target,
+                        (next, current) -> new Owners(next.access())
+                                .set(next.catalog().rights().on(current), role));
+            } else if (action instanceof Action.SetRowSecurity set) {
+                ddl.then(target, (next, current) -> new PolicyDefinitions(next.access()).set(current, set));
+            } else if (action instanceof Action.SetViewOptions set) {
+                ddl.then(target, (next, current) -> new PolicyDefinitions(next.access()).set(current, set));
+            } else if (action instanceof Action.NoOp noOp) {
                 noOp.columns().forEach(column -> ddl.then(target, (_, current) -> current.requireColumn(column)));
                 Optional.ofNullable(noOp.notice()).ifPresent(ddl.script()::notice);
             } else if (action instanceof Action.ReserveDigits(String column, int whole, int fraction)) {
@@ -100,6 +113,15 @@ final class Alterations {
         if (!reserved.isEmpty()) {
             ddl.then(target, (next, current) -> new NumericPoints(next, current).reserve(reserved));
         }
+    }
+
+    private static boolean readsRows(Action action) {
+        return switch (action) {
+            case Action.AddColumn add ->
+                add.column().generation() != null || !add.column().constraints().isEmpty();
+            case Action.SetType _, Action.OfConstraint _, Action.SetNotNull _, Action.Other _ -> true;
+            default -> false;
+        };
     }
 
     void alter(Action action) {
@@ -120,12 +142,16 @@ final class Alterations {
             case Action.RenameColumn rename -> renameColumn(rename);
             case Action.AddColumn add -> addColumn(add);
             case Action.DropColumn drop -> dropColumn(drop);
-            case Action.SetType _, Action.ReserveDigits _, Action.NoOp _ ->
-                throw new IllegalStateException("no stage of its own: " + action);
+            case Action.SetType _,
+                    Action.ReserveDigits _,
+                    Action.NoOp _,
+                    Action.OwnerTo _,
+                    Action.SetRowSecurity _,
+                    Action.SetViewOptions _ -> throw new IllegalStateException("no stage of its own: " + action);
             case Action.SetDefault set -> setDefault(set);
             case Action.SetNotNull set -> setNotNull(set);
             case Action.OfConstraint change -> new ConstraintChanges(ddl, relation).apply(change.change());
-            case Action.Other other -> changeLayout(ddl.context().copy(other.words()));
+            case Action.Other other -> changeLayout(ddl.context().plainCopy(other.words()));
             case Action.ChangeIdentity change -> new Identities(ddl, relation).change(change);
         }
         new Identities(ddl, relation).follow(action);
@@ -192,6 +218,7 @@ final class Alterations {
             change("RENAME COLUMN $1 TO $2", Sql.name(from), Sql.name(rename.to()));
         }
         new DependentViews(ddl).followRename(relation, column);
+        PolicyConditions.follow(ddl, relation, target, Map.of(from, rename.to()));
     }
 
     /** DuckLake gives the old rows a constant without writing them. Any other value is filled in by the next stage. */

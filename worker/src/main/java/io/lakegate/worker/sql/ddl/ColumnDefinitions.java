@@ -3,8 +3,10 @@ package io.lakegate.worker.sql.ddl;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.deparse.ConstantPrinter;
 import io.lakegate.worker.sql.deparse.ExpressionPrinter;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -17,6 +19,7 @@ import io.lakegate.worker.sql.query.TypeNames;
 import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.PlainNumerics;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
@@ -88,11 +91,21 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
             String message = "a column cannot have pseudo-type " + parsed.name();
             throw context.error(SqlState.INVALID_TABLE_DEFINITION, message, parsed.at());
         }
+        Clearance clearance = context.typing().clearance();
+        if (clearance.applies()) {
+            Catalog catalog = context.typing().environment().catalog();
+            TypeNames.domain(context, parsed)
+                    .or(() -> type.filter(SqlType::hasLabels)
+                            .flatMap(known ->
+                                    catalog.type(known.element().onWire().oid())))
+                    .ifPresent(
+                            own -> clearance.actor().require(clearance.rights().on(own), Privilege.USAGE));
+        }
         long domain = TypeNames.domain(context, parsed)
                 .map(found -> found.userType().oid())
                 .orElse(0L);
         return type.map(known -> new Type(known, known.sql(), domain))
-                .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(parsed.span()), 0));
+                .orElseGet(() -> new Type(SqlType.OPAQUE, context.plainCopy(parsed.span()), 0));
     }
 
     /** Empty for NULL, which is no default. */

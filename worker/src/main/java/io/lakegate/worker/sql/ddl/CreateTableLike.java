@@ -2,8 +2,8 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.builtin.system.TypeText;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -40,8 +40,8 @@ record CreateTableLike(DdlContext ddl, QualifiedName target, List<Consumer<DdlCo
 
     private List<String> elements(Definition.Like like) {
         Name name = like.table();
-        Relation model =
-                ddl.catalog().relation(name.parts()).orElseGet(() -> ddl.existing(name, LockMode.ACCESS_SHARE));
+        Relation model = ddl.named(name);
+        ddl.require(ddl.catalog().rights().on(model), Privilege.SELECT);
         ddl.locks().dependency(model);
         if (!model.kind().isStored() && !model.kind().hasQuery()) {
             throw SqlState.WRONG_OBJECT_TYPE.error("relation \"%s\" is invalid in LIKE clause", model.name());

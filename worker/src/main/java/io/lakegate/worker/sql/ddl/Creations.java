@@ -3,8 +3,11 @@ package io.lakegate.worker.sql.ddl;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.analysis.LockMode;
+import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.ObjectKind;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -14,7 +17,9 @@ import io.lakegate.worker.sql.query.QueryText;
 import io.lakegate.worker.sql.rules.Arithmetic;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Principal;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Securable;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Keywords;
@@ -42,7 +47,8 @@ record Creations(DdlContext ddl) {
                 create.columns().stream().map(column -> column.name().last()).toList());
         List<String> key = Constraints.primaryKey(create.constraints());
         List<Sql> elements = new ArrayList<>();
-        Declarations declared = traits(create.head(), target);
+        Declarations declared =
+                traits(create.head(), target).withAccess(ddl.access().ofNew(ObjectKind.TABLE, target));
         for (Definition.Column parsed : create.columns()) {
             ColumnDefinitions.Column column = ddl.columns().column(parsed, target);
             boolean notNull = parsed.notNull() || key.contains(parsed.name().last());
@@ -75,6 +81,11 @@ record Creations(DdlContext ddl) {
             ddl.script().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
             return false;
         }
+        if (!object.equals("view") && !head.options().ofView().isEmpty()) {
+            throw SqlException.invalidParameter(
+                    "only a view has the parameters security_barrier, security_invoker and check_option");
+        }
+        occupant.ifPresent(ddl::requireMayAlter);
         occupant.ifPresent(
                 relation -> ddl.locks().relation(DdlContext.requireKind(relation, object), LockMode.ACCESS_EXCLUSIVE));
         if (occupant.isPresent() && ddl.environment().enforcesForeignKeys()) {
@@ -119,11 +130,14 @@ record Creations(DdlContext ddl) {
     void fromQuery(Definition.CreateFromQuery create) {
         Parsing.requireQuery(create.query());
         boolean view = create.object().equals("view");
+        Clearance clearance = ddl.typing().clearance();
         StoredQuery stored = ddl.typing()
                 .numerics()
                 .computing(
                         view ? Arithmetic.PORTABLE : Arithmetic.FAST,
-                        () -> StoredQuery.of(ddl, create.query(), UnaryOperator.identity()));
+                        () -> clearance.in(
+                                view ? Clearance.Mode.STORED : Clearance.Mode.CHECKED,
+                                () -> StoredQuery.of(ddl, create.query(), UnaryOperator.identity())));
         if (view && stored.reads().isShapedByData()) {
             throw SqlState.FEATURE_NOT_SUPPORTED
                     .error("a view's PIVOT must list its values")
@@ -141,7 +155,10 @@ record Creations(DdlContext ddl) {
         List<SqlType> types = view ? Value.types(stored.inView()) : stored.columnTypes(target);
         List<SqlType.Field> columns = new ArrayList<>();
         Optional<Relation> replaced = ddl.occupant(target).filter(_ -> view);
-        Declarations declared = traits(head, target);
+        Access access =
+                replaced.map(this::inherited).orElseGet(() -> ddl.access().ofNew(ObjectKind.TABLE, target));
+        Declarations declared = traits(head, target)
+                .withAccess(PolicyDefinitions.withOptions(access, head.options().ofView()));
         List<String> names = stored.rows().isOpen() ? List.of() : names(create, stored.rows());
         if (!names.isEmpty()) {
             replaced.ifPresent(old -> Views.requireSameColumns(old, names, types));
@@ -175,16 +192,28 @@ record Creations(DdlContext ddl) {
         } else if (!view) {
             stored.requirePopulated();
         }
+        clearance.inspect(query);
         Sql list = create.columns().isEmpty() ? Sql.empty() : Sql.of(" ($1)", Sql.names(create.columns()));
         ddl.add("$1$2 AS $3", head(head, target, view ? "VIEW" : "TABLE"), list, query);
         replaced.ifPresent(old -> ddl.copyComment(old, target));
         ddl.script().keep(target.record(), declared);
         Partitions.created(ddl, target, head.options().layout());
+        if (!head.options().ofView().isEmpty()) {
+            PolicyDefinitions.requireWritableIfChecked(ddl, target);
+        }
         if (replaced.isPresent()) {
             followScales(replaced.get(), types);
         } else if (!view && types.stream().anyMatch(SqlType::isPlainNumeric)) {
             refillIfNeeded(ddl, target, stored);
         }
+    }
+
+    /** A view runs with its owner's rights, so a writer who replaces another's becomes its owner. */
+    private Access inherited(Relation replaced) {
+        Securable old = ddl.catalog().rights().on(replaced);
+        Principal user = ddl.access().user();
+        return (user.owns(old) ? old.access() : old.access().passing(old.owner(), user.name()))
+                .withViewOptions(Set.of());
     }
 
     /** The views over a view have its scales in their translations. */

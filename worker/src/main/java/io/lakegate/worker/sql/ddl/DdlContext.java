@@ -3,11 +3,13 @@ package io.lakegate.worker.sql.ddl;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -19,7 +21,10 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Principal;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
+import io.lakegate.worker.sql.schema.Securable;
 import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Definition.Name;
@@ -44,10 +49,73 @@ public record DdlContext(
         return new DdlContext(context, environment.catalog(), alias, script, evaluator);
     }
 
+    /** Nothing is computed for a statement that may not run. */
+    @Override
+    public Function<Sql, String> evaluator() {
+        return constant -> {
+            typing().clearance().inspect(constant);
+            typing().clearance().require();
+            return evaluator.apply(constant);
+        };
+    }
+
+    AccessContext access() {
+        return new AccessContext(this);
+    }
+
+    /** Whether the user's privileges count. They do not in a step that follows from another, such as a cascade. */
+    boolean isChecked() {
+        return typing().clearance().applies();
+    }
+
+    void require(Securable object, Privilege privilege) {
+        if (isChecked()) {
+            catalog.rights().current().require(object, privilege);
+        }
+    }
+
+    /** An index is its table's. */
+    Relation tableOf(Relation relation) {
+        return relation.kind() == Relation.Kind.INDEX
+                ? catalog.constraints().entry(relation.oid()).orElseThrow().table()
+                : relation;
+    }
+
+    /** A schema's owner may drop what is in it. */
+    void requireMayAlter(Relation relation) {
+        Rights rights = catalog.rights();
+        Principal user = rights.current();
+        if (isChecked()
+                && !user.mayAlter(rights.on(tableOf(relation)))
+                && !(mode() == Write.Mode.DROP && user.owns(rights.on(access().schema(relation.schema()))))) {
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error(
+                    "must be owner of %s %s", relation.kind().noun(), relation.name());
+        }
+    }
+
+    void requireMayAlter(Namespace schema) {
+        Securable object = catalog.rights().on(schema);
+        if (isChecked() && !catalog.rights().current().mayAlter(object)) {
+            throw object.notOwned();
+        }
+    }
+
+    /** For a change that looks at every row, and whose errors could tell a writer of those that policies hide. */
+    void requireSeesAllRows(Relation table) {
+        Securable object = catalog.rights().on(table);
+        if (isChecked() && catalog.rights().current().obeysPolicies(object)) {
+            catalog.rights().current().requireOwner(object);
+        }
+    }
+
     /** Translates a stage, which may take several attempts. See {@link StageLocks}. */
     public static <T> T stage(
             Context context, String alias, Function<Sql, String> evaluator, Function<DdlContext, T> translation) {
-        return StageLocks.settled(() -> translation.apply(of(context, alias, evaluator)));
+        Clearance clearance = context.typing().clearance();
+        return StageLocks.settled(() -> {
+            clearance.renew();
+            return clearance.guarding(() -> translation.apply(of(context, alias, evaluator)));
+        });
     }
 
     StageLocks locks() {
@@ -67,12 +135,13 @@ public record DdlContext(
     }
 
     ColumnDefinitions columns() {
-        return new ColumnDefinitions(context, evaluator);
+        return new ColumnDefinitions(context, evaluator());
     }
 
     /** Adds a stage, which is translated once this one's statements and earlier stages have run. */
     void then(Consumer<DdlContext> stage) {
-        script.then(() -> translated(context.source(), stage));
+        Clearance.Mode mode = typing().clearance().mode();
+        script.then(() -> typing().clearance().in(mode, () -> translated(context.source(), stage)));
     }
 
     /** The stage gets the relation that is then under this name. */
@@ -80,15 +149,22 @@ public record DdlContext(
         then(next -> stage.accept(next, next.occupant(target).orElseThrow()));
     }
 
-    /** Adds a definition in PostgreSQL's SQL as a stage. */
+    /** Adds a definition in PostgreSQL's SQL as a stage. It follows from the statement, and needs no privilege of its own. */
     void thenDefine(@CompileTimeConstant String template, Fragment... fillings) {
-        thenDefine(Lexer.statement(Sql.of(template, fillings).text()));
+        Source source = Lexer.statement(Sql.of(template, fillings).text());
+        script.then(() -> typing().clearance().in(Clearance.Mode.TRUSTED, () -> defined(source)));
     }
 
+    /** The same for one that has the client's words in it, and is checked as the client's own. */
     void thenDefine(Source source) {
-        Consumer<DdlContext> stage = next ->
-                new Definitions(next).translate(DefinitionParser.parse(source).orElseThrow());
-        script.then(() -> translated(source, stage));
+        script.then(() -> defined(source));
+    }
+
+    private Script defined(Source source) {
+        return translated(
+                source,
+                next -> new Definitions(next)
+                        .translate(DefinitionParser.parse(source).orElseThrow()));
     }
 
     /** Translates a stage against the catalog as it is now. */
@@ -101,12 +177,12 @@ public record DdlContext(
 
     /** Whether the query, which is DuckDB's, has a row. Only a later stage may ask, as the first may be cached. */
     boolean finds(@CompileTimeConstant String query, Fragment... fillings) {
-        return evaluator.apply(Sql.of("EXISTS ($1)", Sql.of(query, fillings))).equals("true");
+        return evaluator().apply(Sql.of("EXISTS ($1)", Sql.of(query, fillings))).equals("true");
     }
 
     /** A type of DuckDB's, as a {@link Layout} has it. */
     String spelledOut(Sql type) {
-        return evaluator.apply(Sql.of("typeof(CAST(NULL AS $1))", type));
+        return evaluator().apply(Sql.of("typeof(CAST(NULL AS $1))", type));
     }
 
     QualifiedName qualify(Relation relation) {
@@ -123,6 +199,7 @@ public record DdlContext(
         Name name = head.name();
         String schema = schemaOf(name).orElseGet(() -> temporary ? "pg_temp" : firstOfPath(name));
         if (isTemporary(schema)) {
+            require(catalog.rights().onDatabase(), Privilege.TEMPORARY);
             return new QualifiedName(alias, Catalog.TEMPORARY_SCHEMA, name.last());
         }
         Namespace namespace = catalog.namespace(schema)
@@ -131,7 +208,7 @@ public record DdlContext(
             String message = "cannot create temporary relation in non-temporary schema";
             throw context.error(SqlState.INVALID_TABLE_DEFINITION, message, name.at());
         }
-        requireOwn(namespace);
+        requireMayCreateIn(namespace);
         return new QualifiedName(alias, schema, name.last());
     }
 
@@ -142,8 +219,8 @@ public record DdlContext(
     /** A lake that DuckDB made has main in the place of public. */
     private String firstOfPath(Name name) {
         return catalog.path().stream()
-                .filter(schema ->
-                        isTemporary(schema) || catalog.namespace(schema).isPresent())
+                .filter(schema -> isTemporary(schema)
+                        || catalog.namespace(schema).filter(catalog::mayUse).isPresent())
                 .findFirst()
                 .or(() -> Optional.of("main").filter(_ -> catalog.path().contains("public")))
                 .orElseThrow(() -> context.error(
@@ -178,8 +255,13 @@ public record DdlContext(
         return "schema \"%s\" does not exist".formatted(name);
     }
 
+    void requireMayCreateIn(Namespace namespace) {
+        requireOwn(namespace);
+        require(catalog.rights().on(namespace), Privilege.CREATE);
+    }
+
     void requireOwn(Namespace namespace) {
-        if (namespace.owner() != Oids.USER || namespace.oid() == Oids.DELTA_SCHEMA) {
+        if (namespace.isSystem() || namespace.oid() == Oids.DELTA_SCHEMA) {
             throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied for schema " + namespace.name());
         }
     }
@@ -228,28 +310,57 @@ public record DdlContext(
      * @param lock that of the relation, or of an index's table
      */
     Optional<Relation> existing(Name name, String noun, boolean ifExists, LockMode lock) {
+        return find(name, noun, ifExists).map(found -> {
+            requireWritable(found);
+            requireMayAlter(found);
+            return locked(found, lock);
+        });
+    }
+
+    /** The same for a statement that needs this privilege on it, and need not own it. */
+    Relation existing(Name name, Privilege privilege, LockMode lock) {
+        Relation found = named(name);
+        requireWritable(found);
+        Securable object = catalog.rights().on(found);
+        if (isChecked() && !catalog.rights().current().hasOnAnyColumn(object, privilege)) {
+            throw object.denied();
+        }
+        return locked(found, lock);
+    }
+
+    /** Any relation, which is not locked. */
+    Relation named(Name name) {
+        return find(name, "relation", false).orElseThrow();
+    }
+
+    Optional<Relation> find(Name name, String noun, boolean ifExists) {
         String schema = schemaOf(name).orElse(null);
-        if (schema != null && !isTemporary(schema) && catalog.namespace(schema).isEmpty()) {
-            script.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema));
-            return Optional.empty();
+        if (schema != null && !isTemporary(schema)) {
+            Optional<Namespace> place = catalog.namespace(schema);
+            if (place.isEmpty()) {
+                script.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema));
+                return Optional.empty();
+            }
+            require(catalog.rights().on(place.get()), Privilege.USAGE);
         }
         Optional<Relation> found = catalog.relation(schema == null ? name.parts() : List.of(schema, name.last()));
         if (found.isEmpty()) {
             String shown = noun.equals("relation") && !ifExists ? name.spelling() : name.last();
             script.skip(ifExists, SqlState.UNDEFINED_TABLE, "%s \"%s\" does not exist".formatted(noun, shown));
-        } else if (!found.get().origin().isWritable()) {
-            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied: \"%s\" is read-only", name.last());
         }
-        found.ifPresent(relation -> locks().relation(
-                        relation.kind() == Relation.Kind.INDEX
-                                ? catalog.constraints()
-                                        .entry(relation.oid())
-                                        .orElseThrow()
-                                        .table()
-                                : relation,
-                        lock));
-        found.ifPresent(relation -> context.typing().findings().write(new Write(RelationName.of(relation), mode())));
         return found;
+    }
+
+    private static void requireWritable(Relation relation) {
+        if (!relation.origin().isWritable()) {
+            throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied: \"%s\" is read-only", relation.name());
+        }
+    }
+
+    private Relation locked(Relation relation, LockMode lock) {
+        locks().relation(tableOf(relation), lock);
+        context.typing().findings().write(new Write(RelationName.of(relation), mode()));
+        return relation;
     }
 
     private Write.Mode mode() {

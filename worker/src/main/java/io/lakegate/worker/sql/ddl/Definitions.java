@@ -4,6 +4,8 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.ObjectKind;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -13,13 +15,13 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Turns a definition into DuckDB's statements. Schemas, DROP, COMMENT and TRUNCATE are done here. */
 public record Definitions(DdlContext ddl) {
-    private static final Set<String> OWN_ROLE = Set.of("current_user", "session_user", "current_role");
-
     public ScriptBuilder translate(Definition definition) {
         new MisnamedRecords(ddl).moveAround(definition, () -> add(definition));
         return ddl.script();
@@ -38,6 +40,7 @@ public record Definitions(DdlContext ddl) {
             case Definition.Alter alter ->
                 ddl.existing(alter.name(), "relation", alter.ifExists(), Alterations.lockFor(alter))
                         .ifPresent(relation -> Alterations.inStages(ddl, relation, alter));
+            case Definition.OfAccess access -> AccessDefinitions.translate(ddl, access.statement());
             case Definition.OfIndex index -> new Indexes(ddl).translate(index.statement());
             case Definition.CreateSequence create -> new SequenceDefinitions(ddl).create(create);
             case Definition.AlterSequence alter -> new SequenceDefinitions(ddl).alter(alter);
@@ -59,8 +62,7 @@ public record Definitions(DdlContext ddl) {
         Name name = subject.name();
         Catalog catalog = ddl.catalog();
         if (subject.object().equals("relation")) {
-            Relation relation =
-                    catalog.relation(name.parts()).orElseGet(() -> ddl.existing(name, LockMode.ACCESS_SHARE));
+            Relation relation = ddl.named(name);
             subject.columns().forEach(relation::requireColumn);
         } else if (subject.object().equals("schema")
                 && catalog.namespace(name.last()).isEmpty()) {
@@ -84,11 +86,15 @@ public record Definitions(DdlContext ddl) {
 
     private void createSchema(Definition.CreateSchema create) {
         Catalog catalog = ddl.catalog();
-        Name owner = create.owner();
-        if (owner != null && !OWN_ROLE.contains(owner.last()) && !owner.last().equals(catalog.user())) {
-            throw SqlException.unsupported("a schema for another role");
-        }
-        String name = create.name().equals(owner) ? catalog.user() : schemaName(create.name());
+        AccessContext access = ddl.access();
+        ddl.require(catalog.rights().onDatabase(), Privilege.CREATE);
+        String owner = access.known(Stream.ofNullable(create.owner()).toList(), false).stream()
+                .filter(access::mayActFor)
+                .findFirst()
+                .orElse(catalog.user());
+        String name = create.name() == null
+                ? access.nameOf(Objects.requireNonNull(create.owner()))
+                : schemaName(create.name());
         if (name.startsWith("pg_") || Lexer.fold(name).equals(Declarations.SCHEMA)) {
             throw SqlState.RESERVED_NAME
                     .error("unacceptable schema name \"%s\"", name)
@@ -107,6 +113,8 @@ public record Definitions(DdlContext ddl) {
                 name, catalog.namespaces().stream().map(Namespace::name).toList());
         Sql schema = Sql.name(List.of(ddl.alias(), name));
         ddl.add("CREATE SCHEMA $1$2", Sql.of(create.ifNotExists() ? "IF NOT EXISTS " : ""), schema);
+        ddl.script()
+                .keep(schemaRecord(name), Declarations.NONE.withAccess(access.ofNew(ObjectKind.SCHEMA, null, owner)));
     }
 
     private void dropSchemas(Definition.Drop drop) {
@@ -138,7 +146,10 @@ public record Definitions(DdlContext ddl) {
     private Optional<Namespace> namespace(String name, boolean ifExists) {
         Optional<Namespace> found = ddl.catalog().namespace(name).filter(_ -> !name.startsWith("pg_temp"));
         found.ifPresentOrElse(
-                ddl::requireOwn,
+                schema -> {
+                    ddl.requireOwn(schema);
+                    ddl.requireMayAlter(schema);
+                },
                 () -> ddl.script().skip(ifExists, SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(name)));
         return found;
     }
@@ -154,15 +165,18 @@ public record Definitions(DdlContext ddl) {
 
     private void truncate(Definition.Truncate truncate) {
         List<Relation> named = truncate.names().stream()
-                .map(name -> DdlContext.requireKind(ddl.existing(name, LockMode.ACCESS_EXCLUSIVE), "table"))
+                .map(name -> DdlContext.requireKind(
+                        ddl.existing(name, Privilege.TRUNCATE, LockMode.ACCESS_EXCLUSIVE), "table"))
                 .distinct()
                 .toList();
         for (Relation table : new ForeignKeys(ddl).truncated(named, truncate.cascade())) {
+            ddl.require(ddl.catalog().rights().on(table), Privilege.TRUNCATE);
             ddl.requireNoDeferredChecks(table, "TRUNCATE");
             ddl.locks().relation(table, LockMode.ACCESS_EXCLUSIVE);
             TableRewrites.requireUnchanged(ddl, table);
             ddl.add("TRUNCATE $1", ddl.qualify(table));
             if (truncate.restart()) {
+                ddl.sequences().ownedBy(table.schema(), table.name()).forEach(ddl::requireMayAlter);
                 new OwnedSequences(ddl).restart(table);
             }
         }
@@ -173,8 +187,13 @@ public record Definitions(DdlContext ddl) {
         String text = comment.text();
         Name name = comment.name();
         switch (comment.object()) {
-            case "schema" ->
-                ddl.script().keep(schemaRecord(existingSchema(name).name()), Declarations.NONE.withComment(text));
+            case "schema" -> {
+                Namespace schema = existingSchema(name);
+                ddl.script()
+                        .keep(
+                                schemaRecord(schema.name()),
+                                Declarations.NONE.withComment(text).withAccess(schema.access()));
+            }
             case "column" -> {
                 if (name.parts().size() == 1) {
                     throw SqlState.SYNTAX_ERROR.error("column name must be qualified");

@@ -38,7 +38,7 @@ record DomainDefinitions(DdlContext ddl) {
                 .withDefault(text(value.fallback(), base.type(), target))
                 .withNotNull(value.notNull());
         Declarations declared = Declarations.NONE.with(VALUE, column).withUserType(TypeDefinitions.newType(true));
-        new TypeDefinitions(ddl).put(target, base.type(), declared);
+        new TypeDefinitions(ddl).create(target, base.type(), declared);
         value.constraints()
                 .forEach(check -> ddl.then(target, (next, domain) -> new DomainDefinitions(next).add(domain, check)));
     }

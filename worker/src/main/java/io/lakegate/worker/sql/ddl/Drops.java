@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Keywords;
@@ -25,6 +26,10 @@ final class Drops {
     private final DependentViews dependents;
     private final Map<Long, Relation> doomed = new LinkedHashMap<>();
     private final Deque<Relation> types = new ArrayDeque<>();
+
+    /** Each with what it depends on, as messages call that. */
+    private final Map<PolicyConditions.Placed, String> policies = new LinkedHashMap<>();
+
     private final List<String> reasons = new ArrayList<>();
     private final List<String> cascades = new ArrayList<>();
 
@@ -71,6 +76,8 @@ final class Drops {
             types.add(relation);
         } else {
             dependents.of(relation).forEach(view -> dependent(view, ddl.describe(relation)));
+            PolicyConditions.reading(ddl, relation)
+                    .forEach(policy -> policies.putIfAbsent(policy, ddl.describe(relation)));
         }
     }
 
@@ -93,6 +100,7 @@ final class Drops {
         String subject = "column %s of %s".formatted(Keywords.quoteIfNeeded(column.name()), ddl.describe(table));
         dependents.ofColumn(table, column).forEach(view -> dependent(view, subject));
         new GeneratedColumns(ddl, table).readers(column.name()).forEach(reader -> column(table, reader, subject));
+        PolicyConditions.reading(ddl, table, column).forEach(policy -> policies.putIfAbsent(policy, subject));
         carryOut(List.of(subject), cascade);
     }
 
@@ -107,8 +115,19 @@ final class Drops {
         while (!types.isEmpty()) {
             new TypeUses(ddl, types.remove()).drop(this, doomed.values());
         }
+        policies.keySet().removeIf(each -> doomed.containsKey(each.table().oid()));
+        policies.forEach((each, on) ->
+                note("policy %s on %s".formatted(each.policy().name(), ddl.describe(each.table())), on));
         if (!reasons.isEmpty() && !cascade) {
             throw refusal(subjects.size() == 1 ? subjects.getFirst() : null, listed(reasons));
+        }
+        // Without a restrictive policy a table shows more, so only its owner may lose one this way.
+        for (PolicyConditions.Placed each : policies.keySet()) {
+            Sql drop = Sql.of(
+                    "DROP POLICY $1 ON $2",
+                    Sql.name(each.policy().name()),
+                    ddl.qualify(each.table()).inPostgres());
+            ddl.thenDefine(Lexer.statement(drop.text()));
         }
         new ForeignKeys(ddl).release(doomed.values(), cascade);
         new SequenceDrops(ddl).along(doomed.values(), cascade);
@@ -121,7 +140,7 @@ final class Drops {
         doomed.values().forEach(ddl::drop);
     }
 
-    private static String listed(List<String> lines) {
+    static String listed(List<String> lines) {
         return lines.stream().limit(LISTED).collect(joining("\n"))
                 + (lines.size() > LISTED ? "\nand %d other objects".formatted(lines.size() - LISTED) : "");
     }

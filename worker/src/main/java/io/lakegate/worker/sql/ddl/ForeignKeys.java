@@ -6,10 +6,12 @@ import io.lakegate.worker.sql.change.ForeignKey;
 import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.ConstraintList.Entry;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Securable;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
@@ -37,7 +39,7 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
 
     /** @param own the table's constraints, with those that the statement has added so far */
     Constraint define(ConstraintSyntax.Foreign parsed, Relation table, List<Constraint> own, Constraint.Status status) {
-        Relation parent = ddl.existing(parsed.table(), LockMode.SHARE_ROW_EXCLUSIVE);
+        Relation parent = ddl.existing(parsed.table(), Privilege.REFERENCES, LockMode.SHARE_ROW_EXCLUSIVE);
         if (parent.kind() != Relation.Kind.TABLE) {
             throw SqlState.WRONG_OBJECT_TYPE.error("referenced relation \"%s\" is not a table", parent.name());
         }
@@ -67,6 +69,12 @@ record ForeignKeys(DdlContext ddl, ConstraintList all) {
         if (referenced.size() != parsed.columns().size()) {
             throw SqlState.INVALID_FOREIGN_KEY.error(
                     "number of referencing and referenced columns for foreign key disagree");
+        }
+        Securable subject = ddl.catalog().rights().on(parent);
+        if (ddl.isChecked()
+                && !referenced.stream()
+                        .allMatch(name -> ddl.access().user().has(subject, Privilege.REFERENCES, name))) {
+            throw subject.denied();
         }
         requireComparable(table, parsed.columns(), parent, referenced);
         List<Constraint.Part> parts =

@@ -44,6 +44,13 @@ record Indexes(DdlContext ddl) {
 
     /** ALTER TABLE may rename an index too. */
     void alter(Relation index, Definition.Alter alter) {
+        if (alter.actions().stream().allMatch(Definition.Action.OwnerTo.class::isInstance)) {
+            ddl.script()
+                    .warn(SqlState.WARNING
+                            .error("cannot change owner of index \"%s\"", index.name())
+                            .withHint("Change the ownership of the index's table, instead."));
+            return;
+        }
         if (!(alter.actions().getFirst() instanceof Definition.Action.Rename rename)
                 || !alter.object().equals("table")) {
             throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not a %s", index.name(), alter.object());
@@ -56,6 +63,7 @@ record Indexes(DdlContext ddl) {
         if (!table.kind().isStored()) {
             throw SqlState.WRONG_OBJECT_TYPE.error("cannot create index on relation \"%s\"", table.name());
         }
+        ddl.requireSeesAllRows(table);
         Constraints constraints = new Constraints(ddl, table);
         Constraint index = constraints.indexes().index(create);
         String name = create.name();

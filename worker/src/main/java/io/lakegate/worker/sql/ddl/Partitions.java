@@ -67,7 +67,7 @@ final class Partitions {
             throw SqlState.FEATURE_NOT_SUPPORTED.error("a temporary table cannot be partitioned or sorted");
         }
         List<Sql> changes = clauses.stream()
-                .map(clause -> Sql.of("SET $1", ddl.context().copy(clause)).detached())
+                .map(clause -> Sql.of("SET $1", ddl.context().plainCopy(clause)).detached())
                 .toList();
         List<String> actions = changes.stream().map(Sql::text).toList();
         ddl.then(target, (next, table) -> {

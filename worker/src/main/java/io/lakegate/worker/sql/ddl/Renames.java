@@ -4,8 +4,10 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -26,6 +28,9 @@ public final class Renames {
                 && ddl.occupant(to).isPresent()) {
             throw SqlState.DUPLICATE_TABLE.error(DdlContext.taken(name));
         }
+        if (!to.isTemporary()) {
+            ddl.requireMayCreateIn(ddl.access().schema(to.schema()));
+        }
         move(ddl, relation, to);
     }
 
@@ -33,7 +38,7 @@ public final class Renames {
         if (relation.origin() == Relation.Origin.TEMPORARY || schema.startsWith("pg_temp")) {
             throw SqlState.FEATURE_NOT_SUPPORTED.error("cannot move objects into or out of temporary schemas");
         }
-        ddl.requireOwn(ddl.catalog()
+        ddl.requireMayCreateIn(ddl.catalog()
                 .namespace(schema)
                 .orElseThrow(() -> SqlException.missing(SqlState.INVALID_SCHEMA_NAME, "schema", schema)));
         if (schema.equals(relation.schema())) {
@@ -74,6 +79,7 @@ public final class Renames {
         }
         new OwnedSequences(ddl).moved(from, to);
         new DependentViews(ddl).followMove(relation, to);
+        PolicyConditions.follow(ddl, relation, to, Map.of());
     }
 
     /**
@@ -91,10 +97,17 @@ public final class Renames {
         ddl.locks().schema(schema.name(), LockMode.ACCESS_EXCLUSIVE);
         DdlContext.standalone(schema).forEach(relation -> ddl.locks().relation(relation, LockMode.ACCESS_EXCLUSIVE));
         Sql to = Sql.name(name);
+        ddl.require(ddl.catalog().rights().onDatabase(), Privilege.CREATE);
         ddl.thenDefine("CREATE SCHEMA $1", to);
-        if (schema.comment() != null) {
-            ddl.thenDefine("COMMENT ON SCHEMA $1 IS $2", to, Sql.literal(schema.comment()));
-        }
+        Access access = schema.access()
+                .withGrants(
+                        schema.oid() == Oids.PUBLIC
+                                ? ddl.catalog().rights().on(schema).grants()
+                                : schema.access().grants());
+        ddl.then(next -> next.access()
+                .keep(
+                        Declarations.viewName(name),
+                        Declarations.NONE.withComment(schema.comment()).withAccess(access)));
         for (Relation relation : DdlContext.standalone(schema)) {
             Sql kind = Sql.word(relation.kind().noun());
             ddl.thenDefine(

@@ -8,6 +8,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.syntax.Definition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /** The statements and notices that a definition comes to. Only the first statement may have parameters. */
@@ -44,6 +45,13 @@ public final class ScriptBuilder {
 
     void notice(SqlException notice) {
         notices.add(notice);
+    }
+
+    /** Its SQLSTATE must be of the class 01. */
+    void warn(SqlException warning) {
+        if (notices.stream().noneMatch(other -> Objects.equals(other.getMessage(), warning.getMessage()))) {
+            notices.add(warning);
+        }
     }
 
     void notice(Definition.NoOpNotice notice) {

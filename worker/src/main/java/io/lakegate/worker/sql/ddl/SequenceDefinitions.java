@@ -4,7 +4,9 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
+import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.ObjectKind;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Options;
 import io.lakegate.worker.sql.declared.Sequence.Owner;
@@ -61,15 +63,23 @@ record SequenceDefinitions(DdlContext ddl) {
 
     void create(QualifiedName target, Options options, long first, @Nullable Owner owner) {
         UUID id = SequenceIds.next(target.sql().text());
-        put(target, new Sequence(id, options, Series.from(id, first), owner));
+        // A column's sequence has its table's owner.
+        String role = Optional.ofNullable(owner)
+                .flatMap(column -> ddl.catalog().relation(List.of(target.schema(), column.table())))
+                .map(table -> ddl.catalog().rights().on(table).owner())
+                .orElse(ddl.catalog().user());
+        put(
+                target,
+                new Sequence(id, options, Series.from(id, first), owner),
+                ddl.access().ofNew(ObjectKind.SEQUENCE, target.schema(), role));
     }
 
-    private void put(QualifiedName target, Sequence sequence) {
+    private void put(QualifiedName target, Sequence sequence, Access access) {
         if (ddl.occupant(target).isPresent()) {
             throw SqlState.DUPLICATE_TABLE.error(DdlContext.taken(target.name()));
         }
         ddl.add("CREATE $1 AS $2", target.created("VIEW"), COLUMNS);
-        ddl.script().keep(target.record(), NOT_NULL.withSequence(sequence));
+        ddl.script().keep(target.record(), NOT_NULL.withSequence(sequence).withAccess(access));
     }
 
     private static SequenceOptions unnamed(SequenceOptions given) {
@@ -120,7 +130,7 @@ record SequenceDefinitions(DdlContext ddl) {
     }
 
     void keep(Relation relation, Sequence changed) {
-        ddl.keep(relation, NOT_NULL.withSequence(changed));
+        ddl.keep(relation, NOT_NULL.withSequence(changed).withAccess(relation.access()));
     }
 
     private Optional<Owner> owner(Name name, QualifiedName sequence) {
@@ -154,7 +164,7 @@ record SequenceDefinitions(DdlContext ddl) {
     }
 
     void move(Relation relation, QualifiedName to, Sequence sequence) {
-        put(to, sequence);
+        put(to, sequence, relation.access());
         ddl.copyComment(relation, to);
         ddl.drop(relation);
         String before = Keywords.qualified(relation.schema(), relation.name());

@@ -61,6 +61,10 @@ record StageLocks(Environment environment) {
     }
 
     void schema(String name, LockMode mode) {
-        requireCurrent(environment.lockName(Declarations.viewName(name), mode));
+        name(Declarations.viewName(name), mode);
+    }
+
+    void name(String record, LockMode mode) {
+        requireCurrent(environment.lockName(record, mode));
     }
 }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -11,6 +12,7 @@ import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.Queries;
 import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.query.RelationGuard;
 import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.PlainNumerics;
@@ -35,8 +37,22 @@ record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlCon
         return new StoredQuery(source, rows, context.reads(), ddl);
     }
 
+    /** For a view's own text, which is translated as it is for everybody, and does not run. */
     static StoredQuery of(DdlContext ddl, String text, List<Declarations.Name> known) {
-        return of(ddl, Lexer.statement(text), ViewDependencies.among(known));
+        return ddl.typing()
+                .clearance()
+                .in(Clearance.Mode.TRUSTED, () -> of(ddl, Lexer.statement(text), ViewDependencies.among(known)));
+    }
+
+    /** The query that fills a materialized view, with the rights of its owner. */
+    static StoredQuery toFill(DdlContext ddl, Relation view) {
+        return new RelationGuard(ddl.context())
+                .under(
+                        view,
+                        () -> of(
+                                ddl,
+                                Lexer.statement(view.viewSql().orElseThrow()),
+                                ViewDependencies.among(ddl.uses(view))));
     }
 
     static StoredQuery of(DdlContext ddl, Relation view) {

@@ -45,7 +45,19 @@ final class TypeChanges {
         declared = ddl.declarations(table);
     }
 
+    private void requireNoPolicy(String column) {
+        PolicyConditions.reading(ddl, table, table.requireColumn(column)).stream()
+                .findFirst()
+                .ifPresent(each -> {
+                    throw SqlState.FEATURE_NOT_SUPPORTED
+                            .error("cannot alter type of a column used in a policy definition")
+                            .withDetail("policy %s on %s depends on column \"%s\""
+                                    .formatted(each.policy().name(), ddl.describe(each.table()), column));
+                });
+    }
+
     void apply(List<Action.SetType> actions) {
+        actions.forEach(each -> requireNoPolicy(each.column()));
         actions.forEach(this::plan);
         if (copies) {
             TableRewrites.copy(ddl, table, target, replacements);

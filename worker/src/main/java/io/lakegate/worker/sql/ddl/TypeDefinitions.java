@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.ObjectKind;
 import io.lakegate.worker.sql.declared.UserType;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Oids;
@@ -30,10 +31,10 @@ record TypeDefinitions(DdlContext ddl) {
                 List<String> labels = new ArrayList<>();
                 create.labels().forEach(label -> labels.add(requireNew(labels, label, SqlState.UNIQUE_VIOLATION)));
                 UserType type = newType(false).withLabels(labels);
-                put(qualify(name), SqlType.TEXT, Declarations.NONE.withUserType(type));
+                create(qualify(name), SqlType.TEXT, Declarations.NONE.withUserType(type));
             }
             case TypeStatement.CreateDomain create -> new DomainDefinitions(ddl).create(qualify(name), create.value());
-            case TypeStatement.AddLabel _, TypeStatement.Comment _, TypeStatement.NoEffect _ ->
+            case TypeStatement.AddLabel _, TypeStatement.Comment _, TypeStatement.OwnerTo _ ->
                 alter(
                         existing(name, definition.object(), false, LockMode.SHARE_UPDATE_EXCLUSIVE)
                                 .orElseThrow(),
@@ -58,7 +59,11 @@ record TypeDefinitions(DdlContext ddl) {
         return target;
     }
 
-    void put(QualifiedName target, SqlType base, Declarations declared) {
+    void create(QualifiedName target, SqlType base, Declarations declared) {
+        put(target, base, declared.withAccess(ddl.access().ofNew(ObjectKind.TYPE, target)));
+    }
+
+    private void put(QualifiedName target, SqlType base, Declarations declared) {
         if (ddl.occupant(target).isPresent()) {
             throw SqlState.DUPLICATE_OBJECT.error("type \"%s\" already exists", target.name());
         }
@@ -78,6 +83,7 @@ record TypeDefinitions(DdlContext ddl) {
         } else if (object.equals("domain") && !found.get().userType().domain()) {
             throw SqlState.WRONG_OBJECT_TYPE.error("\"%s\" is not a domain", name.spelling());
         }
+        found.ifPresent(ddl::requireMayAlter);
         found.ifPresent(type -> ddl.locks().relation(type, lock));
         return found;
     }
@@ -100,7 +106,8 @@ record TypeDefinitions(DdlContext ddl) {
                 }
             }
             case TypeStatement.Comment comment -> ddl.keep(type, type.declared().withComment(comment.text()));
-            case TypeStatement.NoEffect noOp -> ddl.script().notice(noOp.notice());
+            case TypeStatement.OwnerTo set ->
+                new Owners(ddl.access()).set(ddl.catalog().rights().on(type), set.role());
             default -> new DomainDefinitions(ddl).alter(type, statement);
         }
     }

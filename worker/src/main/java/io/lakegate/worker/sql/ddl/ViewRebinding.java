@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -113,10 +114,15 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         List<String> after = List.of(to.schema(), to.name());
         UnaryOperator<List<String>> known =
                 ViewDependencies.among(view.declared().uses());
-        StoredQuery query = StoredQuery.of(ddl, Lexer.statement(view.viewSql().orElseThrow()), parsed -> {
+        UnaryOperator<List<String>> meaning = parsed -> {
             List<String> name = known.apply(parsed);
             return name.subList(Math.max(0, name.size() - 2), name.size()).equals(before) ? after : name;
-        });
+        };
+        StoredQuery query = ddl.typing()
+                .clearance()
+                .in(
+                        Clearance.Mode.TRUSTED,
+                        () -> StoredQuery.of(ddl, Lexer.statement(view.viewSql().orElseThrow()), meaning));
         QueryText text = query.pinned();
         query.reads().uses().stream()
                 .filter(use -> use.name().equals(after))

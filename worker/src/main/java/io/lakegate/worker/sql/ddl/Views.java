@@ -149,7 +149,7 @@ record Views(DdlContext ddl) {
     }
 
     private void fill(Relation view) {
-        StoredQuery query = ddl.typing().numerics().computing(Arithmetic.FAST, () -> StoredQuery.of(ddl, view));
+        StoredQuery query = ddl.typing().numerics().computing(Arithmetic.FAST, () -> StoredQuery.toFill(ddl, view));
         query.requirePopulated();
         ddl.add("INSERT INTO $1 SELECT * FROM ($2)", ddl.qualify(view), query.sqlFor(view));
         NumericPoints.afterFilling(ddl, ddl.qualify(view), true, (next, emptied) -> new Views(next).fill(emptied));

@@ -29,6 +29,14 @@ record ColumnRenaming(Map<String, String> names) {
                 old.status());
     }
 
+    /** In a subquery, only a translation can tell whose column a name is. */
+    RowSecurity.Condition apply(RowSecurity.Condition old) {
+        return old.subqueries()
+                ? old
+                : new RowSecurity.Condition(
+                        expression(old.text()), shown(old.shown()), all(old.columns()), false, List.of());
+    }
+
     String name(String old) {
         return names.getOrDefault(old, old);
     }

@@ -44,6 +44,7 @@ public record Declarations(
         Traits traits,
         @Nullable Sequence sequence,
         @Nullable UserType userType,
+        Access access,
         @Nullable String fault) {
     public static final String SCHEMA = "_lakegate";
     public static final String TEMPORARY_PREFIX = SCHEMA + ".";
@@ -158,7 +159,8 @@ public record Declarations(
 
     /** One that declares nothing, which is all that a record with a fault can do. */
     static Declarations empty(@Nullable String fault) {
-        return new Declarations(Map.of(), null, List.of(), null, List.of(), Traits.PLAIN, null, null, fault);
+        return new Declarations(
+                Map.of(), null, List.of(), null, List.of(), Traits.PLAIN, null, null, Access.NONE, fault);
     }
 
     /** The error for a use of a relation whose record has this fault. */
@@ -179,6 +181,11 @@ public record Declarations(
         return viewSql.contains("\"materialized\":true")
                 || viewSql.contains("\"sequence\":")
                 || viewSql.contains("\"userType\":");
+    }
+
+    /** Another quick test. If it fails, the record has no policy. */
+    public static boolean mayHaveRowSecurity(String viewSql) {
+        return viewSql.contains("\"rowSecurity\":");
     }
 
     /** The query of the view that keeps this record. */
@@ -207,7 +214,7 @@ public record Declarations(
     public Declarations retaining(Predicate<String> column) {
         Map<String, Column> kept = new LinkedHashMap<>(columns);
         kept.keySet().removeIf(column.negate());
-        return withColumns(kept);
+        return withColumns(kept).withAccess(access.retaining(column));
     }
 
     public Declarations with(String name, Column column) {
@@ -227,39 +234,45 @@ public record Declarations(
         Map<String, Column> renamed = new LinkedHashMap<>();
         columns.forEach((name, column) -> renamed.put(renaming.name(name), renaming.apply(column)));
         return withColumns(renamed)
+                .withAccess(access.renaming(renaming))
                 .withConstraints(constraints.stream().map(renaming::apply).toList());
     }
 
     /** Without a column, and without the constraints and indexes that mention it. */
     public Declarations dropping(String name) {
-        return with(name, Column.NONE)
+        return retaining(column -> !column.equals(name))
                 .withConstraints(constraints.stream()
                         .filter(constraint -> !constraint.columns().contains(name))
                         .toList());
     }
 
     private Declarations withColumns(Map<String, Column> changed) {
-        return new Declarations(changed, query, uses, comment, constraints, traits, sequence, userType, fault);
+        return new Declarations(changed, query, uses, comment, constraints, traits, sequence, userType, access, fault);
     }
 
     public Declarations withQuery(@Nullable String text, List<Name> used) {
-        return new Declarations(columns, text, used, comment, constraints, traits, sequence, userType, fault);
+        return new Declarations(columns, text, used, comment, constraints, traits, sequence, userType, access, fault);
     }
 
     public Declarations withComment(@Nullable String text) {
-        return new Declarations(columns, query, uses, text, constraints, traits, sequence, userType, fault);
+        return new Declarations(columns, query, uses, text, constraints, traits, sequence, userType, access, fault);
     }
 
     public Declarations withConstraints(List<Constraint> changed) {
-        return new Declarations(columns, query, uses, comment, List.copyOf(changed), traits, sequence, userType, fault);
+        return new Declarations(
+                columns, query, uses, comment, List.copyOf(changed), traits, sequence, userType, access, fault);
     }
 
     public Declarations withSequence(@Nullable Sequence changed) {
-        return new Declarations(columns, query, uses, comment, constraints, traits, changed, userType, fault);
+        return new Declarations(columns, query, uses, comment, constraints, traits, changed, userType, access, fault);
     }
 
     public Declarations withUserType(UserType changed) {
-        return new Declarations(columns, query, uses, comment, constraints, traits, sequence, changed, fault);
+        return new Declarations(columns, query, uses, comment, constraints, traits, sequence, changed, access, fault);
+    }
+
+    public Declarations withAccess(Access changed) {
+        return new Declarations(columns, query, uses, comment, constraints, traits, sequence, userType, changed, fault);
     }
 
     /** By the name of the generated column. */
@@ -293,6 +306,6 @@ public record Declarations(
     }
 
     private Declarations with(Traits changed) {
-        return new Declarations(columns, query, uses, comment, constraints, changed, sequence, userType, fault);
+        return new Declarations(columns, query, uses, comment, constraints, changed, sequence, userType, access, fault);
     }
 }

@@ -25,7 +25,10 @@ import tools.jackson.databind.node.ObjectNode;
 /** The stored form of {@link Declarations}: a query that selects one JSON literal. */
 final class RecordFormat {
     /** A reader skips keys that it does not know, so only a change of meaning needs a new version. */
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
+
+    /** The first version's readers would take an interval for text, and round what they write to a plain numeric. */
+    private static final int EXACT_VALUES_VERSION = 2;
 
     /** A record keeps this version unless it needs the next, so that an older release can go on using its relation. */
     private static final int FIRST_VERSION = 1;
@@ -46,7 +49,15 @@ final class RecordFormat {
 
     private RecordFormat() {}
 
+    /** If the policies cannot be read, they show no row. */
     static Declarations parse(String viewSql) {
+        Declarations declared = parseWhole(viewSql);
+        return declared.fault() != null && Declarations.mayHaveRowSecurity(viewSql)
+                ? declared.withAccess(Access.NONE.withRows(new RowSecurity(true, true, List.of())))
+                : declared;
+    }
+
+    private static Declarations parseWhole(String viewSql) {
         int start = viewSql.lastIndexOf(" '{\"version\":", viewSql.indexOf("\"version\":"));
         int end = viewSql.lastIndexOf("}'");
         if (start < 0 || end < start) {
@@ -96,6 +107,7 @@ final class RecordFormat {
                 root.has("traits") ? PARTS.treeToValue(root.get("traits"), Traits.class) : Traits.PLAIN,
                 part(root, "sequence", Sequence.class),
                 part(root, "userType", UserType.class),
+                root.has("access") ? PARTS.treeToValue(root.get("access"), Access.class) : Access.NONE,
                 null);
     }
 
@@ -125,13 +137,17 @@ final class RecordFormat {
         return column.path("asText").asBoolean(false) ? type.inLake() : type;
     }
 
-    /** The first version's readers would take an interval for text, and round what they write to a plain numeric. */
+    /** An older reader would drop policies and a view's options, and so open what they close. */
     private static int version(Declarations declared) {
+        if (declared.access().rowSecurity() != null
+                || !declared.access().viewOptions().isEmpty()) {
+            return VERSION;
+        }
         boolean keepsRows = declared.query() == null || declared.traits().materialized();
         boolean isNewer = declared.columns().values().stream()
                 .flatMap(column -> Stream.ofNullable(column.type()))
                 .anyMatch(type -> type.isHeldAsText() || type.isPlainNumeric());
-        return keepsRows && isNewer ? VERSION : FIRST_VERSION;
+        return keepsRows && isNewer ? EXACT_VALUES_VERSION : FIRST_VERSION;
     }
 
     private static <T> @Nullable T part(JsonNode object, String key, Class<T> type) {
@@ -184,6 +200,7 @@ final class RecordFormat {
         put(root, "traits", declared.traits().equals(Traits.PLAIN) ? null : declared.traits());
         put(root, "sequence", declared.sequence());
         put(root, "userType", declared.userType());
+        put(root, "access", declared.access().equals(Access.NONE) ? null : declared.access());
         String json = REPLACED.matcher(root.toString())
                 .replaceAll(found -> found.group().equals(".") ? "\\\\u002e" : "\\\\u007b");
         return Sql.of("SELECT $1 AS declarations", Sql.literal(json));

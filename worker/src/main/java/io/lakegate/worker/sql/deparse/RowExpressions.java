@@ -30,6 +30,7 @@ public record RowExpressions(
         Context context, Function<Sql, String> evaluator, Relation table, Expressions expressions) {
     public enum Use {
         CHECK("check constraint", "CHECK"),
+        POLICY("policy expression", "POLICY"),
         PREDICATE("index predicate", "WHERE"),
         INDEXED("index expression", ""),
         GENERATED("column generation expression", "");
@@ -71,7 +72,7 @@ public record RowExpressions(
                 : expressions.as(SqlType.BOOL, whole, use.clause).type();
         Volatility volatility = findings.restartVolatility();
         findings.note(before.and(volatility));
-        if (use != Use.CHECK && volatility != Volatility.IMMUTABLE) {
+        if (use != Use.CHECK && use != Use.POLICY && volatility != Volatility.IMMUTABLE) {
             throw SqlState.INVALID_OBJECT_DEFINITION.error("functions in %s must be marked IMMUTABLE", use.noun);
         }
         Map<Integer, Expression.Name> names = new TreeMap<>();

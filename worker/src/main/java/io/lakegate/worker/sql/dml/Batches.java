@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.BatchOrder;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.change.Locator;
@@ -143,7 +142,9 @@ public final class Batches {
             List<Query.Item> returning) {
         requireSelfContained(assignments, where, returning);
         require(isTable(name), "it writes through a view");
-        WriteTarget target = new WriteTarget(context, Query.With.NONE, name, null, Set.of(Write.Mode.CHANGE), true);
+        RowChange.Action action = assignments.isEmpty() ? RowChange.Action.DELETE : RowChange.Action.UPDATE;
+        WriteTarget target = new WriteTarget(context, Query.With.NONE, name, null, Set.of(action), true);
+        target.finding(action);
         require(
                 target.table().columns().stream()
                         .noneMatch(column -> column.type().isOpaque()),
@@ -152,13 +153,13 @@ public final class Batches {
         Map<String, Sql> values = target.assignments(assignments, branches.scope(true));
         BatchKey key = BatchKey.of(target.table(), values.keySet(), where);
         require(!key.conditions().isEmpty(), "it has no key");
-        Sql join = target.where(new Expressions(context, target.scope()), key.condition());
+        Sql join = target.where(target.scope(), key.condition());
         require(!join.isVolatile(), "its key is volatile");
         // A row that fails the rest of WHERE may pass it after another run, so it counts as an overlap too.
         Sql test = new Expressions(context, target.scope())
                 .as(SqlType.BOOL, requireNonNull(where), "WHERE")
                 .sql();
-        branches.add(test, assignments.isEmpty() ? RowChange.Action.DELETE : RowChange.Action.UPDATE, values);
+        branches.add(test, action, values);
         Sql found = branches.found(
                 Sql.empty(),
                 Sql.of(
@@ -169,6 +170,7 @@ public final class Batches {
         RowCheck repeat = overlap(Sql.of("count(*) OVER (PARTITION BY $1) > 1", Locator.NAMES));
         RowChange change = branches.stage(found, repeat, Sql.empty(), false, Set.of());
         QueryRows rows = target.returning(change, returning, CarriedColumns.NONE);
+        target.guard().finish();
         requireKnownEffects(
                 context.changes().plan(Sql.empty()).orElseThrow().subplans().getFirst());
         boolean commutes = new BatchConstraints(context, change).guard();

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.dml;
 
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.NullableSide;
 import io.lakegate.worker.sql.query.Output;
@@ -33,6 +34,7 @@ final class CarriedColumns {
         this.ranges = ranges;
         this.visible = visible;
         Stream.concat(ranges.stream().flatMap(range -> range.columns().stream()), visible.stream())
+                .filter(column -> !Clearance.withholds(column.sql()))
                 .forEach(column -> names.putIfAbsent(column.value().sql().detached(), Sql.name(prefix + names.size())));
     }
 
@@ -76,7 +78,8 @@ final class CarriedColumns {
         List<Output> outputs = new ArrayList<>();
         for (Output column : columns) {
             Sql name = names.getOrDefault(column.value().sql().detached(), Sql.name(prefix));
-            outputs.add(new Output(column.name(), Value.of(column.value().type(), "$1.$2", Sql.name(subquery), name)));
+            Value carried = Value.of(column.value().type(), "$1.$2", Sql.name(subquery), name);
+            outputs.add(Clearance.withholds(column.sql()) ? column : new Output(column.name(), carried));
         }
         return outputs;
     }

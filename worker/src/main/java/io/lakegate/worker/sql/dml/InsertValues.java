@@ -5,6 +5,7 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
 import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Expressions;
@@ -12,6 +13,7 @@ import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.types.SqlType;
@@ -54,9 +56,16 @@ record InsertValues(WriteTarget target) {
                 ? sequences.identityOf(target.table(), column.name())
                 : sequences.ownedBy(target.table(), column.name()).stream()
                         .filter(owned -> isStored(SequenceFunctions.next(owned), value, column))
+                        .filter(this::mayDraw)
                         .findFirst();
         return sequence.filter(found -> staysWithin(Sequences.definition(found).options(), column.type()))
                 .map(InsertValue.Next::new);
+    }
+
+    /** If not, nextval is left to refuse it. */
+    private boolean mayDraw(Relation sequence) {
+        Rights rights = target.context().typing().clearance().rights();
+        return rights.current().has(rights.on(sequence), Privilege.USAGE);
     }
 
     private static boolean staysWithin(Sequence.Options options, SqlType integer) {

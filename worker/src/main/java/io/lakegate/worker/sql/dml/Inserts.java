@@ -10,6 +10,7 @@ import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.query.ChangePlanner;
@@ -224,9 +225,11 @@ record Inserts(WriteTarget written, Context context, RuleTranslator translator) 
     }
 
     private List<Attribute> columns(List<Expression.Name> named, List<Expression> row) {
-        return row.isEmpty()
-                ? List.of()
-                : columns(named, row.size(), row.getLast().at());
+        if (row.isEmpty()) {
+            written.guard().require(Privilege.INSERT, List.of());
+            return List.of();
+        }
+        return columns(named, row.size(), row.getLast().at());
     }
 
     /** The named columns, or else as many of the table's first columns as there are values. */
@@ -247,6 +250,7 @@ record Inserts(WriteTarget written, Context context, RuleTranslator translator) 
                     count > columns.size() ? "expressions than target columns" : "target columns than expressions";
             throw context.error(SqlState.SYNTAX_ERROR, "INSERT has more " + more, at);
         }
+        written.guard().require(Privilege.INSERT, columns);
         return columns;
     }
 }

@@ -147,7 +147,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     public Value defaultValue(Attribute column) {
         if (column.identity() != Identity.NONE) {
             Sequences sequences = Sequences.of(context.typing().environment().catalog());
-            return SequenceFunctions.next(sequences.requireIdentityOf(table, column.name()))
+            return SequenceFunctions.nextIdentity(sequences.requireIdentityOf(table, column.name()))
                     .castTo(column.type());
         }
         String text = column.generated() ? null : defaultText(column);
@@ -233,6 +233,11 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                     changed.addAll(updates ? List.of(column.name()) : List.of());
                 }
                 case TableRule.Domain _, TableRule.NotNull _, TableRule.Check _ when !inserts && !updates -> {}
+                case TableRule.Guard(Action action, RowCheck check) -> {
+                    if (actions.contains(action)) {
+                        own.add(actions.size() == 1 ? check : onlyFor(action, check));
+                    }
+                }
                 case TableRule.Domain domain -> own.addAll(checks(domain));
                 case TableRule.NotNull notNull -> own.add(check(notNull));
                 case TableRule.Check check -> own.add(check(check));
@@ -256,6 +261,11 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         String name = context.changes().nextName();
         context.changes().add(new Subplan(name, withViolation(whole, checks), checks, target));
         return new RowChange(target, name, actions, List.copyOf(changed), settled);
+    }
+
+    private static RowCheck onlyFor(Action action, RowCheck check) {
+        return new RowCheck(
+                Sql.of("CASE WHEN $1 = $2 THEN $3 END", RowChange.ACTION, action, check.violated()), check.error());
     }
 
     /** A row that is being deleted passes any check. */
@@ -298,7 +308,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                 row -> error(SqlState.CHECK_VIOLATION, message, row).with(SqlException.Field.CONSTRAINT, name));
     }
 
-    private SqlException error(SqlState state, String message, String row) {
+    SqlException error(SqlState state, String message, String row) {
         return state.error(message)
                 .withDetail("Failing row contains (%s).".formatted(row))
                 .with(SqlException.Field.SCHEMA, table.schema())

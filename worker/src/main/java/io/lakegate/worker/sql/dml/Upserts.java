@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Generation;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Output;
@@ -53,6 +54,12 @@ record Upserts(WriteTarget target, RowChange proposed) {
                 throw SqlState.WRONG_OBJECT_TYPE.error("constraint in ON CONFLICT clause has no associated index");
             }
             keys = List.of(named);
+            target.guard()
+                    .require(
+                            Privilege.SELECT,
+                            named.columns().stream()
+                                    .map(target.table()::requireColumn)
+                                    .toList());
         } else if (!conflict.parts().isEmpty()) {
             keys = inferred(conflict);
         } else if (!conflict.assignments().isEmpty()) {
@@ -203,6 +210,12 @@ record Upserts(WriteTarget target, RowChange proposed) {
                         column -> translator.restored(
                                 column.value(), target.table().requireColumn(column.name()))));
         branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
+        // Before the statement's own condition can look at the row.
+        Sql always = Sql.bool(true);
+        Sql mayUpdate = target.guard().demanding(always, Privilege.UPDATE, target.range(), "new");
+        if (!mayUpdate.equals(always)) {
+            branches.skip(Sql.of("NOT $1", mayUpdate));
+        }
         Map<String, Sql> assignments = target.assignments(conflict.assignments(), branches.scope(true));
         Expressions expressions = new Expressions(target.context(), scope);
         Sql wanted = conflict.where() == null

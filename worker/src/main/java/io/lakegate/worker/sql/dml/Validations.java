@@ -52,6 +52,8 @@ public record Validations(RuleTranslator translator) {
         return switch (rule) {
             // A stored NULL does not tell whether its column was left out, nor a number whether it was rounded.
             case TableRule.Default _, TableRule.PlainNumeric _ -> Stream.empty();
+            // Only a translated statement has these.
+            case TableRule.Guard _ -> Stream.empty();
             case TableRule.Generated(Attribute column) ->
                 Stream.of(any(
                         Sql.of("$1 IS DISTINCT FROM $2", RuleTranslator.valueOf(column), translator.generated(column)),

@@ -1,11 +1,13 @@
 package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.RangeVariable;
+import io.lakegate.worker.sql.query.RelationGuard;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.rules.Typing;
@@ -19,19 +21,23 @@ import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A view as the target of a write: how its table's rows look through it, and which of them it shows. */
-record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
+record ViewTarget(Typing typing, RelationGuard guard, Relation view, UpdatableView shape) {
     /** The table's name in DuckDB's SQL, which no subquery of the view or the statement can hide. */
     private static final String TABLE = "@table";
 
     /** A row of the table as a row of the view, which it is only if the conditions hold. */
-    record Seen(List<Output> columns, List<Sql> conditions) {}
+    record Seen(List<Output> columns, List<Condition> conditions) {}
 
-    static ViewTarget of(Typing typing, Relation view) {
+    record Condition(Relation view, Sql sql) {}
+
+    static ViewTarget of(Context context, Relation view) {
+        Typing typing = context.typing();
         return UpdatableView.of(view, typing.environment().catalog())
-                .map(shape -> new ViewTarget(typing, view, shape))
+                .map(shape -> new ViewTarget(typing, new RelationGuard(context), view, shape))
                 .orElseThrow(
                         () -> SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE
                                 .error("cannot change view \"%s\"", view.name())
@@ -58,7 +64,7 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
     /** The SQL is detached, because its positions are not in the client's statement. */
     Seen see(List<Output> row) {
         List<Value> values = row.stream().map(Output::value).toList();
-        List<Sql> conditions = new ArrayList<>();
+        List<Condition> conditions = new ArrayList<>();
         for (UpdatableView.Layer layer : shape.layers()) {
             RangeVariable input = new RangeVariable(
                     layer.range(), named(layer.inputs(), values), List.of(), RangeVariable.Knowledge.EXACT);
@@ -67,12 +73,12 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
                     Scope.of(input));
             Expression where = layer.select().where();
             if (where != null) {
-                conditions.add(
-                        expressions.as(SqlType.BOOL, where, "WHERE").sql().detached());
+                Value test = under(layer.view(), () -> expressions.as(SqlType.BOOL, where, "WHERE"));
+                conditions.add(new Condition(layer.view(), test.sql().detached()));
             }
             values = new ArrayList<>();
             for (Query.Item item : layer.select().items()) {
-                Value value = expressions.value(item.value());
+                Value value = under(layer.view(), () -> expressions.value(item.value()));
                 Value shown =
                         item.value() instanceof Expression.Name || value.type().isPacked()
                                 ? value
@@ -81,6 +87,12 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
             }
         }
         return new Seen(named(view.columnNames(), values), conditions);
+    }
+
+    private Value under(Relation layer, Supplier<Value> translation) {
+        return guard.isVouchedFor(layer)
+                ? typing.clearance().in(Clearance.Mode.TRUSTED, translation)
+                : guard.under(layer, translation);
     }
 
     private static List<Output> named(List<String> names, List<Value> values) {

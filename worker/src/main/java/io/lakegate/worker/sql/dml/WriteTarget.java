@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.Locator;
@@ -9,7 +10,9 @@ import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.Barrier;
 import io.lakegate.worker.sql.query.BatchRows;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
@@ -36,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The table that a statement writes, and the names that the statement's expressions can see. */
@@ -47,21 +51,27 @@ final class WriteTarget {
     private final Scope outer;
     private final @Nullable ViewTarget view;
     private final String visibleName;
+    private final WriteGuard guard;
+    private Sql sql;
+    private @Nullable Barrier barrier;
 
-    /** @param reads false if it only appends, and so looks at none of the rows that are there */
+    /**
+     * @param actions what it does to rows
+     * @param reads false if it only appends, and so looks at none of the rows that are there
+     */
     WriteTarget(
             Context context,
             Query.With common,
             From.Table name,
             @Nullable Scope around,
-            Set<Write.Mode> modes,
+            Set<RowChange.Action> actions,
             boolean reads) {
         this.context = context;
         Optional<Relation> found = context.typing().environment().table(name.name());
         view = found.filter(named -> named.kind() == Relation.Kind.VIEW
                         && named.origin() != Relation.Origin.SYSTEM
                         && named.origin() != Relation.Origin.DELTA)
-                .map(named -> ViewTarget.of(context.typing(), named))
+                .map(named -> ViewTarget.of(context, named))
                 .orElse(null);
         if (view != null) {
             found = Optional.of(view.shape().table());
@@ -70,16 +80,30 @@ final class WriteTarget {
         }
         found.ifPresent(WriteTarget::requireTable);
         From.Table table = view == null ? name : view.table(name);
+        Clearance clearance = context.typing().clearance();
+        if (name.version() != null || !name.sample().isEmpty()) {
+            throw context.error(SqlState.SYNTAX_ERROR, "a write's table takes no AT or TABLESAMPLE clause", name.at());
+        }
+        // A write has a guard of its own.
         item = context.at(
-                name.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(table, reads));
+                name.at(),
+                () -> clearance.in(
+                        Clearance.Mode.TRUSTED,
+                        () -> new FromClauses(context, new Scope(null), new Scope(null)).table(table, reads)));
+        sql = item.sql();
         visibleName = name.alias().name().isEmpty()
                 ? name.name().getLast()
                 : name.alias().name();
-        translator = new RuleTranslator(
+        RuleTranslator plain = new RuleTranslator(
                 context,
                 found.orElseThrow(() -> SqlState.FEATURE_NOT_SUPPORTED.error(
                         "only the lake's tables and temporary ones can be changed")));
-        for (Write.Mode mode : modes) {
+        guard = new WriteGuard(context, plain.table(), view);
+        Set<RowChange.Action> adding = new TreeSet<>(actions);
+        adding.remove(RowChange.Action.DELETE);
+        translator = new RuleTranslator(context, plain.table(), guard.rules(plain, adding));
+        for (RowChange.Action action : new TreeSet<>(actions)) {
+            Write.Mode mode = action == RowChange.Action.INSERT ? Write.Mode.APPEND : Write.Mode.CHANGE;
             context.typing().findings().write(new Write(RelationName.of(table()), mode));
             context.typing().findings().write(new Write(RelationName.of(named()), mode));
         }
@@ -100,6 +124,28 @@ final class WriteTarget {
 
     Context context() {
         return context;
+    }
+
+    WriteGuard guard() {
+        return guard;
+    }
+
+    /** For an UPDATE or a DELETE. An update's privileges go by its assignments. */
+    void finding(RowChange.Action action) {
+        Privilege command = Privilege.valueOf(action.name());
+        guard.require(command, List.of());
+        hideRows(command);
+    }
+
+    /** From now on, {@link #sql} has only the rows that this command may find. */
+    void hideRows(Privilege command) {
+        RangeVariable row = translator.range(table().name(), table().name());
+        guard.filter(command, row).ifPresent(condition -> {
+            barrier = new Barrier(Sql.of("$1 AS $2", translator.sql(), Sql.name(row.name())), row, condition);
+            sql = Sql.of("$1 AS $2", barrier.sql(Optional.of(table())), Sql.name(range().name()));
+            // DuckDB writes only to a table.
+            context.changes().share();
+        });
     }
 
     RuleTranslator translator() {
@@ -129,7 +175,7 @@ final class WriteTarget {
 
     /** The table with its alias. */
     Sql sql() {
-        return item.sql();
+        return sql;
     }
 
     RangeVariable range() {
@@ -159,16 +205,22 @@ final class WriteTarget {
     /** A row of the table, as the statement's expressions see it. */
     RangeVariable visible(RangeVariable row) {
         if (view == null) {
-            return row;
+            return guard.readable(row);
         }
         String name = row.name().equals(range().name()) ? visibleName : row.name();
-        return new RangeVariable(name, view.see(row.columns()).columns(), List.of(), RangeVariable.Knowledge.EXACT);
+        return guard.readable(
+                new RangeVariable(name, view.see(row.columns()).columns(), List.of(), RangeVariable.Knowledge.EXACT));
     }
 
     /** The WHERE clause after a space, or nothing. It leaves out the rows that a view does not show. */
-    Sql where(Expressions expressions, @Nullable Expression condition) {
-        List<Sql> tests = new ArrayList<>(
-                view == null ? List.of() : view.see(range().columns()).conditions());
+    Sql where(Scope scope, @Nullable Expression condition) {
+        Expressions expressions = new Expressions(context, scope);
+        List<Sql> tests = new ArrayList<>();
+        if (view != null) {
+            view.see(range().columns()).conditions().forEach(each -> tests.add(each.sql()));
+        } else if (barrier != null) {
+            barrier.admit(context, scope, scope.ranges().getFirst(), condition);
+        }
         if (tests.isEmpty()) {
             return expressions.condition("WHERE", condition);
         }
@@ -200,6 +252,14 @@ final class WriteTarget {
 
     /** The new values by the names of their columns. They are translated where their row has been found. */
     Map<String, Sql> assignments(List<Statement.Assignment> assignments, Scope scope) {
+        if (!assignments.isEmpty()) {
+            guard.require(
+                    Privilege.UPDATE,
+                    assignments.stream()
+                            .flatMap(each -> each.columns().stream())
+                            .map(this::column)
+                            .toList());
+        }
         Expressions source = new Expressions(context, scope);
         Map<String, Sql> newValues = new LinkedHashMap<>();
         Map<String, Value> inParts = new HashMap<>();

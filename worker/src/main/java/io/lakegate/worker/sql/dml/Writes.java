@@ -1,12 +1,13 @@
 package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.RowChange.Action;
 import io.lakegate.worker.sql.change.RowCheck;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.query.Context;
@@ -24,13 +25,13 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** UPDATE, DELETE and MERGE, and the way to INSERT. A write's rows are those of RETURNING. */
 public final class Writes {
-
-    private static final Set<Write.Mode> CHANGES = Set.of(Write.Mode.CHANGE);
 
     private final Context context;
     private final WriteTarget target;
@@ -54,35 +55,47 @@ public final class Writes {
             case Statement.Insert insert -> {
                 Statement.Conflict conflict = insert.conflict();
                 boolean updates = conflict != null && !conflict.assignments().isEmpty();
-                Set<Write.Mode> modes =
-                        updates ? EnumSet.of(Write.Mode.APPEND, Write.Mode.CHANGE) : Set.of(Write.Mode.APPEND);
-                WriteTarget target =
-                        new WriteTarget(context, insert.with(), insert.target(), outer, modes, conflict != null);
-                yield new Inserts(target).insert(insert);
+                Set<Action> actions = updates ? Set.of(Action.INSERT, Action.UPDATE) : Set.of(Action.INSERT);
+                yield guarded(
+                        new WriteTarget(context, insert.with(), insert.target(), outer, actions, conflict != null),
+                        target -> new Inserts(target).insert(insert));
             }
             case Statement.Update update ->
-                new Writes(new WriteTarget(context, update.with(), update.target(), outer, CHANGES, true))
-                        .update(update);
+                guarded(
+                        new WriteTarget(context, update.with(), update.target(), outer, Set.of(Action.UPDATE), true),
+                        target -> new Writes(target).update(update));
             case Statement.Delete delete ->
-                new Writes(new WriteTarget(context, delete.with(), delete.target(), outer, CHANGES, true))
-                        .delete(delete);
+                guarded(
+                        new WriteTarget(context, delete.with(), delete.target(), outer, Set.of(Action.DELETE), true),
+                        target -> new Writes(target).delete(delete));
             case Statement.Merge merge ->
-                new Writes(new WriteTarget(context, merge.with(), merge.target(), outer, modesOf(merge), true))
-                        .merge(merge);
+                guarded(
+                        new WriteTarget(context, merge.with(), merge.target(), outer, actionsOf(merge), true),
+                        target -> new Writes(target).merge(merge));
         };
     }
 
-    private static Set<Write.Mode> modesOf(Statement.Merge merge) {
+    private static QueryRows guarded(WriteTarget target, Function<WriteTarget, QueryRows> write) {
+        QueryRows rows = write.apply(target);
+        target.guard().finish();
+        return rows;
+    }
+
+    private static Set<Action> actionsOf(Statement.Merge merge) {
         return merge.actions().stream()
-                .map(Statement.MergeWhen::action)
-                .filter(action -> !(action instanceof MergeAction.Nothing))
-                .map(action -> action instanceof MergeAction.Add ? Write.Mode.APPEND : Write.Mode.CHANGE)
+                .flatMap(when -> switch (when.action()) {
+                    case MergeAction.Nothing _ -> Stream.<Action>empty();
+                    case MergeAction.Add _ -> Stream.of(Action.INSERT);
+                    case MergeAction.Change _ -> Stream.of(Action.UPDATE);
+                    case MergeAction.Remove _ -> Stream.of(Action.DELETE);
+                })
                 .collect(Collectors.toSet());
     }
 
     private QueryRows update(Statement.Update update) {
         List<Sql> from = new FromClauses(context, target.outer(), scope).addAll(update.from());
-        Sql where = target.where(expressions, update.where());
+        target.finding(Action.UPDATE);
+        Sql where = target.where(scope, update.where());
         Map<String, Sql> values = target.assignments(update.assignments(), scope);
         Sql sets = Sql.list(values.entrySet(), set -> Sql.of("$1 = $2", Sql.name(set.getKey()), set.getValue()));
         Sql direct = Sql.of("UPDATE $1 SET $2$3$4", target.sql(), sets, Sql.clause("FROM", from), where);
@@ -96,16 +109,14 @@ public final class Writes {
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
         Branches branches = new Branches(target, others);
-        branches.add(
-                Sql.bool(true),
-                RowChange.Action.UPDATE,
-                target.assignments(update.assignments(), branches.scope(true)));
+        branches.add(Sql.bool(true), Action.UPDATE, target.assignments(update.assignments(), branches.scope(true)));
         return staged(branches, from, where, update.returning(), others);
     }
 
     private QueryRows delete(Statement.Delete delete) {
         List<Sql> using = new FromClauses(context, target.outer(), scope).addAll(delete.using());
-        Sql where = target.where(expressions, delete.where());
+        target.finding(Action.DELETE);
+        Sql where = target.where(scope, delete.where());
         // With USING, DuckLake counts a row once for each of its partners.
         Sql test = using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", Sql.list(using), where);
         Sql direct = Sql.of("DELETE FROM $1$2", target.sql(), test);
@@ -116,7 +127,7 @@ public final class Writes {
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
         Branches branches = new Branches(target, others);
-        branches.add(Sql.bool(true), RowChange.Action.DELETE, Map.of());
+        branches.add(Sql.bool(true), Action.DELETE, Map.of());
         return staged(branches, using, where, delete.returning(), others);
     }
 
@@ -156,6 +167,7 @@ public final class Writes {
                             target.named().name())
                     .withDetail("This operation is not supported for views.");
         }
+        target.hideRows(Privilege.SELECT);
         // A row that has no match has only the source's columns.
         Scope sourceOnly = new Scope(target.outer());
         FromClauses from = new FromClauses(context, target.outer(), sourceOnly);
@@ -205,15 +217,24 @@ public final class Writes {
         return target.returning(change, List.of(), CarriedColumns.NONE);
     }
 
+    private Sql demanding(Sql test, Privilege command) {
+        return target.guard().demanding(test, command, target.range(), "target");
+    }
+
     private void addBranch(Branches branches, MergeAction action, Sql test) {
         switch (action) {
             case MergeAction.Nothing _ -> branches.skip(test);
-            case MergeAction.Remove _ -> branches.add(test, RowChange.Action.DELETE, Map.of());
+            case MergeAction.Remove _ -> {
+                target.guard().require(Privilege.DELETE, List.of());
+                branches.add(demanding(test, Privilege.DELETE), Action.DELETE, Map.of());
+            }
             case MergeAction.Change change ->
                 branches.add(
-                        test, RowChange.Action.UPDATE, target.assignments(change.assignments(), branches.scope(true)));
+                        demanding(test, Privilege.UPDATE),
+                        Action.UPDATE,
+                        target.assignments(change.assignments(), branches.scope(true)));
             case MergeAction.Add add ->
-                branches.add(test, RowChange.Action.INSERT, new Inserts(target).row(add, branches.scope(false)));
+                branches.add(test, Action.INSERT, new Inserts(target).row(add, branches.scope(false)));
         }
     }
 }

@@ -34,8 +34,8 @@ final class AllowedStatements {
             + " comment commit copy deallocate declare drop end execute explain pragma prepare refresh reset rollback set"
             + " start truncate use vacuum");
 
-    private static final Set<String> OBJECTS =
-            Lexer.words("table view schema index sequence type domain macro function default database policy");
+    private static final Set<String> OBJECTS = Lexer.words(
+            "table view schema index sequence type domain macro function default database policy role user group owned");
 
     private AllowedStatements() {}
 
@@ -53,7 +53,7 @@ final class AllowedStatements {
         TokenCursor in = new TokenCursor(source, head.verbIndex() + 1);
         boolean allowed = switch (verb) {
             case "insert", "delete", "merge", "truncate", "comment", "refresh", "call", "checkpoint" -> true;
-            case "vacuum", "analyze", "analyse", "reindex", "cluster", "grant", "revoke" -> true;
+            case "vacuum", "analyze", "analyse", "reindex", "cluster", "grant", "revoke", "reassign" -> true;
 
             case "pragma" -> checkPragma(in);
             case "create", "alter", "drop" -> checkObject(source, head);

@@ -6,6 +6,8 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.analysis.Clearance;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -15,6 +17,7 @@ import io.lakegate.worker.sql.rules.Formula;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Typing.Called;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Securable;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Expression.Argument;
 import io.lakegate.worker.sql.syntax.Expression.Call;
@@ -305,7 +308,7 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
     }
 
     private Value byDuckDb(Call call, Aggregation aggregation) {
-        typing.findings().engineCall(Lexer.fold(call.name().getLast()));
+        noteEngineCall(call.name());
         context.changes().noteRead();
         // IF and its like are syntax to DuckDB, which quotes would turn into names.
         String name = call.name().stream().map(Keywords::quoteIfNeeded).collect(Collectors.joining("."));
@@ -320,6 +323,25 @@ record Calls(Context context, Typing typing, Expressions expressions, Windows wi
         return Value.of(
                 aggregation.call(name, named(call, arguments)),
                 typing.typeOf(arguments, standIns -> aggregation.bare().call(name, named(call, standIns))));
+    }
+
+    /** Of DuckDB's functions, a restricted user may call only the lake's macros that read no table. */
+    private void noteEngineCall(List<String> name) {
+        Clearance clearance = typing.clearance();
+        Runnable note = () -> typing.findings().engineCall(Lexer.fold(name.getLast()));
+        boolean mayRunRestricted = clearance.mode() == Clearance.Mode.STORED
+                || (clearance.mode() == Clearance.Mode.CHECKED
+                        && clearance.rights().current().isRestricted());
+        if (!mayRunRestricted || !typing.environment().isPlainMacro(name)) {
+            note.run();
+            return;
+        }
+        Securable macro = clearance.rights().onMacro(name.getLast());
+        clearance.refuseUnless(
+                clearance.mode() == Clearance.Mode.STORED
+                        || clearance.rights().current().has(macro, Privilege.EXECUTE),
+                macro);
+        clearance.trusting(note);
     }
 
     private static List<Sql> named(Call call, List<? extends Fragment> arguments) {

@@ -114,7 +114,7 @@ public final class ChangePlanner {
     }
 
     /** The statement names a table, or has a part that only DuckDB understands and that may read one. */
-    void noteRead() {
+    public void noteRead() {
         reads++;
     }
 

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.fragment.Variance;
@@ -17,7 +18,9 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * The statement being translated.
@@ -26,6 +29,12 @@ import java.util.function.Supplier;
  */
 public record Context(
         Source source, Typing typing, ViewDependencies reads, ChangePlanner changes, Variables variables) {
+    private static final Set<String> QUERY_WORDS =
+            Lexer.words("select from table values with pivot unpivot describe summarize show");
+    private static final Set<String> BEFORE_LISTS = Lexer.words("""
+            struct map union decimal numeric varchar by year month day hour bucket system bernoulli reservoir repeatable
+            sample tablesample""");
+
     public Context {
         reads.reportTo(typing.findings());
     }
@@ -53,6 +62,27 @@ public record Context(
             changes.noteRead();
         }
         return words(span);
+    }
+
+    /** The same for the name of a type or a clause of constants, which even a restricted user may leave to DuckDB. */
+    public Sql plainCopy(Span span) {
+        return isPlain(span) ? typing.clearance().in(Clearance.Mode.TRUSTED, () -> copy(span)) : copy(span);
+    }
+
+    /** Whether it has no query, and nothing that may be a macro's call. */
+    boolean isPlain(Span span) {
+        List<Token> tokens = source.tokens();
+        return IntStream.range(span.from(), span.to())
+                .noneMatch(i -> tokens.get(i).isWord(QUERY_WORDS)
+                        || (tokens.get(i).isName()
+                                && tokens.get(i + 1).is("(")
+                                && !tokens.get(i).isWord(BEFORE_LISTS)));
+    }
+
+    /** Runs a query of one text column, once the statement so far has been cleared. */
+    List<String> texts(Sql query) {
+        typing.clearance().requireMayRun(query);
+        return typing.environment().texts(query);
     }
 
     private Sql words(Span span) {

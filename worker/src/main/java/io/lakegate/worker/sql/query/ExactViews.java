@@ -32,25 +32,42 @@ final class ExactViews {
         if (typing.mayBeStored() || !(mayBeStale || mayRound(typing.environment(), view, new HashSet<>()))) {
             return Optional.empty();
         }
-        Source source = Lexer.statement(view.viewSql().orElseThrow());
-        Context context = ViewDependencies.contextOf(view, source, typing);
         int localTimes = typing.localTimes().count();
         try {
-            return Parsing.storedQuery(source)
-                    .map(query -> Queries.translate(context, query, null).settled(typing))
-                    .filter(rows -> !rows.isOpen()
-                            && rows.outputs().size() == stored.columns().size()
-                            && typing.localTimes().count() == localTimes)
-                    .flatMap(rows -> inPlaceOf(stored, rows, mayBeStale));
+            return rows(typing, view, stored)
+                    .filter(_ -> typing.localTimes().count() == localTimes)
+                    .map(rows -> inPlaceOf(stored, rows, mayBeStale))
+                    .filter(query -> mayBeStale
+                            || query.sql()
+                                    .text()
+                                    .contains(Sql.literal(Formula.FUNCTION).text()));
         } catch (SqlException e) {
             typing.environment().checkInterrupt();
             return Optional.empty();
         }
     }
 
+    /** The view's query, whatever it computes. Empty if only DuckDB can read it. */
+    static Optional<Environment.Relation> whole(Typing typing, Relation view, Environment.Relation stored) {
+        try {
+            return (isOwnView(view) ? rows(typing, view, stored) : Optional.<QueryRows>empty())
+                    .map(rows -> inPlaceOf(stored, rows, view.origin() == Relation.Origin.TEMPORARY));
+        } catch (SqlException e) {
+            throw e.without(SqlException.Field.POSITION);
+        }
+    }
+
+    private static Optional<QueryRows> rows(Typing typing, Relation view, Environment.Relation stored) {
+        Source source = Lexer.statement(view.viewSql().orElseThrow());
+        Context context = ViewDependencies.contextOf(view, source, typing);
+        return Parsing.storedQuery(source)
+                .map(query -> Queries.translate(context, query, null).settled(typing))
+                .filter(rows -> !rows.isOpen()
+                        && rows.outputs().size() == stored.columns().size());
+    }
+
     /** @param mayBeStale whether another session may have moved a column's point without the view following */
-    private static Optional<Environment.Relation> inPlaceOf(
-            Environment.Relation stored, QueryRows rows, boolean mayBeStale) {
+    private static Environment.Relation inPlaceOf(Environment.Relation stored, QueryRows rows, boolean mayBeStale) {
         List<SqlType.Field> fields = new ArrayList<>();
         List<Value> values = new ArrayList<>();
         for (SqlType.Field column : stored.columns()) {
@@ -69,9 +86,7 @@ final class ExactViews {
                         rows.sql(values),
                         RangeVariable.of("_view", fields).alias())
                 .detached();
-        return mayBeStale || sql.text().contains(Sql.literal(Formula.FUNCTION).text())
-                ? Optional.of(new Environment.Relation(sql, fields, stored.hidden(), stored.foreign()))
-                : Optional.empty();
+        return new Environment.Relation(sql, fields, stored.hidden(), stored.foreign());
     }
 
     /** Whether it is a view of Lakegate's that has a numeric of no fixed scale, or reads one. */

@@ -212,7 +212,7 @@ public final class Expressions {
         return condition == null ? Sql.empty() : Sql.of(" $1 $2", Sql.word(keyword), test(keyword, condition));
     }
 
-    Sql test(String keyword, Expression condition) {
+    public Sql test(String keyword, Expression condition) {
         // A test in a later clause may be a grouping key, which must have the same SQL wherever it stands.
         if (keyword.equals("WHERE") || keyword.equals("ON")) {
             addFilters(condition);
@@ -257,9 +257,7 @@ public final class Expressions {
                         .map(rows -> rows.parameter(typing, parameter.number()))
                         .orElseGet(() -> typing.parameter(parameter.number()));
             case Expression.Name name ->
-                context.variables()
-                        .value(name, scope, typing)
-                        .orElseGet(() -> context.reads().name(name, scope, Names.resolve(scope, name.parts())));
+                context.variables().value(name, scope, typing).orElseGet(() -> column(name));
             case Expression.Star star -> star(star);
             case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
             case Expression.Operator operator -> predicates.operator(operator);
@@ -305,6 +303,15 @@ public final class Expressions {
                         : typing.convert(Value.untyped(text), SqlType.NUMERIC, EXPLICIT);
             }
         };
+    }
+
+    /** Where DuckDB is left to find a name, it may take that for any column. */
+    private Value column(Expression.Name name) {
+        Value value = Names.resolve(scope, name.parts());
+        if (!Names.isKnown(scope, name.parts())) {
+            typing.clearance().unanalysed();
+        }
+        return context.reads().name(name, scope, value);
     }
 
     Sql spliced(Expression.Opaque opaque) {
@@ -405,7 +412,7 @@ public final class Expressions {
         }
         if (type.isEmpty() || cast.lenient()) {
             Sql parsed = type.map(SqlType::sql)
-                    .orElseGet(() -> context.copy(cast.type().span()));
+                    .orElseGet(() -> context.plainCopy(cast.type().span()));
             SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", parsed))
                             .map(fields -> fields.getFirst().type()))
                     .orElse(SqlType.OPAQUE);

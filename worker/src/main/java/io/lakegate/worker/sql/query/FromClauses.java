@@ -6,14 +6,12 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Token;
-import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.RangeVariable.Knowledge;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Parsing;
@@ -23,8 +21,6 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +37,8 @@ public final class FromClauses {
         }
     }
 
-    private static final Pattern PICKING = Pattern.compile("(?i)limit|offset|fetch|distinct");
-
     private final Context context;
     private final Typing typing;
-    private final RelationReads relations;
     private final Scope outer;
     private final Scope scope;
     private final RowLocks locks;
@@ -55,6 +48,8 @@ public final class FromClauses {
 
     /** The items that are queries, each with a form into which no filter is pushed. */
     private final IdentityHashMap<Sql, Sql> closed = new IdentityHashMap<>(4);
+
+    private final IdentityHashMap<RangeVariable, Barrier> barriers = new IdentityHashMap<>(2);
 
     /** The items' names go into {@code scope}. Only lateral items see it; the others see {@code outer}. */
     public FromClauses(Context context, Scope outer, Scope scope) {
@@ -67,7 +62,6 @@ public final class FromClauses {
         this.outer = outer;
         this.scope = scope;
         typing = context.typing();
-        relations = new RelationReads(typing.findings(), typing.environment());
     }
 
     public List<Sql> addAll(List<From> items) {
@@ -92,6 +86,11 @@ public final class FromClauses {
             translated.add(item.sql());
         }
         return translated;
+    }
+
+    /** Lets the query's WHERE skip files behind each {@link Barrier}, as far as that is safe. */
+    public void admit(@Nullable Expression where) {
+        barriers.forEach((range, barrier) -> barrier.admit(context, scope, range, where));
     }
 
     /** Allows {@link Expansions}, for a query that does not need its tables' row ids. */
@@ -150,7 +149,7 @@ public final class FromClauses {
     /** For a construct that needs to know the columns of a query that DuckDB could not describe. */
     public static SqlException unknownColumns(Context context, Scope scope, Sql query, String construct) {
         // If the query is at fault, this gives the better error.
-        context.environment().texts(context.withNulls(scope.standalone(Sql.of("SELECT '' FROM ($1) LIMIT 0", query))));
+        context.texts(context.withNulls(scope.standalone(Sql.of("SELECT '' FROM ($1) LIMIT 0", query))));
         return SqlState.FEATURE_NOT_SUPPORTED
                 .error(construct + " needs a source whose columns are known before it runs")
                 .withHint(Parsing.OTHER_DIALECT);
@@ -163,7 +162,7 @@ public final class FromClauses {
     }
 
     /** A range of which only DuckDB knows all the columns, so that any number of aliases may fit. */
-    private static RangeVariable unknown(String name, List<SqlType.Field> known, List<String> aliases) {
+    static RangeVariable unknown(String name, List<SqlType.Field> known, List<String> aliases) {
         List<SqlType.Field> columns = new ArrayList<>(known);
         while (columns.size() < aliases.size()) {
             columns.add(new SqlType.Field("", SqlType.OPAQUE));
@@ -265,12 +264,13 @@ public final class FromClauses {
                 table.name().size() == 1 ? outer.commonTable(first).orElse(null) : null;
         Environment.Relation buffered =
                 typing.environment().buffered(table.name()).orElse(null);
-        Expression.Opaque at = table.version();
-        Sql version = at == null ? Sql.empty() : Sql.of(" $1", new Expressions(context, new Scope(null)).spliced(at));
         Sql source;
+        Sql version = Sql.empty();
         RangeVariable range;
         boolean isQuery = common != null;
-        if (common != null) {
+        if (table.version() != null && (common != null || buffered != null)) {
+            throw SqlState.WRONG_OBJECT_TYPE.error("a WITH query has no snapshots");
+        } else if (common != null) {
             source = commonTable(first, common);
             range = common.knowledge() == Knowledge.NONE
                     ? unknown(name, common.columns(), aliases)
@@ -280,49 +280,14 @@ public final class FromClauses {
             range = RangeVariable.of(name, renamed(name, buffered.columns(), aliases));
             // The rows are gone once the statement has run, so a savepoint could not have it run again.
             context.changes().share();
-        } else if (at != null) {
-            relations.readUnresolved(table.name());
-            source = Sql.name(table.name());
-            RangeVariable described = described(context, new Scope(null), name, aliases, Sql.concat(source, version));
-            range = TimeTravelTables.declared(context, table, version, described);
         } else {
-            List<String> meant = context.reads().resolve(table.name());
-            Environment.Relation stored = typing.environment()
-                    .relation(meant)
-                    .orElseThrow(() ->
-                            SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", table.name())));
-            if (!context.reads().traces()) {
-                typing.environment().requirePopulated(table.name());
-            }
-            Optional<Relation> known = typing.environment().table(meant);
-            Environment.Relation relation = known.filter(_ -> scanned)
-                    .flatMap(found -> ExactViews.of(typing, found, stored))
-                    .orElse(stored);
-            source = relation.sql();
-            context.changes().noteRead();
-            List<Output> hidden = new ArrayList<>(RangeVariable.references(name, relation.hidden()));
-            known.ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
-            List<SqlType.Field> fields = known.map(found -> ViewCollations.of(context, found, relation.columns()))
-                    .orElse(relation.columns());
-            List<Output> columns = RangeVariable.references(name, renamed(name, fields, aliases));
-            range = new RangeVariable(name, columns, hidden, relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT)
-                    .unfiltered(known.map(typing.environment()::widenedTypes).orElse(Set.of()));
-            context.reads().table(table, range);
-            if (known.isEmpty()) {
-                relations.readUnresolved(table.name());
-            } else {
-                relations.offerColumns(known.get(), relation.columns(), range);
-                if (scanned) {
-                    relations.read(known.get());
-                }
-                scope.dependents().table(known.get(), range);
-                Optional<String> view =
-                        known.get().kind() == Relation.Kind.VIEW ? known.get().viewSql() : Optional.empty();
-                isQuery = view.isPresent();
-                if (view.filter(FromClauses::picksRows).isPresent()) {
-                    source = Sql.of("($1)", Barriers.againstJoins(Sql.of("FROM $1", source)));
-                }
-            }
+            NamedRelation found = new NamedRelation(context, table, scanned, locks.covers(name));
+            source = found.sql();
+            version = found.version();
+            range = found.range();
+            isQuery = found.isQuery();
+            found.relation().ifPresent(known -> scope.dependents().table(known, found.range()));
+            found.barrier().ifPresent(barrier -> barriers.put(found.range(), barrier));
         }
         Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
         Sql sql = Sql.concat(source, alias, version, sample(table.sample()));
@@ -339,26 +304,15 @@ public final class FromClauses {
                 "(FROM ($1)$2)", inline, RangeVariable.of(name, table.columns()).alias());
     }
 
-    /** Whether the query has LIMIT, OFFSET or DISTINCT ON outside all parentheses. */
-    private static boolean picksRows(String query) {
-        if (!PICKING.matcher(query).find()) {
-            return false;
-        }
-        TokenCursor in = TokenCursor.of(query);
-        while (!in.atEnd()
-                && !in.atWord(Set.of("limit", "offset", "fetch"))
-                && !(in.at("distinct") && in.peek(1).is("on"))) {
-            in.skip();
-        }
-        return !in.atEnd();
-    }
-
     /** In TABLESAMPLE SYSTEM (10), PostgreSQL means a percentage and DuckDB a number of rows. */
     private Sql sample(Span span) {
         if (!span.isEmpty()) {
             typing.findings().note(Analysis.Trait.READS_OUTSIDE_SNAPSHOT);
         }
         List<Token> tokens = context.source().tokens().subList(span.from(), span.to());
+        if (!context.isPlain(span)) {
+            typing.clearance().unanalysed();
+        }
         if (tokens.size() < 5
                 || !tokens.get(4).is(")")
                 || !tokens.get(1).isName()
@@ -367,7 +321,9 @@ public final class FromClauses {
         }
         int close = span.from() + 4;
         return Sql.of(
-                "$1 PERCENT$2", context.clause(new Span(span.from(), close)), context.copy(new Span(close, span.to())));
+                "$1 PERCENT$2",
+                context.clause(new Span(span.from(), close)),
+                context.plainCopy(new Span(close, span.to())));
     }
 
     private Item join(From.Join join, Scope lateral) {
@@ -461,6 +417,7 @@ public final class FromClauses {
         List<List<Value>> pairs = names.stream()
                 .map(name -> List.of(side(left, name, "left"), side(right, name, "right")))
                 .toList();
+        pairs.forEach(pair -> pair.forEach(context.reads()::use));
         boolean known = Stream.concat(left.ranges().stream(), right.ranges().stream())
                 .allMatch(range -> range.knowledge() != Knowledge.NONE);
         if (!known || pairs.stream().flatMap(List::stream).allMatch(this::comparesPlainly)) {

@@ -50,6 +50,18 @@ final class Names {
                 .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_COLUMN, "column", first));
     }
 
+    /** Whether {@link #resolve} finds a column or a range by itself. It takes a name that resolves. */
+    static boolean isKnown(Scope scope, List<String> parts) {
+        for (int column = Math.min(parts.size() - 1, 3); column >= 1; column--) {
+            Optional<RangeVariable> range = scope.range(parts.get(column - 1));
+            if (range.isPresent()) {
+                return Scope.column(range.get(), parts.get(column)).isPresent();
+            }
+        }
+        return scope.column(parts.getFirst()).isPresent()
+                || scope.range(parts.getFirst()).isPresent();
+    }
+
     /** Whether the name starts with that of a known column, or of a range. */
     static boolean isColumn(Scope scope, List<String> parts) {
         return scope.column(parts.getFirst()).isPresent()

@@ -186,7 +186,7 @@ final class Pivots {
         }
         Sql whole = scope.standalone(Sql.of(
                 "SELECT v FROM ($1) AS _values(v) WHERE v IS NOT NULL LIMIT $2", query, Sql.number(MAX_COLUMNS + 1)));
-        return typing.environment().texts(whole.withParameters(_ -> {
+        return context.texts(whole.withParameters(_ -> {
             throw SqlState.FEATURE_NOT_SUPPORTED
                     .error("a PIVOT with parameters must list its values")
                     .withHint("Write ON key IN (value, ...).");

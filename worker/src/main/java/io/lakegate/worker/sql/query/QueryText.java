@@ -51,7 +51,7 @@ public final class QueryText {
         return in;
     }
 
-    void replace(Expression.Name name, String text) {
+    public void replace(Expression.Name name, String text) {
         if (tokenAt.containsKey(name.at())) {
             Token last = after(name.at(), name.parts().size()).previous();
             edits.put(name.at(), new Edit(last.end(), text));

@@ -27,7 +27,7 @@ public record RangeVariable(String name, List<Output> columns, List<Output> hidd
         return new RangeVariable(name, references(name, fields), List.of(), knowledge);
     }
 
-    static RangeVariable of(String name, List<SqlType.Field> fields) {
+    public static RangeVariable of(String name, List<SqlType.Field> fields) {
         return of(name, fields, Knowledge.EXACT);
     }
 

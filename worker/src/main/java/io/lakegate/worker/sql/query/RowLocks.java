@@ -6,6 +6,7 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.RowLock;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowKind;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -100,8 +101,13 @@ final class RowLocks {
         if (written.version() != null) {
             throw refusal(clauses.getFirst(), "cannot be applied to a table at another snapshot");
         }
+        RelationGuard guard = new RelationGuard(context);
+        guard.require(relation, Privilege.UPDATE);
         if (relation.kind() == Relation.Kind.VIEW) {
-            return view(relation, item);
+            if (guard.isBarrier(relation)) {
+                throw refusal(clauses.getFirst(), "cannot be applied to a security barrier view");
+            }
+            return guard.under(relation, () -> view(relation, item));
         }
         if (relation.kind() != Relation.Kind.TABLE) {
             throw SqlState.WRONG_OBJECT_TYPE.error(
@@ -114,6 +120,11 @@ final class RowLocks {
             clauses.forEach(clause -> add(relation, clause, name, id));
         }
         return item;
+    }
+
+    /** Whether the rows of the range of this name are to be locked. */
+    boolean covers(String range) {
+        return !isEmpty() && !clausesFor(range).isEmpty();
     }
 
     private void add(Relation table, Locking clause, String item, Sql id) {

@@ -81,7 +81,9 @@ final class Selects {
         if (locks.isEmpty()) {
             fromClauses.allowExpansions();
         }
-        return Sql.clause("FROM", fromClauses.addAll(select.from()));
+        List<Sql> items = fromClauses.addAll(select.from());
+        fromClauses.admit(select.where());
+        return Sql.clause("FROM", items);
     }
 
     Scope scope() {

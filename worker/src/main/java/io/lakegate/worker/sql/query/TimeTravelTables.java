@@ -59,6 +59,12 @@ final class TimeTravelTables {
                         : Optional.empty());
     }
 
+    /** The text of a snapshot's id or time. Empty for a parameter. */
+    static String point(Context context, Sql value) {
+        return context.texts(context.withNulls(Sql.of("SELECT coalesce(CAST($1 AS VARCHAR), '')", value)))
+                .getFirst();
+    }
+
     /** @param described the table's range, as DuckDB describes it with the clause */
     static RangeVariable declared(Context context, From.Table table, Sql clause, RangeVariable described) {
         Environment environment = context.environment();
@@ -68,9 +74,7 @@ final class TimeTravelTables {
         int arrow = text.indexOf("=>");
         if (arrow > 0 && described.knowledge() == RangeVariable.Knowledge.DESCRIBED) {
             Sql point = Sql.verbatim(text.substring(arrow + 2, text.lastIndexOf(')')));
-            String value = environment
-                    .texts(Sql.of("SELECT coalesce(CAST($1 AS VARCHAR), '')", point))
-                    .getFirst();
+            String value = point(context, point);
             // A parameter has no value yet, so the present stands in, as it does for DuckDB's description.
             past = value.isEmpty() ? present : environment.tableAt(table.name(), value);
         }

@@ -42,6 +42,7 @@ public final class ViewDependencies {
     private final IdentityHashMap<Value, Column> columns = new IdentityHashMap<>(2);
     private final List<Column> used = new ArrayList<>();
     private final Map<Expression.Name, String> qualified = new HashMap<>();
+    private final Map<Expression.Name, Column> named = new HashMap<>();
     private final Map<Expression.Star, String> stars = new HashMap<>();
 
     private final SortedMap<Integer, List<String>> naturals = new TreeMap<>();
@@ -96,7 +97,7 @@ public final class ViewDependencies {
         return meaning.apply(name);
     }
 
-    void table(From.Table parsed, RangeVariable range) {
+    public void table(From.Table parsed, RangeVariable range) {
         if (traces) {
             Use use = new Use(parsed, resolve(parsed.name()), range);
             uses.add(use);
@@ -140,7 +141,9 @@ public final class ViewDependencies {
                     && scope.range(range.name()).filter(range::equals).isPresent()) {
                 qualified.put(name, Keywords.qualified(range.name(), last));
             }
-        } else if (!value.type().fields().isEmpty()) {
+            named.put(name, column);
+        } else if (!value.type().fields().isEmpty()
+                || (value.type().isOpaque() && scope.column(last).isEmpty())) {
             scope.range(last).ifPresent(range -> useAll(range.columns()));
         }
         return use(value);
@@ -180,6 +183,11 @@ public final class ViewDependencies {
 
     public List<Use> uses() {
         return uses;
+    }
+
+    /** The column that each name means, if that is a relation's. */
+    public Map<Expression.Name, Column> named() {
+        return named;
     }
 
     public List<Column> used() {

@@ -1,6 +1,11 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The session as a running function sees it. DuckDB's threads call these. */
@@ -9,6 +14,21 @@ public interface Backend {
 
     /** As SHOW gives it. A parameter that does not exist is an error. */
     String setting(String name);
+
+    /** Empty if there is no such parameter. */
+    default Optional<String> findSetting(String name) {
+        try {
+            return Optional.of(setting(name));
+        } catch (SqlException e) {
+            if (e.state() != SqlState.UNDEFINED_OBJECT) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** The canonical name and value that SET would give, for a role's sessions to start with. Nothing is set. */
+    Map.Entry<String, String> checked(String name, List<String> values);
 
     /** As SET does it. With no value, the parameter returns to its value at login. */
     void set(String name, @Nullable String value, boolean local);

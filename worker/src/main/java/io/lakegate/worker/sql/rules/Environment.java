@@ -1,7 +1,9 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.protocol.link.SqlLogin;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
@@ -12,6 +14,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What translating a statement needs to know of the session that sent it. */
 public interface Environment {
@@ -26,6 +29,28 @@ public interface Environment {
 
     /** The relation that a name of one to three parts means under the session's search path. */
     Optional<Relation> relation(List<String> name);
+
+    /** A new one, for a translation that begins. */
+    default Clearance clearance() {
+        return new Clearance(() -> catalog().rights(), Clearance.Mode.CHECKED);
+    }
+
+    /** The names of a schema's macros. */
+    default List<String> macrosIn(String schema) {
+        return List.of();
+    }
+
+    default boolean hasMacro(List<String> name) {
+        return false;
+    }
+
+    /** Whether a name means a macro of the lake that reads no table, at any depth. */
+    default boolean isPlainMacro(List<String> name) {
+        return false;
+    }
+
+    /** Has the gateway told of a user's new state or password, or with no state of its end, once the transaction commits. */
+    void changeLogin(String id, @Nullable SqlLogin login);
 
     /** The columns that DuckDB would give this query, which does not run. Empty if DuckDB cannot bind it. */
     Optional<List<SqlType.Field>> describe(Sql query);
@@ -86,6 +111,14 @@ public interface Environment {
 
     /** The same at a snapshot, which is given by its id or its time. */
     Optional<io.lakegate.worker.sql.schema.Relation> tableAt(List<String> name, String point);
+
+    /** The id of a snapshot that is given by its id or its time. */
+    long snapshotAt(String point);
+
+    /** Whether lakegate.snapshot makes the session read the past. */
+    default boolean readsPast() {
+        return false;
+    }
 
     /** Gives the id of the snapshot that the statement reads. */
     Sql snapshot();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -37,7 +38,7 @@ public final class Typing {
     private final RuleBook rules;
     private final Environment environment;
     private final Casts casts;
-    private final Findings findings = new Findings();
+    private final Findings findings;
     private final Map<String, SqlType> probed = new HashMap<>();
     private final NumericChoices numerics = new NumericChoices();
 
@@ -47,6 +48,7 @@ public final class Typing {
     public Typing(RuleBook rules, Environment environment, Map<Integer, SqlType> parameters) {
         this.rules = rules;
         this.environment = environment;
+        findings = new Findings(environment.clearance());
         casts = new Casts(this, rules, parameters);
     }
 
@@ -65,6 +67,10 @@ public final class Typing {
     /** What has been resolved of the statement so far. */
     public Findings findings() {
         return findings;
+    }
+
+    public Clearance clearance() {
+        return findings.clearance();
     }
 
     /** Whether the SQL may go in a view, which a plain DuckDB can read only if it calls no Java function. */

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.schema;
 
 import io.lakegate.config.Role;
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,23 +13,29 @@ import java.util.function.Supplier;
 /**
  * The database as one statement sees it. Any thread may use it.
  *
- * @param role read, write or owner
  * @param path the names in search_path, with the user's for $user, whether or not they exist
  * @param sizes by the OID of a table. They are read when first asked for
  * @param enforcesKeys false if keys are only recorded
  */
 public record Catalog(
-        String database,
-        String user,
-        Role role,
-        List<String> path,
-        Schemas schemas,
-        Supplier<Map<Long, Size>> sizes,
-        boolean enforcesKeys) {
+        Rights rights, List<String> path, Schemas schemas, Supplier<Map<Long, Size>> sizes, boolean enforcesKeys) {
     public static final String TEMPORARY_SCHEMA = "pg_temp_1";
 
     /** @param rows an estimate, or -1 if there is none */
     public record Size(long rows, long bytes) {}
+
+    public String database() {
+        return rights.basis().database();
+    }
+
+    /** As {@code current_user} gives it. */
+    public String user() {
+        return rights.basis().currentUser();
+    }
+
+    public Role role() {
+        return rights.current().level();
+    }
 
     public List<Namespace> namespaces() {
         return schemas.namespaces();
@@ -68,7 +75,7 @@ public record Catalog(
     }
 
     private List<Namespace> places(List<String> name) {
-        if (name.size() > 3 || (name.size() == 3 && !name.getFirst().equals(database))) {
+        if (name.size() > 3 || (name.size() == 3 && !name.getFirst().equals(database()))) {
             return List.of();
         }
         return name.size() == 1
@@ -103,7 +110,7 @@ public record Catalog(
         return schemas.type(oid);
     }
 
-    /** The schemas of the search path that exist, as {@code current_schemas} gives them. */
+    /** The schemas of the search path that exist and may be used, as {@code current_schemas} gives them. */
     public List<Namespace> searched(boolean withImplicit) {
         List<String> names = new ArrayList<>();
         if (withImplicit) {
@@ -114,7 +121,12 @@ public record Catalog(
         return names.stream()
                 .distinct()
                 .flatMap(name -> namespace(name).stream())
+                .filter(this::mayUse)
                 .toList();
+    }
+
+    public boolean mayUse(Namespace schema) {
+        return role() != Role.MEMBER || rights.current().has(rights.on(schema), Privilege.USAGE);
     }
 
     /** Whether its bare name means it. */
@@ -168,11 +180,11 @@ public record Catalog(
     /** The name of a role. */
     public Optional<String> roleName(long oid) {
         if (oid == Oids.BOOTSTRAP_ROLE) {
-            return Optional.of(user.equals("lakegate") ? "lakegate_system" : "lakegate");
+            return Optional.of(user().equals("lakegate") ? "lakegate_system" : "lakegate");
         }
         if (oid == Oids.DATABASE_OWNER) {
             return Optional.of("pg_database_owner");
         }
-        return oid == Oids.USER ? Optional.of(user) : Optional.empty();
+        return oid == Oids.USER ? Optional.of(user()) : Optional.empty();
     }
 }

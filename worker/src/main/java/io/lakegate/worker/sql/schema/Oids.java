@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.schema;
 
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -47,6 +49,15 @@ public final class Oids {
     public static long ofDelta(String name, int attempt) {
         return FIRST_DELTA
                 + Math.floorMod((long) name.hashCode() + attempt, (FIRST_SESSION - FIRST_DELTA) / STRIDE) * STRIDE;
+    }
+
+    /** Roles have a catalog of their own, so these may be any other object's too. */
+    static long ofRole(String name) {
+        return FIRST_LAKE
+                + Math.floorMod(
+                        UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8))
+                                .getLeastSignificantBits(),
+                        FIRST_SESSION);
     }
 
     /** For an object that is temporary, or not committed yet. */

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.schema;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.UserType;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,9 @@ public record Relation(
         Origin origin,
         @Nullable String comment,
         Supplier<Content> content) {
+    /** The system's relations that PostgreSQL keeps from ordinary users. */
+    static final Set<String> SECRET_CATALOGS = Set.of("pg_authid", "pg_shadow", "pg_statistic", "pg_user_mapping");
+
     public enum Kind {
         TABLE("r"),
         VIEW("v"),
@@ -116,6 +121,22 @@ public record Relation(
 
     public Declarations declared() {
         return origin.isWritable() ? content.get().declared() : Declarations.NONE;
+    }
+
+    /** The content of a view, whose owner and grants can be told without binding it. */
+    public record Unbound(Supplier<Content> content, Supplier<Declarations> declared) implements Supplier<Content> {
+        @Override
+        public Content get() {
+            return content.get();
+        }
+    }
+
+    /** As of its own snapshot. {@link Rights} has what holds today. */
+    public Access access() {
+        if (kind == Kind.INDEX) {
+            return Access.NONE;
+        }
+        return (content instanceof Unbound view ? view.declared().get() : declared()).access();
     }
 
     /** Only for the kind {@link Kind#TYPE}. */

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /** One state of all the namespaces. Sessions that see the same state share it, and what has been worked out from it. */
 public final class Schemas {
     private final List<Namespace> namespaces;
+    private final AccessRecords records;
     private final Map<String, Namespace> byName = new HashMap<>();
     private final Map<Object, Lazy<Object>> derived = new ConcurrentHashMap<>();
     private final Lazy<List<Relation>> relations = new Lazy<>(() -> members()
@@ -30,8 +31,17 @@ public final class Schemas {
             .collect(toMap(type -> type.userType().oid(), type -> type, (_, later) -> later, TreeMap::new)));
 
     public Schemas(Collection<Namespace> namespaces) {
+        this(namespaces, AccessRecords.NONE);
+    }
+
+    public Schemas(Collection<Namespace> namespaces, AccessRecords records) {
+        this.records = records;
         this.namespaces = List.copyOf(namespaces);
         namespaces.forEach(namespace -> byName.putIfAbsent(namespace.name(), namespace));
+    }
+
+    public AccessRecords records() {
+        return records;
     }
 
     public List<Namespace> namespaces() {

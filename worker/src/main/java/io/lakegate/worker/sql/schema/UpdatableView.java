@@ -25,7 +25,17 @@ import java.util.function.Predicate;
 public record UpdatableView(Relation table, List<Layer> layers, List<Optional<Attribute>> columns) {
     /** One SELECT, which knows its input as {@code range} with the columns {@code inputs}. */
     public record Layer(
-            Source source, List<Declarations.Name> uses, Query.Select select, String range, List<String> inputs) {}
+            Relation view,
+            Source source,
+            List<Declarations.Name> uses,
+            Query.Select select,
+            String range,
+            List<String> inputs) {}
+
+    /** The views that lead to the table, outermost first. */
+    public List<Relation> views() {
+        return layers.reversed().stream().map(Layer::view).distinct().toList();
+    }
 
     /** A table counts as a view with no layers. */
     public static Optional<UpdatableView> of(Relation relation, Catalog catalog) {
@@ -44,7 +54,7 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
         Source source = Lexer.statement(relation.viewSql().orElseThrow());
         return parsed(source)
                 .filter(_ -> !multipliesRows(source))
-                .flatMap(query -> of(query, source, catalog.dependencies(relation), catalog))
+                .flatMap(query -> of(relation, query, source, catalog))
                 .filter(view -> view.columns.size() == relation.columns().size());
     }
 
@@ -76,9 +86,10 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
         return false;
     }
 
-    private static Optional<UpdatableView> of(Query query, Source source, List<Relation> uses, Catalog catalog) {
+    private static Optional<UpdatableView> of(Relation view, Query query, Source source, Catalog catalog) {
+        List<Relation> uses = catalog.dependencies(view);
         if (query.body() instanceof Query.Nested nested && query.isOnlyBody()) {
-            return of(nested.query(), source, uses, catalog);
+            return of(view, nested.query(), source, catalog);
         }
         if (!(query.body() instanceof Query.Select select) || !keepsRows(query, select)) {
             return Optional.empty();
@@ -89,17 +100,18 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
             when table.version() == null && table.sample().isEmpty() ->
                 meant(table.name(), uses, catalog).flatMap(input -> {
                     String range = table.rangeName();
-                    Layer layer = new Layer(source, known, select, range, renamed(input.columnNames(), table.alias()));
+                    Layer layer =
+                            new Layer(view, source, known, select, range, renamed(input.columnNames(), table.alias()));
                     return of(input, catalog).flatMap(inner -> inner.under(layer));
                 });
             // A view's own names for its columns are kept as a query round the one that was written.
             case From.Derived derived ->
-                of(derived.query(), source, uses, catalog).flatMap(inner -> {
+                of(view, derived.query(), source, catalog).flatMap(inner -> {
                     List<String> names = inner.layers.getLast().select().items().stream()
                             .map(item -> item.alias() == null ? plainName(item).orElse("") : item.alias())
                             .toList();
-                    return inner.under(
-                            new Layer(source, known, select, derived.alias().name(), renamed(names, derived.alias())));
+                    return inner.under(new Layer(
+                            view, source, known, select, derived.alias().name(), renamed(names, derived.alias())));
                 });
             default -> Optional.empty();
         };

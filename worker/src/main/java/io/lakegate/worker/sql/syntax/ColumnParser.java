@@ -88,7 +88,7 @@ record ColumnParser(TokenCursor in) {
         if (in.accept("set", "logged") || in.accept("set", "unlogged")) {
             return new Action.SetLogged(in.previous().is("logged"));
         }
-        return new NoOpParser(in).action().orElseGet(this::structuralAction);
+        return new AccessParser(in).action().or(new NoOpParser(in)::action).orElseGet(this::structuralAction);
     }
 
     private Action structuralAction() {

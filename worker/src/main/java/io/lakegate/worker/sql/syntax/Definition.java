@@ -1,10 +1,13 @@
 package io.lakegate.worker.sql.syntax;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +55,18 @@ public sealed interface Definition {
      * @param onCommit null if there is no such clause
      * @param layout DuckDB's clauses PARTITIONED BY and SORTED BY
      */
-    record Options(@Nullable OnCommit onCommit, List<NoOpNotice> notices, List<Span> layout) {
-        static final Options NONE = new Options(null, List.of(), List.of());
+    record Options(
+            @Nullable OnCommit onCommit,
+            List<NoOpNotice> notices,
+            List<Span> layout,
+            Map<Access.ViewOption, Boolean> ofView) {
+        static final Options NONE = new Options(null, List.of(), List.of(), Map.of());
+
+        Options with(Access.ViewOption option) {
+            Map<Access.ViewOption, Boolean> all = new HashMap<>(ofView);
+            all.put(option, true);
+            return new Options(onCommit, notices, layout, all);
+        }
     }
 
     record Column(
@@ -100,8 +113,10 @@ public sealed interface Definition {
         }
     }
 
-    record CreateSchema(
-            Name name, boolean ifNotExists, @Nullable Name owner) implements Definition {}
+    record CreateSchema(@Nullable Name name, boolean ifNotExists, AccessStatement.@Nullable Who owner)
+            implements Definition {}
+
+    record OfAccess(AccessStatement statement) implements Definition {}
 
     /** The object is "table", "view", "materialized view" or "schema". */
     record Drop(String object, List<Name> names, boolean ifExists, boolean cascade) implements Definition {}
@@ -153,6 +168,13 @@ public sealed interface Definition {
         record ChangeIdentity(String column, SequenceSyntax.IdentityChange change) implements Action {}
 
         record SetSchema(String to) implements Action {}
+
+        record OwnerTo(AccessStatement.Who role) implements Action {}
+
+        /** @param forcing whether it says FORCE or NO FORCE, and not ENABLE or DISABLE */
+        record SetRowSecurity(boolean forcing, boolean on) implements Action {}
+
+        record SetViewOptions(Map<Access.ViewOption, Boolean> options) implements Action {}
 
         record SetLogged(boolean logged) implements Action {}
 

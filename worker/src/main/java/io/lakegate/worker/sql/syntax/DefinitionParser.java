@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.syntax;
 
-import static java.util.Objects.requireNonNull;
-
+import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Definition.Name;
@@ -50,8 +50,20 @@ public final class DefinitionParser {
     }
 
     private Optional<Definition> statement() {
-        Optional<Definition> other = new UserTypeParser(in, columns)
+        if (in.at("alter", "index")
+                && in.source().tokens().reversed().stream()
+                        .limit(4)
+                        .skip(2)
+                        .map(Token::value)
+                        .toList()
+                        .equals(List.of("to", "owner"))) {
+            in.expect("alter", "index");
+            return Optional.of(alter("table"));
+        }
+        Optional<Definition> other = new AccessParser(in)
                 .statement()
+                .<Definition>map(Definition.OfAccess::new)
+                .or(new UserTypeParser(in, columns)::statement)
                 .or(new NoOpParser(in)::statement)
                 .or(() -> new IndexParser(in, constraints).statement().map(Definition.OfIndex::new));
         if (other.isPresent()) {
@@ -105,11 +117,11 @@ public final class DefinitionParser {
     private Definition schema() {
         boolean ifNotExists = in.accept("if", "not", "exists");
         Name name = in.at("authorization") ? null : name();
-        Name owner = in.accept("authorization") ? Name.simple(in) : null;
+        AccessStatement.Who owner = in.accept("authorization") ? AccessParser.role(in) : null;
         if (in.at("create") || in.at("grant")) {
             throw in.unsupported("CREATE SCHEMA with statements inside it");
         }
-        return new Definition.CreateSchema(name == null ? requireNonNull(owner) : name, ifNotExists, owner);
+        return new Definition.CreateSchema(name, ifNotExists, owner);
     }
 
     private Optional<Definition> create() {
@@ -197,7 +209,13 @@ public final class DefinitionParser {
                 end = at;
                 withData = in.index() == at + 2;
             } else if (view && (in.at("with", "check") || in.peek(2).is("check"))) {
-                throw in.unsupported("WITH CHECK OPTION");
+                in.next();
+                boolean isLocal = !in.accept("cascaded") && in.accept("local");
+                in.expect("check", "option");
+                in.expectEnd();
+                head = head.with(head.options()
+                        .with(isLocal ? Access.ViewOption.LOCAL_CHECK : Access.ViewOption.CASCADED_CHECK));
+                end = at;
             } else {
                 in.moveTo(at + 1);
             }

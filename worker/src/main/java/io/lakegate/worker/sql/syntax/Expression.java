@@ -13,6 +13,11 @@ public sealed interface Expression {
     /** The index in the client's text that an error about this expression points at. */
     int at();
 
+    default boolean hasSubquery() {
+        return nodes().stream()
+                .anyMatch(node -> node instanceof Subquery || node instanceof Exists || node instanceof ArrayQuery);
+    }
+
     record Literal(LiteralKind kind, String value, int at) implements Expression {}
 
     enum LiteralKind {

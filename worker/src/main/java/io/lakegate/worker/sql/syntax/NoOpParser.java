@@ -2,8 +2,8 @@ package io.lakegate.worker.sql.syntax;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.declared.OnCommit;
-import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.Definition.Name;
@@ -12,21 +12,16 @@ import io.lakegate.worker.sql.syntax.Definition.Subject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Reads the statements, clauses and actions that have no meaning in a lake, and says what each leaves undone. */
 record NoOpParser(TokenCursor in) {
-    private static final String ROLES =
-            "a user's role in the tenant, from the server's configuration, decides all access";
     private static final String FILES = "a lake keeps its tables in Parquet files";
-    static final NoOpNotice OWNER = NoOpNotice.noEffect("OWNER TO", ROLES);
     private static final NoOpNotice TABLESPACE = NoOpNotice.noEffect("TABLESPACE", FILES);
     private static final NoOpNotice CLUSTER = NoOpNotice.noEffect("CLUSTER", "use ALTER TABLE ... SET SORTED BY");
-    private static final Set<String> BEFORE_GRANTEES = Set.of("to", "from");
     private static final Set<String> FLAGS = Set.of("full", "freeze", "verbose", "analyze", "analyse");
-    private static final Set<String> UNLISTED_OBJECTS =
-            Keywords.setOf("function procedure routine type domain language tablespace parameter foreign large");
 
     Optional<Definition> statement() {
         if (in.accept("vacuum")) {
@@ -38,16 +33,7 @@ record NoOpParser(TokenCursor in) {
         if (in.accept("reindex")) {
             return reindex();
         }
-        if (in.accept("cluster")) {
-            return cluster();
-        }
-        if (in.accept("alter", "default", "privileges")) {
-            return defaultPrivileges();
-        }
-        if (in.at("create", "policy") || in.at("alter", "policy")) {
-            throw rowSecurity();
-        }
-        return in.at("grant") || in.at("revoke") ? privileges() : owner();
+        return in.accept("cluster") ? cluster() : Optional.empty();
     }
 
     private static Optional<Definition> noOp(NoOpNotice notice, List<Subject> subjects) {
@@ -95,103 +81,22 @@ record NoOpParser(TokenCursor in) {
         return noOp(CLUSTER, subjects);
     }
 
-    private Optional<Definition> owner() {
-        int start = in.index();
-        int end = in.source().tokens().size() - 1;
-        if (in.accept("alter") && in.acceptWord(Set.of("schema", "database", "sequence", "index"))) {
-            Token kind = in.previous();
-            String object = kind.is("schema") || kind.is("database") ? kind.value() : "relation";
-            boolean lenient = in.accept("if", "exists");
-            Subject subject = subject(object);
-            if (in.accept("owner", "to") && in.index() == end - 1) {
-                in.name();
-                return noOp(OWNER, lenient ? List.of() : List.of(subject));
-            }
-        }
-        in.moveTo(start);
-        return Optional.empty();
-    }
-
-    private Optional<Definition> defaultPrivileges() {
-        List<Subject> schemas = new ArrayList<>();
-        while (!in.at("grant") && !in.at("revoke")) {
-            if (in.accept("in", "schema")) {
-                schemas.addAll(subjects("schema"));
-            } else {
-                in.expect("for");
-                in.next();
-                in.separated(",", in::name);
-            }
-        }
-        boolean grants = in.next().is("grant");
-        in.skipTo(BEFORE_GRANTEES);
-        return grantees(grants, schemas);
-    }
-
-    private Optional<Definition> privileges() {
-        boolean grants = in.next().is("grant");
-        List<String> columns = new ArrayList<>();
-        int start = in.index();
-        boolean allPrivileges = in.at("all");
-        while (!in.accept("on")) {
-            if (in.atWord(BEFORE_GRANTEES)) {
-                if (allPrivileges || in.index() == start) {
-                    throw in.syntaxError();
-                }
-                grantees(grants, List.of());
-                throw in.unsupported("membership of roles")
-                        .withHint("Users and their roles are in the server's configuration.");
-            } else if (in.at("(")) {
-                columns.addAll(in.nameList());
-            } else {
-                in.next();
-            }
-        }
-        boolean hasKind = in.peek(1).isName() && !in.peek(1).isWord(BEFORE_GRANTEES);
-        if (hasKind && in.atWord(UNLISTED_OBJECTS)) {
-            in.skipTo(BEFORE_GRANTEES);
-            return grantees(grants, List.of());
-        }
-        if (in.accept("all")) {
-            in.next();
-            in.expect("in");
-        }
-        String kind = hasKind ? in.next().value() : "table";
-        List<Subject> subjects = switch (kind) {
-            case "schema", "database" -> subjects(kind);
-            case "table", "sequence" ->
-                in.separated(",", () -> new Subject("relation", subject(kind).name(), columns));
-            default -> throw in.source().syntaxError(in.previous());
-        };
-        return grantees(grants, subjects);
-    }
-
-    /** A session knows no user but its own, so any name passes. */
-    private Optional<Definition> grantees(boolean grants, List<Subject> subjects) {
-        in.expect(grants ? "to" : "from");
-        in.separated(",", () -> {
-            in.accept("group");
-            return in.name();
-        });
-        in.accept("with", "grant", "option");
-        if (in.accept("granted", "by")) {
-            in.name();
-        }
-        in.acceptWord(Set.of("cascade", "restrict"));
-        NoOpNotice kept = new NoOpNotice(SqlState.PRIVILEGE_NOT_REVOKED, "no privileges were revoked: " + ROLES);
-        return noOp(grants ? NoOpNotice.noEffect("GRANT", ROLES) : kept, subjects);
-    }
-
     /** The clauses that follow a new relation's columns. */
     Definition.Options options() {
         List<NoOpNotice> notices = new ArrayList<>();
         OnCommit onCommit = null;
+        Map<Access.ViewOption, Boolean> ofView = Map.of();
         List<Span> layout = new ArrayList<>(DefinitionParser.layout(in));
         if (in.accept("using")) {
             accessMethod();
         }
         if (!in.accept("without", "oids") && in.accept("with")) {
-            notices.add(parameters());
+            AccessParser access = new AccessParser(in);
+            if (access.namesViewOption(0)) {
+                ofView = access.viewOptions(true);
+            } else {
+                notices.add(parameters());
+            }
         }
         if (in.accept("on", "commit")) {
             onCommit = in.accept("drop") ? OnCommit.DROP : in.accept("delete", "rows") ? OnCommit.DELETE_ROWS : null;
@@ -205,7 +110,7 @@ record NoOpParser(TokenCursor in) {
             notices.add(TABLESPACE);
         }
         layout.addAll(DefinitionParser.layout(in));
-        return new Definition.Options(onCommit, notices, layout);
+        return new Definition.Options(onCommit, notices, layout, ofView);
     }
 
     private void accessMethod() {
@@ -218,9 +123,6 @@ record NoOpParser(TokenCursor in) {
     private NoOpNotice parameters() {
         List<String> names = in.enclosed(() -> {
             String name = String.join(".", in.qualifiedName());
-            if (name.equals("check_option") || name.equals("security_barrier")) {
-                throw in.unsupported("the option " + name);
-            }
             if (in.accept("=")) {
                 in.accept("-");
                 in.next();
@@ -232,9 +134,6 @@ record NoOpParser(TokenCursor in) {
 
     /** An action of ALTER TABLE. */
     Optional<Action> action() {
-        if (in.at("enable", "row") || in.at("force", "row")) {
-            throw rowSecurity();
-        }
         boolean enables = in.accept("enable", "trigger", "all");
         if (enables || in.accept("disable", "trigger", "all")) {
             return Optional.of(new Action.OfConstraint(new ConstraintSyntax.Change.EnableTriggers(enables)));
@@ -243,19 +142,13 @@ record NoOpParser(TokenCursor in) {
             accessMethod();
             return Optional.of(new Action.NoOp(null, List.of()));
         }
-        if (in.accept("disable", "row", "level", "security")
-                || in.accept("no", "force", "row", "level", "security")
-                || in.accept("set", "without", "oids")
-                || in.accept("set", "without", "cluster")) {
+        if (in.accept("set", "without", "oids") || in.accept("set", "without", "cluster")) {
             return Optional.of(new Action.NoOp(null, List.of()));
         }
         return notice().map(notice -> new Action.NoOp(notice, List.of()));
     }
 
     private Optional<NoOpNotice> notice() {
-        if (in.accept("owner", "to")) {
-            return named(OWNER);
-        }
         if (in.accept("set", "tablespace")) {
             return named(TABLESPACE);
         }
@@ -305,9 +198,5 @@ record NoOpParser(TokenCursor in) {
             return Optional.empty();
         }
         return Optional.of(new Action.NoOp(notice, List.of(column)));
-    }
-
-    private SqlException rowSecurity() {
-        return in.unsupported("row-level security").withDetail("Every user of a tenant can read all of its rows.");
     }
 }

@@ -30,5 +30,5 @@ public sealed interface TypeStatement {
 
     record Comment(@Nullable String text) implements TypeStatement {}
 
-    record NoEffect(Definition.NoOpNotice notice) implements TypeStatement {}
+    record OwnerTo(AccessStatement.Who role) implements TypeStatement {}
 }

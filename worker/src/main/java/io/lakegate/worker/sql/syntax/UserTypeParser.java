@@ -58,8 +58,7 @@ record UserTypeParser(TokenCursor in, ColumnParser columns) {
             return new TypeStatement.SetSchema(in.name());
         }
         if (in.accept("owner", "to")) {
-            in.name();
-            return new TypeStatement.NoEffect(NoOpParser.OWNER);
+            return new TypeStatement.OwnerTo(AccessParser.role(in));
         }
         return domain ? ofDomain() : ofEnum();
     }

@@ -76,6 +76,11 @@ public final class Translator {
         context = new Context(source, typing, ViewDependencies.untraced(), new ChangePlanner(mode, Writes::translate));
     }
 
+    /** Gives a translation only if the session may run it. */
+    public Translation cleared(Function<Translator, Translation> translation) {
+        return typing.clearance().guarding(() -> translation.apply(this));
+    }
+
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
     public Translation translate(Destination destination) {
         return translate(destination, Arithmetic.FAST);
@@ -154,6 +159,7 @@ public final class Translator {
 
     private Analysis analysis(StatementKind kind, Sql sql) {
         typing.findings().note(sql.variance());
+        typing.clearance().inspect(sql);
         return analysis(
                 kind,
                 () -> Lexer.statement(
@@ -166,7 +172,9 @@ public final class Translator {
         if (findings.isComplete()) {
             return findings.analysis(kind);
         }
-        new TokenAnalysis(findings, environment.alias()).addStatement(forEngine.get());
+        // Whatever the user may not leave to DuckDB has been entered where it was met.
+        findings.clearance()
+                .trusting(() -> new TokenAnalysis(findings, environment.alias()).addStatement(forEngine.get()));
         return findings.analysis(StatementKind.of(source));
     }
 

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.analysis;
 import io.lakegate.config.Role;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.SqlLogin;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.RelationNames;
@@ -18,12 +19,14 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Login;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Content;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Relation.Origin;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -75,7 +78,20 @@ final class FakeLake implements Environment {
 
         List<Namespace> namespaces = new ArrayList<>(SystemRelations.SCHEMAS.namespaces());
         schemas.forEach((schema, members) -> namespaces.add(new Namespace(oidOf(schema), schema, null, members)));
-        catalog = new Catalog("lake", "lake", Role.OWNER, List.of("public"), new Schemas(namespaces), Map::of, true);
+        Schemas all = new Schemas(namespaces);
+        Login login = new Login("lake", Role.OWNER, "", List.of(), Map.of());
+        Rights rights = new Rights(new Rights.Basis("lake", login, "lake", "lake", all, all));
+        catalog = new Catalog(rights, List.of("public"), all, Map::of, true);
+    }
+
+    @Override
+    public void changeLogin(String id, SqlLogin login) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long snapshotAt(String point) {
+        return 0;
     }
 
     private void table(String schema, String name, Attribute... columns) {

@@ -10,7 +10,6 @@ import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -93,8 +92,7 @@ class TableRulesTest {
                 .map(kind -> new Constraint(
                         1, "c", kind, List.of(), null, null, List.of("v"), null, null, Constraint.Status.PLAIN))
                 .toList();
-        Declarations declared = new Declarations(
-                Map.of(), null, List.of(), null, constraints, Declarations.Traits.PLAIN, null, null, null);
+        Declarations declared = Declarations.NONE.withConstraints(constraints);
         Relation.Content content = new Relation.Content(List.of(column), null, List.of(), declared);
         return new Relation(1, 1, "public", "t", Relation.Kind.TABLE, Relation.Origin.LAKE, null, () -> content);
     }

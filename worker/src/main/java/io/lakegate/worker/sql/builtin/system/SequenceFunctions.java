@@ -1,7 +1,9 @@
 package io.lakegate.worker.sql.builtin.system;
 
+import io.lakegate.config.Role;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Position;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -12,17 +14,23 @@ import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.SequenceState;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Principal;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
+import io.lakegate.worker.sql.schema.Securable;
 import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** nextval and its like. They take a sequence's OID, or its id, which a commit or a new name does not change. */
 public final class SequenceFunctions {
-    private static final JavaCall NEXT = JavaCall.eachTime("nextval", a -> state(a).next(sequence(a)));
+    private static final JavaCall NEXT = JavaCall.eachTime(
+            "nextval",
+            a -> state(a).next(a.count() == 2 ? sequence(a) : sequence(a, Privilege.USAGE, Privilege.UPDATE)));
     private static final JavaCall POSITION = JavaCall.eachTime("sequence_position", arguments -> {
         Position position = state(arguments).position(sequence(arguments));
         return position.value() + " " + position.called();
@@ -33,15 +41,15 @@ public final class SequenceFunctions {
     static void addTo(RuleBook rules) {
         rules.define(POSITION);
         add(rules, NEXT);
-        add(rules, JavaCall.eachTime("currval", a -> state(a).current(sequence(a))));
+        add(rules, JavaCall.eachTime("currval", a -> state(a).current(sequence(a, Privilege.USAGE, Privilege.SELECT))));
         add(rules, JavaCall.eachTime("lastval", a -> state(a).last()));
         add(rules, JavaCall.eachTime("setval", arguments -> {
             boolean called = arguments.count() == 2 || arguments.bool(2);
-            state(arguments).set(sequence(arguments), new Position(arguments.integer(1), called));
+            state(arguments).set(sequence(arguments, Privilege.UPDATE), new Position(arguments.integer(1), called));
             return arguments.integer(1);
         }));
         add(rules, JavaCall.eachTime("pg_sequence_last_value", arguments -> {
-            Position position = state(arguments).position(sequence(arguments));
+            Position position = state(arguments).position(sequence(arguments, Privilege.USAGE, Privilege.SELECT));
             return position.called() ? position.value() : null;
         }));
         rules.ofCatalog("pg_sequence_parameters(oid)", arguments -> {
@@ -80,6 +88,11 @@ public final class SequenceFunctions {
         return NEXT.of(SqlType.INT8, id(sequence));
     }
 
+    /** An identity column's next value, which needs no privilege. No signature lets a client pass the second argument. */
+    public static Value nextIdentity(Relation sequence) {
+        return NEXT.of(SqlType.INT8, id(sequence), Value.test("true"));
+    }
+
     /** The sequence as a table of one row. */
     public static Sql row(Relation sequence) {
         return Sql.of("""
@@ -89,6 +102,20 @@ public final class SequenceFunctions {
 
     private static SequenceState state(Arguments arguments) {
         return arguments.backend().sequences();
+    }
+
+    /** One of the privileges is enough. A user of a stronger role in the tenant has them all, or cannot write. */
+    private static Relation sequence(Arguments arguments, Privilege... anyOf) {
+        Relation relation = sequence(arguments);
+        Rights rights = arguments.catalog().rights();
+        Principal user = rights.current();
+        if (user.level() == Role.MEMBER) {
+            Securable object = rights.on(relation);
+            if (Stream.of(anyOf).noneMatch(privilege -> user.has(object, privilege))) {
+                throw object.denied();
+            }
+        }
+        return relation;
     }
 
     private static Relation sequence(Arguments arguments) {

@@ -1,15 +1,16 @@
 package io.lakegate.worker.sql.builtin.system;
 
 import io.lakegate.config.Installation;
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.analysis.Clearance;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
-import io.lakegate.worker.sql.rules.JavaFunction;
+import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -18,6 +19,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +31,8 @@ final class SessionFunctions {
 
     static void addTo(RuleBook rules) {
         rules.java("version()", SessionFunctions::version);
-        JavaFunction user = a -> a.backend().setting("session_authorization");
-        rules.java("current_user() session_user() getpgusername()", user);
+        rules.java("session_user()", a -> a.backend().setting("session_authorization"));
+        rules.java("current_user() getpgusername()", a -> currentUser(a.backend()));
         rules.java("pg_client_encoding()", a -> a.backend().setting("client_encoding"));
         rules.sql("getdatabaseencoding()", "'UTF8'");
         rules.java("pg_backend_pid()", a -> a.backend().pid());
@@ -38,7 +40,8 @@ final class SessionFunctions {
         rules.ofCatalog("current_database()", a -> a.catalog().database());
         rules.lookup("current_schema()", a -> schemas(a, false).stream().findFirst());
         rules.ofCatalog("current_schemas(bool)", a -> schemas(a, a.bool(0)));
-        rules.eachTime("current_setting", SessionFunctions::setting);
+        JavaCall setting = rules.define(JavaCall.eachTime("current_setting", SessionFunctions::setting));
+        rules.add("current_setting(*)", call -> inPolicy(call).orElseGet(() -> setting.apply(call)));
         rules.add("set_config(*)", rules.define(new JavaCall("set_config", SessionFunctions::set, false, true))::apply);
         rules.eachTime("pg_cancel_backend", a -> a.backend().signal((int) a.integer(0), false));
         rules.eachTime("pg_terminate_backend", a -> a.backend().signal((int) a.integer(0), true));
@@ -78,14 +81,32 @@ final class SessionFunctions {
     }
 
     private static @Nullable String setting(Arguments arguments) {
-        try {
-            return arguments.backend().setting(arguments.text(0));
-        } catch (SqlException e) {
-            if (arguments.flag(1) && e.state() == SqlState.UNDEFINED_OBJECT) {
-                return null;
-            }
-            throw e;
+        Backend backend = arguments.backend();
+        return arguments.flag(1)
+                ? backend.findSetting(arguments.text(0)).orElse(null)
+                : backend.setting(arguments.text(0));
+    }
+
+    /** A policy gets the value itself, so that it skips files, and the statement cannot change it while it runs. */
+    private static Optional<Value> inPolicy(Invocation call) {
+        Clearance clearance = call.typing().clearance();
+        if (!clearance.isInPolicy() || !(call.argument(0).constant() instanceof Datum.Text(String name))) {
+            return Optional.empty();
         }
+        Optional<String> value =
+                clearance.setting(name, call.typing().environment().backend()::findSetting);
+        Sql missing =
+                Raise.error(SqlState.UNDEFINED_OBJECT, "unrecognized configuration parameter \"%s\"".formatted(name));
+        Sql otherwise = call.arguments().size() == 1
+                ? missing
+                : Sql.of("CASE WHEN NOT $1 THEN $2 END", call.argument(1), missing);
+        return Optional.of(Value.of(
+                SqlType.TEXT, "CAST($1 AS VARCHAR)", value.map(Sql::literal).orElse(otherwise)));
+    }
+
+    private static String currentUser(Backend backend) {
+        String role = backend.setting("role");
+        return role.equals("none") ? backend.setting("session_authorization") : role;
     }
 
     private static String set(Arguments arguments) {

@@ -1,0 +1,2 @@
+/** Roles, privileges and row security. */
+package io.lakegate.it.access;
