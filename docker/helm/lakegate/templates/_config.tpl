@@ -45,12 +45,14 @@
 {{- define "lakegate.requireNoSecrets" -}}
 {{- $advice := "would be readable in a ConfigMap: put it in the Secret, and write \"${file:secrets/KEY}\"" }}
 {{- range $name, $user := .users }}
-  {{- $password := get ($user | default dict) "password" | toString }}
-  {{- if and $password (not (contains "${" $password)) }}
-    {{- fail (printf "config.users.%s.password %s" $name $advice) }}
+  {{- $given := get ($user | default dict) "password" }}
+  {{- range $password := ternary $given (list $given) (kindIs "slice" $given) | toStrings }}
+    {{- if and $password (not (contains "${" $password)) }}
+      {{- fail (printf "config.users.%s.password %s" $name $advice) }}
+    {{- end }}
   {{- end }}
 {{- end }}
-{{- $lakes := list .connections .tenants | toJson }}
+{{- $lakes := list .connections .control .tenants | toJson }}
 {{- range $key := list "password" "secret" "token" "session_token" "shared_key" "connection_string" }}
   {{- if regexMatch (printf `"%s":([0-9]|"([^"$]|\$[^{"])+\$?")` $key) $lakes }}
     {{- fail (printf "a value of \"%s\" in config %s" $key $advice) }}

@@ -176,6 +176,8 @@ class HelmChartIT {
             config: {users: {bi: {password: hunter2}}}                  | config.users.bi.password would be readable
             config: {tenants: {sales: {storage: {secret: hunter2}}}}    | a value of "secret" in config would be readable
             config: {connections: {db: {password: $hunter2}}}           | a value of "password" in config would be readable
+            config: {users: {bi: {password: ["${file:a}", hunter2]}}}   | config.users.bi.password would be readable
+            config: {control: {password: hunter2}}                      | a value of "password" in config would be readable
             config: {limits: {drain_timeout: 1h}}                       | config.limits.drain_timeout is set by the chart
             replica: 2                                                  | replica
             """)

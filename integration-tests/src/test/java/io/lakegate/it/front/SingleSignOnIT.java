@@ -22,6 +22,7 @@ import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Reply;
 import io.lakegate.it.harness.Unchecked;
 import io.lakegate.it.harness.WireClient;
@@ -40,7 +41,10 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Tokens of an issuer on loopback, and what the file can give a user beside a role: two passwords, and limits. */
+/**
+ * Tokens of an issuer on loopback, and what the file can give a user beside a role: two passwords, and limits. None of
+ * it needs the control database, which this gateway cannot reach.
+ */
 class SingleSignOnIT {
     private static final String ANN = "ann@example.com";
     private static final AtomicInteger FETCHES = new AtomicInteger();
@@ -51,6 +55,7 @@ class SingleSignOnIT {
 
     private static String yaml(String passwords, String financeRole) {
         return """
+                control: %s
                 auth:
                   oidc:
                     issuer: %s
@@ -62,7 +67,8 @@ class SingleSignOnIT {
                   slow: {password: p, tenants: {sales: read}, limits: {statement_time: 700ms}}
                   single: {password: p, tenants: {sales: read}, limits: {max_running: 1}}
                 tenants: {sales: {}}
-                """.formatted(issuer, financeRole, passwords);
+                """.formatted(
+                Postgres.shared().endpoint().withDatabase("absent").catalogYaml(), issuer, financeRole, passwords);
     }
 
     @BeforeAll
