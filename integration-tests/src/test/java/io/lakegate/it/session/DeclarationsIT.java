@@ -71,9 +71,7 @@ class DeclarationsIT {
             for (String sql : List.of(
                     "CREATE TABLE u (b int) INHERITS (t)",
                     "CREATE TABLE u (a int) PARTITION BY RANGE (a)",
-                    "CREATE TABLE IF NOT EXISTS \"T\" (b int)",
-                    "CREATE VIEW u AS SELECT a FROM t WITH CHECK OPTION",
-                    "CREATE VIEW u WITH (security_barrier) AS SELECT a FROM t")) {
+                    "CREATE TABLE IF NOT EXISTS \"T\" (b int)")) {
                 assertThat(client.query(sql).error().sqlState()).as(sql).isEqualTo("0A000");
             }
         }

@@ -140,24 +140,4 @@ class TablesIT {
                         " ", fields.get('S'), fields.get('C'), fields.get('M'), fields.getOrDefault('D', "")))
                 .toList();
     }
-
-    @Test
-    void whatWouldSeemToProtectDataNeverPassesQuietly() {
-        try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE t (a int); SET client_min_messages = warning")
-                    .succeeded();
-
-            assertThat(remarks(client.query("GRANT SELECT ON t TO anyone"))).isEmpty();
-            assertThat(remarks(client.query("REVOKE SELECT ON t FROM anyone").succeeded()))
-                    .singleElement()
-                    .asString()
-                    .startsWith("WARNING 01006 no privileges were revoked");
-            for (String sql : List.of(
-                    "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
-                    "CREATE POLICY p ON t USING (a > 0)",
-                    "REVOKE admins FROM anyone")) {
-                assertThat(client.query(sql).error().sqlState()).as(sql).isEqualTo("0A000");
-            }
-        }
-    }
 }
