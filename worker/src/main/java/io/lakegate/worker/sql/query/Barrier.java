@@ -109,9 +109,7 @@ public final class Barrier {
             Expressions inside = new Expressions(
                     context,
                     Scope.of(new RangeVariable(outside.name(), only, List.of(), RangeVariable.Knowledge.EXACT)));
-            if (operands.stream()
-                    .allMatch(each -> each == name
-                            || comparesAsItIs(column.type(), inside.value(each).type()))) {
+            if (operands.stream().allMatch(each -> each == name || cannotFail(column.type(), inside.value(each)))) {
                 conditions.add(Sql.of(" AND ($1)", inside.test("WHERE", test)));
             }
         }
@@ -122,8 +120,12 @@ public final class Barrier {
         return bare instanceof Expression.Literal || bare instanceof Expression.Parameter;
     }
 
-    /** Converting the column to the other's type could fail. */
-    private static boolean comparesAsItIs(SqlType column, SqlType other) {
+    /** Converting the column to the other's type could, and so could a cast that is left until a row has come. */
+    private static boolean cannotFail(SqlType column, Value operand) {
+        SqlType other = operand.type();
+        if (operand.constant() == null && operand.parameter().isEmpty()) {
+            return false;
+        }
         if (column.isInteger()) {
             return other.isUntyped() || other.isInteger();
         }

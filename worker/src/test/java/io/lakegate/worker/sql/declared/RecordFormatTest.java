@@ -85,7 +85,7 @@ class RecordFormatTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            {"version":3,"columns":[]}                              | has version 3, and this Lakegate reads 2
+            {"version":4,"columns":[]}                              | has version 4, and this Lakegate reads 3
             {"version":0,"columns":[]}                              | is damaged
             {"version":1}                                           | is damaged
             {"version":1,"columns":[}                               | is damaged
@@ -99,5 +99,19 @@ class RecordFormatTest {
         assertThatExceptionOfType(SqlException.class)
                 .isThrownBy(read.withComment("changed")::toSql)
                 .withMessageEndingWith(fault);
+    }
+
+    @Test
+    void policiesTakeTheThirdVersionAndCloseTheirTableIfTheyCannotBeRead() {
+        Access owned = Access.NONE.passing("ann", "ann").withGrants(ObjectKind.TABLE.initial("ann"));
+        Declarations secured = Declarations.NONE.withAccess(owned.withRows(new RowSecurity(true, false, List.of())));
+        String stored = secured.toSql().text();
+
+        assertThat(Declarations.NONE.withAccess(owned).toSql().text()).contains("\"version\":1");
+        assertThat(RecordFormat.parse(stored)).isEqualTo(secured);
+        assertThat(RecordFormat.parse(stored.replace("\"version\":3", "\"version\":4"))
+                        .access()
+                        .rows())
+                .isEqualTo(new RowSecurity(true, true, List.of()));
     }
 }

@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -114,6 +115,7 @@ class ParserTest {
     private static String shape(@Nullable Object node) {
         return switch (node) {
             case null -> "";
+            case Map<?, ?> map -> shape(List.copyOf(map.keySet()));
             case List<?> list -> list.stream().map(ParserTest::shape).collect(joining(","));
             case Span _ -> "";
             case Expression.Literal literal -> literal.value();
