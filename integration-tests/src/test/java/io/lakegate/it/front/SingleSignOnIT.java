@@ -22,6 +22,7 @@ import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Output;
 import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Reply;
 import io.lakegate.it.harness.Unchecked;
@@ -156,6 +157,30 @@ class SingleSignOnIT {
                         .sqlState())
                 .isEqualTo("3D000");
         assertThat(gateway.log()).doesNotContain(token.substring(token.length() - 30));
+    }
+
+    @Test
+    void groupsGiveSqlRolesAndARoleLiftsNoLimit() {
+        reload(yaml("new", "write").replaceFirst("control: .*", ""));
+        try (WireClient slow = gateway.endpoint("sales", "slow", "p").wire()) {
+            gateway.endpoint("sales", "boss@example.com", "new")
+                    .execute(
+                            "CREATE ROLE analysts; CREATE VIEW mart AS SELECT 1 AS n; CREATE VIEW raw AS SELECT 2 AS n;"
+                                    + " GRANT SELECT ON mart TO analysts; GRANT analysts TO slow; CREATE USER bi PASSWORD 'p'");
+            Output staff = gateway.endpoint("sales", ANN, signed(claims(ANN).claim("groups", "staff")))
+                    .psql("SELECT n FROM mart", "SELECT n FROM raw");
+
+            assertThat(staff.out()).isEqualTo("1\n");
+            assertThat(staff.err()).contains("permission denied");
+            assertThat(slow.query("SET ROLE analysts; SELECT pg_sleep(60)")
+                            .error()
+                            .sqlState())
+                    .isEqualTo("57014");
+            login("sales", "bi", "p").succeeded();
+            assertThat(gateway.dataDirectory().resolve("control.sqlite")).exists();
+        } finally {
+            reload(yaml("new", "write"));
+        }
     }
 
     @Test
