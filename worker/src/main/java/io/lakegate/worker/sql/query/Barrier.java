@@ -49,20 +49,21 @@ public final class Barrier {
 
     /** @param identified the table, if the statement needs the hidden columns that tell its rows apart */
     public Sql sql(Optional<Relation> identified) {
-        List<String> hidden = new ArrayList<>();
-        identified.ifPresent(table -> {
-            hidden.add("rowid");
-            hidden.addAll(
-                    table.origin() == Relation.Origin.LAKE
-                            ? List.of("filename", "file_row_number", "snapshot_id")
-                            : List.of());
-            hidden.removeAll(Locator.namesOf(table));
-        });
-        Sql more = Sql.join("", hidden, name -> Sql.of(", $1.$2", Sql.name(row.name()), Sql.word(name)));
+        Sql more = identified.map(table -> ids(table, row.name())).orElse(Sql.empty());
         return Sql.of(
                 "($1)",
                 Barriers.againstFilters(
                         Sql.of("SELECT *$1 FROM $2 WHERE $3", more, item, new Sql.Sequence(conditions))));
+    }
+
+    /** The hidden columns that tell a table's rows apart, as further items of a select list. */
+    static Sql ids(Relation table, String range) {
+        List<String> hidden = new ArrayList<>(List.of("rowid"));
+        if (table.origin() == Relation.Origin.LAKE) {
+            hidden.addAll(List.of("filename", "file_row_number", "snapshot_id"));
+        }
+        hidden.removeAll(Locator.namesOf(table));
+        return Sql.join("", hidden, name -> Sql.of(", $1.$2", Sql.name(range), Sql.word(name)));
     }
 
     /** Takes in those parts of a query's WHERE that compare a column of {@code outside}, its range there, with constants. */

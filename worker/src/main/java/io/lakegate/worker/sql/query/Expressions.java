@@ -338,6 +338,7 @@ public final class Expressions {
 
     /** A star that is left to DuckDB. */
     Value unexpanded(Expression.Star star) {
+        typing.clearance().unanalysed();
         List<String> range = star.qualifier();
         if (scope.ranges().stream()
                 .filter(each -> range.isEmpty() || each.name().equals(range.getLast()))

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A table or view that a FROM clause names, at the present or at another snapshot, as the user may see it. */
 final class NamedRelation {
     private static final Pattern PICKING = Pattern.compile("(?i)limit|offset|fetch|distinct");
-    private static final Set<String> ROW_IDS = Set.of("ctid", "xmin", "xmax", "rowid");
+    private static final Set<String> ROW_IDS = Set.of("ctid", "xmin", "xmax", "tableoid", "rowid");
 
     private final Context context;
     private final Environment environment;
@@ -119,6 +119,7 @@ final class NamedRelation {
                 found,
                 rangeOf(relation, fields, SystemColumns.of(found, table.rangeName()))
                         .unfiltered(widened));
+        blankColumns(found, fields, visible);
         context.reads().table(table, visible);
         reads.offerColumns(found, relation.columns(), visible);
         if (scanned) {
@@ -195,13 +196,34 @@ final class NamedRelation {
         clearance.rights().today(found).map(environment::widenedTypes).ifPresent(widened::addAll);
         hideRows(found, found.fields(), widened);
         String name = table.rangeName();
-        return guard.readable(
+        RangeVariable visible = guard.readable(
                 found,
                 RangeVariable.of(
                                 name,
                                 FromClauses.renamed(
                                         name, found.fields(), table.alias().columns()))
                         .unfiltered(widened));
+        blankColumns(found, found.fields(), visible);
+        return visible;
+    }
+
+    /**
+     * Puts NULL in each column that may not be read. DuckDB ignores letter case and looks into structs, so it could take a
+     * name that means another range's column for one of these.
+     */
+    private void blankColumns(Relation relation, List<SqlType.Field> fields, RangeVariable visible) {
+        List<Integer> withheld = Output.indexes(
+                visible.columns(), column -> Clearance.withholds(column.value().sql()));
+        if (withheld.isEmpty()) {
+            return;
+        }
+        List<Sql> names = RangeVariable.engineNames(
+                fields.stream().map(SqlType.Field::name).toList());
+        Sql blanks = Sql.join(", ", withheld, index -> Sql.of("NULL AS $1", names.get(index)));
+        boolean needsIds = isLocked && barrier == null && relation.kind().isStored();
+        Sql ids = needsIds ? Barrier.ids(relation, relation.name()) : Sql.empty();
+        sql = Sql.of("(SELECT * REPLACE ($1)$2 FROM $3 AS $4$5)", blanks, ids, sql, Sql.name(relation.name()), version);
+        version = Sql.empty();
     }
 
     /** Whether the query has LIMIT, OFFSET or DISTINCT ON outside all parentheses. */
