@@ -60,6 +60,8 @@ record PlanNode(
             "Delim Index",
             "Filename(s)");
 
+    private static final Set<String> WITHOUT_VALUES = Set.of("Join Type", "Source", "Total Files Read", "CTE Name");
+
     /** Steps that only pass rows on, or compute the select list, which PostgreSQL does not show as a step. */
     private static final Set<String> SKIPPED = Set.of("PROJECTION", "EXPLAIN_ANALYZE", "RESULT_COLLECTOR", "");
 
@@ -109,6 +111,20 @@ record PlanNode(
                         + children.stream().mapToDouble(PlanNode::millis).sum(),
                 details,
                 children));
+    }
+
+    /** DuckDB writes values of rows into its expressions: bounds from its statistics, and the keys that a join has met. */
+    PlanNode withoutExpressions() {
+        Map<String, String> kept = new LinkedHashMap<>(details);
+        kept.keySet().retainAll(WITHOUT_VALUES);
+        return new PlanNode(
+                type,
+                relation,
+                estimate,
+                rows,
+                millis,
+                kept,
+                children.stream().map(PlanNode::withoutExpressions).toList());
     }
 
     /** A step that DuckDB has no estimate for is taken to pass its rows on. */

@@ -31,10 +31,15 @@ public final class PlanReport {
         this.options = options;
     }
 
-    /** From DuckDB's plan as JSON, and the time that it took to get. */
-    public static List<String> rows(String plan, ExplainOptions options, double millis) {
+    /**
+     * From DuckDB's plan as JSON, and the time that it took to get.
+     *
+     * @param isRestricted whether there may be rows or columns that the user must not see
+     */
+    public static List<String> rows(String plan, ExplainOptions options, double millis, boolean isRestricted) {
         List<PlanNode> tops = PlanNode.of(JSON.readTree(plan));
         PlanNode top = tops.size() == 1 ? tops.getFirst() : new PlanNode("Result", "", -1, 0, 0, Map.of(), tops);
+        top = isRestricted ? top.withoutExpressions() : top;
         PlanReport report = new PlanReport(options);
         String time = options.analyze() ? "Execution Time" : "Planning Time";
         if (options.layout() != ExplainOptions.Layout.TEXT) {

@@ -67,7 +67,8 @@ final class ExplainPlan extends ScriptPlan {
             checkStoredRows();
             script.withoutFirst().run(step -> runStep(step, parameters, Result::count));
         }
-        return PlanReport.rows(plan.getFirst().text(1), options, (System.nanoTime() - start) / 1e6);
+        boolean isRestricted = context.environment().rights().current().isRestricted();
+        return PlanReport.rows(plan.getFirst().text(1), options, (System.nanoTime() - start) / 1e6, isRestricted);
     }
 
     /** It shows the copies that the query would read, and does not count as a read. */
