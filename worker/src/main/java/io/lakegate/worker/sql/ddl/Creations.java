@@ -86,6 +86,9 @@ record Creations(DdlContext ddl) {
                     "only a view has the parameters security_barrier, security_invoker and check_option");
         }
         occupant.ifPresent(ddl::requireMayAlter);
+        // What takes its place would decide which rows those policies pass.
+        occupant.ifPresent(
+                old -> PolicyConditions.reading(ddl, old).forEach(each -> ddl.requireSeesAllRows(each.table())));
         occupant.ifPresent(
                 relation -> ddl.locks().relation(DdlContext.requireKind(relation, object), LockMode.ACCESS_EXCLUSIVE));
         if (occupant.isPresent() && ddl.environment().enforcesForeignKeys()) {

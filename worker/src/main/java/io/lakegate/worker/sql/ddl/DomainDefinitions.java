@@ -107,6 +107,7 @@ record DomainDefinitions(DdlContext ddl) {
 
     private void requireNone(Relation domain, Function<Value, Sql> isBad, SqlState state, String what) {
         TypeUses uses = new TypeUses(ddl, domain);
+        uses.requireSeesAllRows();
         for (TypeUses.Use use : uses.all()) {
             Relation table = use.relation();
             Value stored = Value.of(Sql.name(use.column().name()), use.column().type());

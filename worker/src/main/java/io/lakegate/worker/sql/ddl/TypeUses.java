@@ -5,11 +5,13 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.LockMode;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Generation;
+import io.lakegate.worker.sql.declared.RowSecurity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.Collection;
 import java.util.List;
@@ -53,6 +55,14 @@ record TypeUses(DdlContext ddl, Relation type) {
                 || (column.type() != null && column.type().element().onWire().oid() == oid);
     }
 
+    /** For a change that looks at every value. Who owns the type may make it, as in PostgreSQL. */
+    void requireSeesAllRows() {
+        Rights rights = ddl.catalog().rights();
+        if (!rights.current().owns(rights.on(type))) {
+            relations().forEach(ddl::requireSeesAllRows);
+        }
+    }
+
     /** Tables lose the column. Anything else goes whole. */
     void drop(Drops drops, Collection<Relation> doomed) {
         for (Use use : all()) {
@@ -78,10 +88,13 @@ record TypeUses(DdlContext ddl, Relation type) {
 
     /** Rows hold the label, so those that have it are written again. */
     void followLabel(String from, String to) {
+        requireSeesAllRows();
         String old = Sql.literal(from).text();
         List<Relation> users = relations();
         requireUnmentioned(
-                own().filter(other -> users.contains(other) || other.kind().hasQuery()),
+                own().filter(other -> users.contains(other)
+                        || other.kind().hasQuery()
+                        || !other.access().rows().policies().isEmpty()),
                 token -> token.kind() == Token.Kind.STRING && token.value().equals(from));
         for (Use use : all()) {
             String fallback = use.column().defaultText();
@@ -142,7 +155,10 @@ record TypeUses(DdlContext ddl, Relation type) {
                         Stream.ofNullable(declared.query()),
                         declared.constraints().stream().flatMap(each -> Stream.ofNullable(each.condition())),
                         declared.constraints().stream().flatMap(each -> each.expressions().stream()),
-                        declared.generations().values().stream().map(Generation::expression))
+                        declared.generations().values().stream().map(Generation::expression),
+                        declared.access().rows().policies().stream()
+                                .flatMap(RowSecurity.Policy::conditions)
+                                .map(RowSecurity.Condition::text))
                 .flatMap(texts -> texts)
                 .map(text -> "(" + text + "\n)");
     }
@@ -152,6 +168,6 @@ record TypeUses(DdlContext ddl, Relation type) {
                 .error(
                         "cannot change %s because an expression of %s has the old name",
                         ddl.describe(type), ddl.describe(relation))
-                .withHint("Drop that view, constraint or default first, and make it again afterwards.");
+                .withHint("Drop that view, constraint, policy or default first, and make it again afterwards.");
     }
 }
