@@ -81,3 +81,13 @@ RESET ROLE; ALTER ROLE ben BYPASSRLS; SET ROLE ben; SELECT count(*) FROM papers
 SET ROLE keeper; DROP TABLE squads CASCADE
 DROP POLICY ours ON papers
 DROP POLICY IF EXISTS ours ON papers
+-- Whoever refreshes a materialized view, its query runs as its owner.
+RESET ROLE; CREATE TABLE mail (id int, who text); INSERT INTO mail VALUES (1, 'amy'), (2, 'ben'); ALTER TABLE mail ENABLE ROW LEVEL SECURITY
+CREATE POLICY own ON mail USING (who = current_user OR current_user <> 'amy'); GRANT SELECT ON mail TO amy; GRANT CREATE ON SCHEMA public TO amy
+SET ROLE amy; SELECT tableoid::regclass, id FROM mail
+CREATE VIEW inbox WITH (security_invoker) AS SELECT id FROM mail; CREATE MATERIALIZED VIEW kept AS SELECT id, current_user::text AS who FROM inbox
+RESET ROLE; REFRESH MATERIALIZED VIEW kept; SELECT *, current_user = session_user FROM kept
+SET ROLE amy; CREATE OR REPLACE VIEW inbox WITH (security_invoker) AS SELECT id FROM mail WHERE set_config('role', 'none', true) <> ''
+RESET ROLE
+REFRESH MATERIALIZED VIEW kept -- closed
+SELECT current_user = session_user

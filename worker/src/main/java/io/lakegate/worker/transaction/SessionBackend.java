@@ -68,6 +68,14 @@ public record SessionBackend(
     }
 
     @Override
+    public synchronized Runnable actAs(String role) {
+        Settings settings = engine.settings();
+        Settings.Mark before = settings.mark();
+        settings.set(Settings.ROLE, role, true);
+        return () -> settings.revert(before);
+    }
+
+    @Override
     public RowChoice rows() {
         return transaction.chosenRows();
     }

@@ -36,6 +36,9 @@ public final class Clearance {
     /** Stands for a column that may not be read. DuckDB has no such function, so no statement that has it can run. */
     private static final Sql WITHHELD = Sql.of("\"@permission denied\"()");
 
+    private static final Set<String> SESSION_FUNCTIONS =
+            Set.of("set_config", "pg_cancel_backend", "pg_terminate_backend");
+
     private final Supplier<Rights> source;
     private final IdentityHashMap<Fragment, Runnable> watched = new IdentityHashMap<>(2);
     private final Map<String, Optional<String>> settings = new HashMap<>();
@@ -47,6 +50,7 @@ public final class Clearance {
     private @Nullable Securable withheld;
     private boolean isUnanalysed;
     private boolean isInPolicy;
+    private boolean runsAnothersQuery;
 
     public Clearance(Supplier<Rights> source, Mode mode) {
         this.source = source;
@@ -156,6 +160,18 @@ public final class Clearance {
     public void refuseUnless(boolean isPermitted, Securable object) {
         if (!isPermitted) {
             refuse(object.denied());
+        }
+    }
+
+    /** Says that the session runs another role's query as that role. The query must not get at the session itself. */
+    public void runsAnothersQuery() {
+        runsAnothersQuery = true;
+    }
+
+    void call(String function) {
+        if (runsAnothersQuery && SESSION_FUNCTIONS.contains(function)) {
+            refuse(SqlState.INSUFFICIENT_PRIVILEGE.error(
+                    "cannot call %s within security-restricted operation", function));
         }
     }
 

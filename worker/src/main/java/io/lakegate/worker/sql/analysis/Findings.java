@@ -68,6 +68,7 @@ public final class Findings {
 
     /** A function or operator of PostgreSQL's. */
     public void call(String name, Volatility own) {
+        clearance.call(name);
         note(own);
         if (own != Volatility.IMMUTABLE) {
             // Any other stable function reads only the settings and the catalog.

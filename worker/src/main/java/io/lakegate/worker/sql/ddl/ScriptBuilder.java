@@ -63,6 +63,14 @@ public final class ScriptBuilder {
         stages.add(stage);
     }
 
+    /** A stage that is no SQL. */
+    void thenRun(Runnable action) {
+        stages.add(() -> {
+            action.run();
+            return new Script(List.of(), List.of(), false, List.of());
+        });
+    }
+
     void runsNoQuery() {
         counts = false;
     }

@@ -14,10 +14,13 @@ import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.rules.Arithmetic;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Principal;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 
 /** What changes a view or a materialized view that exists. */
@@ -125,7 +128,7 @@ record Views(DdlContext ddl) {
         QualifiedName target = ddl.qualify(view);
         ddl.add("TRUNCATE $1", target);
         if (refresh.withData()) {
-            fill(view);
+            fillAsOwner(view);
             ddl.then(target, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
 
@@ -146,6 +149,29 @@ record Views(DdlContext ddl) {
                     .withHint(
                             "Create a unique index with no WHERE clause on one or more columns of the materialized view.");
         }
+    }
+
+    /** Invoker's views, policies and current_user must all see the owner, or its query would get the refresher's rights. */
+    private void fillAsOwner(Relation view) {
+        Rights rights = ddl.catalog().rights();
+        Principal user = rights.current();
+        Principal owner = rights.runnerOf(view);
+        if (owner.name().equals(user.name())) {
+            fill(view);
+            return;
+        }
+        if (!user.owns(rights.on(view)) || rights.roles().find(owner.name()).isEmpty()) {
+            if (owner.isRestricted()) {
+                throw rights.on(view).notOwned();
+            }
+            fill(view);
+            return;
+        }
+        AtomicReference<Runnable> resume = new AtomicReference<>(() -> {});
+        ddl.typing().clearance().runsAnothersQuery();
+        ddl.script().thenRun(() -> resume.set(ddl.environment().backend().actAs(owner.name())));
+        ddl.then(next -> new Views(next).fill(view));
+        ddl.script().thenRun(() -> resume.get().run());
     }
 
     private void fill(Relation view) {

@@ -33,6 +33,9 @@ public interface Backend {
     /** As SET does it. With no value, the parameter returns to its value at login. */
     void set(String name, @Nullable String value, boolean local);
 
+    /** As SET LOCAL ROLE. What it returns puts all parameters back, as a rollback would. */
+    Runnable actAs(String role);
+
     /** A number that stays the same until the transaction ends, and is greater for a later one. */
     long transactionId();
 
