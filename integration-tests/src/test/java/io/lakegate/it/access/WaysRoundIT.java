@@ -144,6 +144,35 @@ class WaysRoundIT {
     }
 
     @Test
+    void aUserCannotChooseWhatTheNamesInAnothersViewMean() {
+        run(owner, """
+                CREATE TABLE open AS SELECT 1 AS amount; SET lakegate.dialect = duckdb;
+                CREATE MACRO opened() AS (SELECT sum(amount) FROM open); CREATE VIEW bare AS SELECT amount FROM open;
+                RESET lakegate.dialect; CREATE VIEW calling AS SELECT opened(); GRANT SELECT ON bare, calling TO mia""");
+        assertThat(member.query("SELECT * FROM bare, calling").lines()).containsExactly("1|1");
+        run(member, "CREATE TEMP VIEW open AS SELECT amount FROM pay");
+        assertDenied(member, "TABLE bare", "TABLE calling");
+    }
+
+    @Test
+    void aWriterCannotWriteTheRecords() {
+        String record = "_lakegate.\"%s.pay\"".formatted(schema.schema());
+        try (WireClient writer = as("wes")) {
+            run(writer, "SET lakegate.dialect = duckdb");
+            assertDenied(
+                    writer,
+                    "DROP VIEW " + record,
+                    "CREATE OR REPLACE VIEW %s AS SELECT 1".formatted(record),
+                    "ALTER VIEW lake.%s RENAME TO other".formatted(record),
+                    "DROP SCHEMA _lakegate CASCADE");
+            writer.query("SET search_path = _lakegate; DROP VIEW \"%s.pay\"".formatted(schema.schema()));
+            writer.query("SET search_path = \"_LAKEGATE\"; DROP VIEW \"%s.pay\"".formatted(schema.schema()));
+            run(writer, "RESET lakegate.dialect");
+            assertDenied(writer, "GRANT SELECT ON %s.pay TO mia".formatted(schema.schema()));
+        }
+    }
+
+    @Test
     void aMacroThatReadsNoTableTakesExecute() {
         run(owner, "CREATE MACRO twice(n) AS n * 2; GRANT SELECT (id) ON pay TO mia");
         assertThat(member.query("SELECT max(twice(id)) FROM pay").value()).isEqualTo("6");

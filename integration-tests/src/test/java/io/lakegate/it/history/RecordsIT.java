@@ -94,7 +94,7 @@ class RecordsIT {
                 WireClient writer = gateway.endpoint("t", "wim", "p").wire()) {
             after(client, "CREATE TABLE sound (id int PRIMARY KEY); INSERT INTO sound VALUES (1)");
             List<String> records = List.of(
-                    "{\"version\":3,\"columns\":[]}",
+                    "{\"version\":4,\"columns\":[]}",
                     "{\"version\":1,\"columns\":[}",
                     "{\"version\":1,\"columns\":[],\"constraints\":[{\"kind\":\"EXCLUSION\"}]}",
                     "none");

@@ -243,10 +243,10 @@ public final class SessionCatalog {
     }
 
     /** Those of the last {@link #refresh}. */
-    public PlainMacros macros() {
+    public LakeMacros macros() {
         long snapshot = Objects.requireNonNull(refreshed).rows().snapshot();
         return Objects.requireNonNull(committed)
-                .derive(PlainMacros.class, PlainMacros.class, () -> PlainMacros.at(snapshot, lake.metadata()));
+                .derive(LakeMacros.class, LakeMacros.class, () -> LakeMacros.at(snapshot, lake.metadata()));
     }
 
     /** As of the last {@link #refresh}, and only if that schema has been committed. */

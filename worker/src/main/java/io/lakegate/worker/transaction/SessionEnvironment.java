@@ -5,8 +5,8 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SqlLogin;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.catalog.LakeMacros;
 import io.lakegate.worker.catalog.Layouts;
-import io.lakegate.worker.catalog.PlainMacros;
 import io.lakegate.worker.catalog.RelationNames;
 import io.lakegate.worker.catalog.system.SystemCatalog;
 import io.lakegate.worker.engine.EngineException;
@@ -44,6 +44,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the translator's questions from the catalog, and otherwise through a {@link QueryProbe}. */
@@ -174,9 +175,19 @@ public final class SessionEnvironment implements Environment {
     }
 
     @Override
+    public List<RelationName> namedBy(String engineSql) {
+        consulted();
+        Analysis own = TokenAnalysis.ofBody(engineSql, alias());
+        return Stream.concat(Stream.of(own), engine.catalog().macros().bodies().reachedFrom(own.names()).stream())
+                .flatMap(each -> each.reads().keySet().stream())
+                .distinct()
+                .toList();
+    }
+
+    @Override
     public List<String> macrosIn(String schema) {
         consulted();
-        PlainMacros macros = engine.catalog().macros();
+        LakeMacros macros = engine.catalog().macros();
         return macros.byName().keySet().stream()
                 .filter(name -> macros.exists(List.of(schema, name)))
                 .sorted()

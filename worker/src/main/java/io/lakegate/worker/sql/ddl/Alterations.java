@@ -120,6 +120,8 @@ final class Alterations {
             case Action.AddColumn add ->
                 add.column().generation() != null || !add.column().constraints().isEmpty();
             case Action.SetType _, Action.OfConstraint _, Action.SetNotNull _, Action.Other _ -> true;
+            // A plain DuckDB's view would read it in the place of another.
+            case Action.Rename _, Action.SetSchema _ -> true;
             default -> false;
         };
     }

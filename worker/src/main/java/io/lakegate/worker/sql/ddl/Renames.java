@@ -94,6 +94,7 @@ public final class Renames {
 
     /** DuckLake cannot rename a schema, so all that is in it moves to a new one. */
     static void renameSchema(DdlContext ddl, Namespace schema, String name) {
+        DdlContext.standalone(schema).forEach(ddl::requireSeesAllRows);
         ddl.locks().schema(schema.name(), LockMode.ACCESS_EXCLUSIVE);
         DdlContext.standalone(schema).forEach(relation -> ddl.locks().relation(relation, LockMode.ACCESS_EXCLUSIVE));
         Sql to = Sql.name(name);

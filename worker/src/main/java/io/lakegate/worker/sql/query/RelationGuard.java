@@ -2,12 +2,15 @@ package io.lakegate.worker.sql.query;
 
 import io.lakegate.config.Role;
 import io.lakegate.worker.sql.analysis.Clearance;
+import io.lakegate.worker.sql.analysis.Findings;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.declared.Access;
 import io.lakegate.worker.sql.declared.Privilege;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Principal;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Rights;
@@ -143,9 +146,48 @@ public record RelationGuard(Context context) {
             Relation next = open.remove();
             if (found.putIfAbsent(next.oid(), next) == null && isView(next)) {
                 open.addAll(context.environment().dependencies(next));
+                open.addAll(clearance().rights().current().isRestricted() ? foundByDuckDb(next) : List.of());
             }
         }
         return found.values().stream();
+    }
+
+    /**
+     * What a plain DuckDB's view, or a view's macros, may read. DuckDB looks for a bare name among the temporary relations,
+     * then in the view's schema, and then along the search path. The user chooses the first and the last, so those are refused.
+     */
+    private List<Relation> foundByDuckDb(Relation view) {
+        Environment environment = context.environment();
+        Findings findings = new Findings();
+        new RelationReads(findings, environment).read(view);
+        String sql = view.content().get().engineSql();
+        if (findings.isComplete() || sql == null) {
+            return List.of();
+        }
+        Catalog catalog = environment.catalog();
+        List<Relation> found = new ArrayList<>();
+        for (RelationName name : environment.namedBy(sql)) {
+            List<Relation> all = catalog.relations().stream()
+                    .filter(each -> each.origin().isWritable() && name.mayBe(RelationName.of(each)))
+                    .toList();
+            boolean isBeside = all.stream().anyMatch(each -> each.schema().equals(view.schema()));
+            for (Relation each : all) {
+                boolean isSearched = !isBeside && catalog.path().stream().anyMatch(each.schema()::equalsIgnoreCase);
+                if (!name.schema().isEmpty() || each.schema().equals(view.schema())) {
+                    found.add(each);
+                } else if (isSearched || each.origin() == Relation.Origin.TEMPORARY) {
+                    clearance()
+                            .refuse(clearance()
+                                    .rights()
+                                    .on(view)
+                                    .denied()
+                                    .withDetail(
+                                            "It names \"%s\" without a schema, and this session would decide what that means."
+                                                    .formatted(each.name())));
+                }
+            }
+        }
+        return found;
     }
 
     /** Translates a part of a view's query for whoever the view runs for. */

@@ -5,6 +5,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.sql.analysis.Clearance;
 import io.lakegate.worker.sql.analysis.LockMode;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -33,6 +34,11 @@ public interface Environment {
     /** A new one, for a translation that begins. */
     default Clearance clearance() {
         return new Clearance(() -> catalog().rights(), Clearance.Mode.CHECKED);
+    }
+
+    /** The relations that this SQL of DuckDB's names, itself or in the macros that it calls. */
+    default List<RelationName> namedBy(String engineSql) {
+        return List.of();
     }
 
     /** The names of a schema's macros. */

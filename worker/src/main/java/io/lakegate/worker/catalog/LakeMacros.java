@@ -1,20 +1,25 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Metadata;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.gate.StoredBodies;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The lake's macros that read no table, at any depth. They are the only ones that a restricted user may call. */
-public record PlainMacros(Map<String, List<Macro>> byName) {
+/** The lake's macros. Those that read no table, at any depth, are the only ones that a restricted user may call. */
+public record LakeMacros(Map<String, List<Macro>> byName, StoredBodies bodies) {
     private static final Set<String> QUERY_WORDS = Lexer.words("select pivot unpivot describe summarize show");
     private static final Set<String> AFTER_PARENTHESIS = Lexer.words("from table values with");
 
@@ -25,17 +30,17 @@ public record PlainMacros(Map<String, List<Macro>> byName) {
     /** One implementation of a name. */
     public record Macro(String schema, List<Token> body) {}
 
-    public static PlainMacros at(long snapshot, Metadata metadata) {
-        return new PlainMacros(
-                metadata.query(MACROS, Metadata.liveAt("m", snapshot), Metadata.liveAt("s", snapshot)).stream()
-                        .collect(Collectors.groupingBy(
-                                row -> Lexer.fold(row.text(0)),
-                                Collectors.mapping(
-                                        row -> new Macro(
-                                                row.text(1),
-                                                Lexer.statement(row.text(2).replace("{DUCKLAKE_CATALOG}", "lake"))
-                                                        .tokens()),
-                                        Collectors.toList()))));
+    public static LakeMacros at(long snapshot, Metadata metadata) {
+        LakeMacros macros = new LakeMacros(new HashMap<>(), new StoredBodies(metadata.alias()));
+        for (Row row : metadata.query(MACROS, Metadata.liveAt("m", snapshot), Metadata.liveAt("s", snapshot))) {
+            String sql = row.text(2)
+                    .replace("{DUCKLAKE_CATALOG}", Sql.name(metadata.alias()).text());
+            macros.byName
+                    .computeIfAbsent(Lexer.fold(row.text(0)), _ -> new ArrayList<>())
+                    .add(new Macro(row.text(1), Lexer.statement(sql).tokens()));
+            macros.bodies.add(new RelationName(row.text(1), row.text(0)), sql);
+        }
+        return macros;
     }
 
     /** DuckDB takes any other qualifier than the macro's schema for a column, and passes that as the first argument. */
@@ -52,7 +57,7 @@ public record PlainMacros(Map<String, List<Macro>> byName) {
         while (!open.isEmpty()) {
             String next = open.remove();
             List<Macro> macros = byName.getOrDefault(next, List.of());
-            if (isShadowed.test(next) || macros.stream().anyMatch(PlainMacros::hasQuery)) {
+            if (isShadowed.test(next) || macros.stream().anyMatch(LakeMacros::hasQuery)) {
                 return false;
             }
             macros.stream()
