@@ -112,8 +112,8 @@ final class SessionParts {
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment);
         transaction.afterEachCommit(() -> {
-            logins.afterCommit();
             temporaryObjects.afterCommit();
+            logins.afterCommit();
         });
         maintenance = new MaintenanceCalls(
                 transaction, engineTransaction, connection -> shared.maintenance(connection, lockOwner));

@@ -39,7 +39,8 @@ public final class LoginChanges {
                             "the transaction has committed, but its users may not be able to log in",
                             e)
                     .withDetail(String.valueOf(e.getMessage()))
-                    .withHint("Once the control database is back, repeat the change with ALTER ROLE.");
+                    .withHint(
+                            "Once the control database is back, repeat each change with ALTER ROLE, and give the password again.");
         }
     }
 }

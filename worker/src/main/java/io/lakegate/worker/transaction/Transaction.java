@@ -95,7 +95,7 @@ public final class Transaction {
         beforeCommit = check;
     }
 
-    /** The action runs after every commit of the session, and must not throw. */
+    /** The transaction is over by then, so an error from the action must say that it has committed. */
     public void afterEachCommit(Runnable action) {
         afterCommit = action;
     }

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
@@ -12,6 +13,7 @@ import io.lakegate.worker.sql.ddl.Definitions;
 import io.lakegate.worker.sql.ddl.DuckDbDefinitions;
 import io.lakegate.worker.sql.ddl.Renames;
 import io.lakegate.worker.sql.ddl.Script;
+import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.dml.Batches;
 import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -78,7 +80,23 @@ public final class Translator {
 
     /** Gives a translation only if the session may run it. */
     public Translation cleared(Function<Translator, Translation> translation) {
-        return typing.clearance().guarding(() -> translation.apply(this));
+        return typing.clearance().guarding(() -> {
+            Translation translated = translation.apply(this);
+            if (mayWriteRecords(translated.analysis())
+                    && !typing.clearance().rights().current().isSuperuser()) {
+                throw SqlState.INSUFFICIENT_PRIVILEGE.error("permission denied for schema " + Declarations.SCHEMA);
+            }
+            return translated;
+        });
+    }
+
+    /** They hold the roles and grants, and DuckDB would take them for any other view. */
+    private boolean mayWriteRecords(Analysis analysis) {
+        return !analysis.complete()
+                && analysis.kind().effect() == StatementKind.Effect.CHANGES_SCHEMA
+                && (source.tokens().stream().anyMatch(token -> token.value().equalsIgnoreCase(Declarations.SCHEMA))
+                        || Lexer.fold(environment.backend().setting("search_path"))
+                                .contains(Declarations.SCHEMA));
     }
 
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
