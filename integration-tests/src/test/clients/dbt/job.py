@@ -31,6 +31,17 @@ SELECT c.oid::regclass::text, c.relkind, obj_description(c.oid, 'pg_class'),
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE n.nspname ~ '^(shop|audit)' AND c.relkind IN ('r', 'v', 'm') ORDER BY 1
 """
+GRANTS = """
+SELECT table_name, grantor, grantee, privilege_type FROM information_schema.table_privileges
+WHERE table_schema ~ '^shop' AND grantee <> grantor ORDER BY 1, 3, 4
+"""
+# dbt logs in as the first of these, and a model's grants name the second.
+BUILDER, READER = (os.environ["PGDATABASE"] + suffix for suffix in ("_dbt", "_bi"))
+USERS = f"""
+CREATE USER {BUILDER} PASSWORD 'models';
+CREATE USER {READER} PASSWORD 'charts';
+GRANT CREATE ON DATABASE {os.environ["PGDATABASE"]} TO {BUILDER}
+"""
 # These hold the time of the run, so only their being NULL is compared.
 CLOCKED = {"at", "dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to"}
 MONTHS = ["--event-time-start", "2024-01-01", "--event-time-end", "2024-04-01"]
@@ -71,6 +82,20 @@ def print_contents() -> None:
             print("   ", row)
 
 
+def print_grants(step: str) -> None:
+    print("==", step)
+    print(*sql(GRANTS)[1], sep="\n")
+    connection = psycopg2.connect(user=READER, password="charts")
+    connection.autocommit = True
+    for statement in ("TABLE shop.merged", "TABLE shop.keyed", "INSERT INTO shop.merged (id) SELECT 0 WHERE false"):
+        try:
+            connection.cursor().execute(statement)
+            print(statement, "is allowed")
+        except psycopg2.errors.InsufficientPrivilege as refusal:
+            print(statement, refusal)
+    connection.close()
+
+
 def print_catalog() -> None:
     catalog = json.loads(Path("target/catalog.json").read_text())
     for name, node in sorted({**catalog["nodes"], **catalog["sources"]}.items()):
@@ -85,12 +110,16 @@ def print_catalog() -> None:
 def main() -> None:
     shutil.copytree(Path(__file__).with_name("shop"), "shop")
     os.chdir("shop")
+    sql(USERS)
+    os.environ.update(PGUSER=BUILDER, PGPASSWORD="models")
     sql(FIRST_DAY)
     dbt("build", 1, "build", *MONTHS)
     print_contents()
+    print_grants("grants")
     sql(SECOND_DAY)
     dbt("second build", 2, "build", *MONTHS)
     print_contents()
+    print_grants("changed grants")
     dbt("docs generate", 2, "docs", "generate", "--no-compile")
     print_catalog()
     dbt("source freshness", 2, "source", "freshness")

@@ -69,7 +69,7 @@
 \du+
 \dx
 \dL
-\db+
+\db+ pg_default
 \dconfig
 \dconfig+ work_mem
 \df+ pg_catalog.lower

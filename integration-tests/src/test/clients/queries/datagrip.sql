@@ -16,6 +16,7 @@ SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid();
 SELECT * FROM (SELECT name, is_dst FROM pg_catalog.pg_timezone_names UNION DISTINCT SELECT abbrev, is_dst FROM pg_catalog.pg_timezone_abbrevs) zones WHERE name IN ('UTC', 'Asia/Tokyo');
 
 == server objects
+-- shape
 SELECT datname, note.description, datistemplate, datallowconn, pg_catalog.pg_get_userbyid(d.datdba) AS "owner"
 FROM pg_catalog.pg_database d LEFT JOIN pg_catalog.pg_shdescription note ON note.objoid = d.oid
 ORDER BY CASE WHEN datname = pg_catalog.current_database() THEN -1::bigint ELSE d.oid::bigint END LIMIT 1;

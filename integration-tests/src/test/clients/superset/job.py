@@ -27,6 +27,16 @@ FROM generate_series(1, 24) n,
 CREATE VIEW "Sales".gifts AS SELECT id, placed, total FROM "Sales"."Order Lines" WHERE gift;
 CREATE MATERIALIZED VIEW "Sales".totals AS SELECT shop, count(*) FROM "Sales"."Order Lines" GROUP BY shop
 """
+# Superset logs in as this user, who cannot read the schema raw.
+MEMBER = os.environ["PGDATABASE"] + "_bi"
+GRANTS = f"""
+CREATE SCHEMA raw;
+CREATE TABLE raw.salaries (amount int);
+CREATE USER {MEMBER} PASSWORD 'charts';
+GRANT USAGE, CREATE ON SCHEMA "Sales" TO {MEMBER};
+GRANT SELECT ON ALL TABLES IN SCHEMA "Sales" TO {MEMBER};
+GRANT UPDATE (name) ON "Sales".shops TO {MEMBER}
+"""
 session = requests.Session()
 
 
@@ -71,7 +81,7 @@ def chart(dataset: int, *queries: dict[str, Any]) -> None:
 def add_database() -> int:
     print("== add the database")
     server = {"host": os.environ["PGHOST"], "port": int(os.environ["PGPORT"]), "database": os.environ["PGDATABASE"]}
-    parameters = {**server, "username": os.environ["PGUSER"], "password": os.environ["PGPASSWORD"]}
+    parameters = {**server, "username": MEMBER, "password": "charts"}
     form = {"engine": "postgresql", "configuration_method": "dynamic_form", "parameters": parameters}
     show(api("POST", "database/validate_parameters/", form))
     for wrong in ({"password": "wrong"}, {"database": "absent"}):
@@ -127,7 +137,7 @@ def sql_lab(database: int) -> None:
     ):
         result = api("POST", "sqllab/execute/", target | request)
         show(result["status"], result["columns"], result["data"])
-    for mistake in ("SELECT nothing FROM shops", "SELECT * FROM nowhere", "SELECT 1 / 0"):
+    for mistake in ("SELECT nothing FROM shops", "SELECT * FROM nowhere", "SELECT 1 / 0", "SELECT * FROM raw.salaries"):
         errors = session.post(SUPERSET + "sqllab/execute/", json=target | {"sql": mistake}).json()["errors"]
         show([(error["error_type"], error["message"]) for error in errors])
     print("== cost estimate")
@@ -180,6 +190,7 @@ def upload(database: int) -> None:
 
 def main() -> None:
     sql(TABLES)
+    sql(GRANTS)
     login = {"username": "admin", "password": os.environ["SUPERSET_PASSWORD"], "provider": "db"}
     session.headers["Authorization"] = "Bearer " + api("POST", "security/login", login)["access_token"]
     session.headers["X-CSRFToken"] = api("GET", "security/csrf_token/")["result"]

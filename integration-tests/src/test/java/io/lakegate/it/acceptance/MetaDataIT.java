@@ -30,7 +30,13 @@ class MetaDataIT {
     }
 
     private record Server(Endpoint endpoint, Connection connection) {
-        static Server withTables(Endpoint endpoint) throws SQLException {
+        /** The tables are a member's, who is refused whatever is not wholly analysed. */
+        static Server withTables(Endpoint owner) throws SQLException {
+            String member = owner.schema() + "_user";
+            owner.execute(
+                    "CREATE USER %s PASSWORD 'p'".formatted(member),
+                    "GRANT ALL ON SCHEMA %s TO %s".formatted(owner.schema(), member));
+            Endpoint endpoint = owner.withLogin(member, "p");
             endpoint.execute(
                     """
                     CREATE TABLE orders (id bigint NOT NULL, code varchar(7) DEFAULT 'new', country char(2),

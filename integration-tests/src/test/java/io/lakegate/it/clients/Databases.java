@@ -33,6 +33,16 @@ record Databases(Endpoint lakegate, Endpoint postgres) {
         return new Databases(gateway.endpoint(name, server.user(), server.password()), server.withDatabase(name));
     }
 
+    /** The way in for a new user who may create schemas and tables, and has no other privilege. */
+    static Endpoint member(Endpoint owner) {
+        String name = owner.database() + "_member";
+        owner.execute(
+                "CREATE USER %s PASSWORD 'a member'".formatted(name),
+                "GRANT CREATE ON DATABASE %s TO %s".formatted(owner.database(), name),
+                "GRANT CREATE ON SCHEMA public TO " + name);
+        return owner.withLogin(name, "a member");
+    }
+
     private static String eachName(String value) {
         return NAMES.stream().map(name -> name + value).collect(joining(", "));
     }

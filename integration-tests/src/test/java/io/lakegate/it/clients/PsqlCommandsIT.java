@@ -8,6 +8,6 @@ class PsqlCommandsIT {
         Trial.of("psql", Shop.version("psql"))
                 .gap("views", "the query is laid out as it was written, and a computed numeric has a precision")
                 .gap("built-in objects", "they have no descriptions or indexes, and their owner is `lakegate`")
-                .run(server -> Shop.transcript(Shop.loadInto(server), Shop.psql("psql.sql")));
+                .run(server -> Shop.transcript(Shop.loadInto(Databases.member(server)), Shop.psql("psql.sql")));
     }
 }

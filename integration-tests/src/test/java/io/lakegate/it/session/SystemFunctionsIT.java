@@ -3,8 +3,6 @@ package io.lakegate.it.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakegate.it.harness.Backend;
-import io.lakegate.it.harness.Endpoint;
-import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
 import java.util.List;
@@ -53,27 +51,6 @@ class SystemFunctionsIT {
             assertThat(client.query("SELECT version()").value())
                     .startsWith("PostgreSQL 15.")
                     .contains("Lakegate", "DuckDB");
-        }
-    }
-
-    @Test
-    void privilegesFollowTheRole() {
-        try (Gateway gateway = Gateway.start("""
-                users:
-                  reader: {password: secret, tenants: {shop: read}}
-                  writer: {password: secret, tenants: {shop: write}}
-                tenants:
-                  shop: {}
-                """)) {
-            Endpoint writer = gateway.endpoint("shop", "writer", "secret");
-            writer.execute("CREATE TABLE t (a int)");
-            String query = """
-                    SELECT concat_ws(' ', has_table_privilege('t', 'SELECT'), has_table_privilege('t', 'INSERT'),
-                        has_schema_privilege(current_schema, 'CREATE'), has_table_privilege('pg_class', 'UPDATE'),
-                        has_table_privilege('t', 'SELECT WITH GRANT OPTION'))""";
-            assertThat(writer.lines(query)).containsExactly("t t t f f");
-            assertThat(gateway.endpoint("shop", "reader", "secret").lines(query))
-                    .containsExactly("t f f f f");
         }
     }
 }

@@ -196,7 +196,9 @@ public final class SessionEnvironment implements Environment {
 
     @Override
     public boolean hasMacro(List<String> name) {
-        consulted();
+        if (!JavaFunctions.isCalled()) {
+            consulted();
+        }
         return engine.catalog().macros().exists(name) || engine.catalog().hasDefined(Lexer.fold(name.getLast()));
     }
 

@@ -8,6 +8,7 @@ import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lock.Locks;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Roles;
 import io.lakegate.worker.sql.schema.SystemSources;
 import io.lakegate.worker.sql.schema.SystemSources.Lifetime;
 import java.time.Duration;
@@ -125,7 +126,7 @@ public final class Activity {
         }
 
         private synchronized void row(String database, List<String> told, @Nullable String awaited, RowList out) {
-            out.add("datid datname pid usesysid usename", Oids.DATABASE, database, pid, Oids.USER, user)
+            out.add("datid datname pid usesysid usename", Oids.DATABASE, database, pid, Roles.oid(user), user)
                     .and("application_name backend_type client_addr", application, "client backend", told.get(2))
                     .and("backend_start xact_start", Instant.parse(told.get(3)), transactionStart)
                     .and("wait_event_type wait_event", awaited == null ? null : "Lock", awaited)
@@ -151,15 +152,13 @@ public final class Activity {
 
     /** The gateway knows of parked sessions and other workers, and this worker knows its own sessions better. */
     private void rows(Catalog catalog, int asker, RowList out) {
+        String user = catalog.rights().basis().login().user();
         Map<Integer, Entry> here = new HashMap<>();
-        entries.stream()
-                .filter(entry -> entry.user.equals(catalog.user()))
-                .forEach(entry -> here.put(entry.pid, entry));
+        entries.stream().filter(entry -> entry.user.equals(user)).forEach(entry -> here.put(entry.pid, entry));
         Map<Entry, List<String>> sessions = new LinkedHashMap<>();
         for (List<String> told : gateway.ask(asker, Topic.SESSIONS, 0)) {
             sessions.put(
-                    here.computeIfAbsent(Integer.valueOf(told.getFirst()), pid -> elsewhere(pid, catalog.user(), told)),
-                    told);
+                    here.computeIfAbsent(Integer.valueOf(told.getFirst()), pid -> elsewhere(pid, user, told)), told);
         }
         // Asking for the locks makes other workers post theirs, which costs them round trips.
         boolean mayWait = sessions.keySet().stream().anyMatch(entry -> entry.pid != asker && entry.isActive());

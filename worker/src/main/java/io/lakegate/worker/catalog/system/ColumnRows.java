@@ -3,9 +3,11 @@ package io.lakegate.worker.catalog.system;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of pg_attribute and pg_attrdef. */
 final class ColumnRows {
@@ -15,7 +17,9 @@ final class ColumnRows {
     /** A large lake has very many of these rows, so each is made in one piece. */
     private static final String COLUMNS = "attrelid attname atttypid attstattarget attlen attnum attndims attcacheoff"
             + " atttypmod attbyval attalign attstorage attnotnull atthasdef attisdropped attislocal attcollation"
-            + " attidentity attgenerated";
+            + " attidentity attgenerated attacl";
+
+    private static final RowSet.Granted NO_GRANTS = new RowSet.Granted(_ -> null);
 
     private static final long DEFAULT_COLLATION = 100;
     private static final long C_COLLATION = 950;
@@ -40,7 +44,7 @@ final class ColumnRows {
     static void attributes(Relation relation, RowList out) {
         Long oid = relation.oid();
         if (relation.kind().isStored() || relation.kind() == Relation.Kind.SEQUENCE) {
-            HIDDEN.forEach(column -> attribute(oid, column, out));
+            HIDDEN.forEach(column -> attribute(oid, column, NO_GRANTS, out));
         }
         int next = 1;
         for (Attribute column : relation.columns()) {
@@ -48,14 +52,18 @@ final class ColumnRows {
                 String name = "........pg.dropped." + next + "........";
                 out.add(
                         COLUMNS, oid, name, 0, 0, -1, next, 0, -1, -1, false, "i", "x", false, false, true, true, 0, "",
-                        "");
+                        "", NO_GRANTS);
             }
-            attribute(oid, column, out);
+            attribute(oid, column, new RowSet.Granted(rights -> grants(rights, relation, column)), out);
             next++;
         }
     }
 
-    private static void attribute(Long relation, Attribute column, RowList out) {
+    private static @Nullable List<String> grants(Rights rights, Relation relation, Attribute column) {
+        return AccessRows.items(rights.on(relation).access().columns().get(column.name()));
+    }
+
+    private static void attribute(Long relation, Attribute column, RowSet.Granted grants, RowList out) {
         SqlType type = column.shown();
         int length = type.onWire().length();
         out.add(
@@ -82,7 +90,8 @@ final class ColumnRows {
                     case ALWAYS -> "a";
                     case BY_DEFAULT -> "d";
                 },
-                column.generated() ? "s" : "");
+                column.generated() ? "s" : "",
+                grants);
     }
 
     static String storage(SqlType type) {

@@ -160,7 +160,12 @@ final class ConstraintRows {
         Constraint index = entry.constraint();
         Relation table = entry.table();
         List<String> options = Objects.requireNonNull(index.index()).options();
-        out.add("oid relname relnamespace relowner", index.oid(), index.name(), table.namespace(), table.owner())
+        out.add(
+                        "oid relname relnamespace relowner",
+                        index.oid(),
+                        index.name(),
+                        table.namespace(),
+                        AccessRows.owner(table))
                 .and("relkind relam relfilenode", Relation.Kind.INDEX.letter(), method(index), index.oid())
                 .and("relpersistence relispopulated relreplident relpages", table.persistence(), true, "n", 1)
                 .and("relnatts", index.parts().size() + index.included().size())

@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Roles;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.schema.SystemSources;
 import io.lakegate.worker.sql.types.SqlType;
@@ -26,8 +27,7 @@ import java.util.function.Function;
 
 /** The system tables that describe schemas, tables and views. */
 final class RelationRows {
-    private static final List<String> PUBLIC_ACL =
-            List.of("pg_database_owner=UC/pg_database_owner", "=U/pg_database_owner");
+
     private static final long HEAP = 2;
     private static final long GLOBAL_TABLESPACE = 1664;
     private static final long PG_CLASS = SystemRelations.oid("pg_class");
@@ -70,11 +70,16 @@ final class RelationRows {
                 .toList();
     }
 
-    /** pg_dump writes out each way in which public differs from a new database's. */
+    /** pg_dump writes out each way in which public differs from a new database's, where it has grants. */
     private static void namespace(Namespace schema, RowList out) {
-        boolean isPublic = schema.oid() == Oids.PUBLIC;
-        out.add("oid nspname", schema.oid(), schema.name())
-                .and("nspowner nspacl", isPublic ? Oids.DATABASE_OWNER : schema.owner(), isPublic ? PUBLIC_ACL : null);
+        RowSet.Granted owner = new RowSet.Granted(rights -> schema.isSystem()
+                ? Oids.BOOTSTRAP_ROLE
+                : Roles.oid(rights.on(schema).owner()));
+        RowSet.Granted grants = new RowSet.Granted(rights -> AccessRows.items(
+                schema.oid() == Oids.PUBLIC
+                        ? rights.on(schema).grants()
+                        : rights.on(schema).access().grants()));
+        out.add("oid nspname nspowner nspacl", schema.oid(), schema.name(), owner, grants);
     }
 
     private static void relation(ConstraintList all, Relation relation, RowList out) {
@@ -90,7 +95,16 @@ final class RelationRows {
                 .filter(each -> each.kind() == Constraint.Kind.CHECK)
                 .count();
         out.add("oid relname relnamespace", relation.oid(), relation.name(), relation.namespace())
-                .and("relowner relkind relpersistence", relation.owner(), kind.letter(), relation.persistence())
+                .and("relkind relpersistence", kind.letter(), relation.persistence())
+                .and("relowner relacl", AccessRows.owner(relation), AccessRows.grants(relation))
+                .and(
+                        "relrowsecurity",
+                        AccessRows.cell(relation, access -> access.rows().enabled()))
+                .and(
+                        "relforcerowsecurity",
+                        AccessRows.cell(relation, access -> access.rows().forced()))
+                .and("reloptions", AccessRows.cell(relation, AccessRows::viewOptions))
+                .and("lakegate_access", AccessRows.standing(relation))
                 .and("reltype relnatts", kind.hasRowType() ? SystemRelations.rowType(relation) : 0, lastColumn)
                 .and("relam relfilenode", kind.isStored() ? HEAP : 0, kind == Relation.Kind.VIEW ? 0 : relation.oid())
                 .and("relpages", sized(relation, size -> Math.ceilDiv(Math.max(size.rows(), 0), Layout.ROWS_PER_PAGE)))

@@ -11,6 +11,7 @@ import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,11 +33,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowSet {
     /** A cell that is worked out for each statement. Either all the cells of a column are such, or none. */
-    record Live(Function<Catalog, Object> value) {}
+    record Live(Function<Catalog, @Nullable Object> value) {}
+
+    /** The same for one that holds while today's owners, grants and policies do. It must not depend on who asks. */
+    record Granted(Function<Rights, @Nullable Object> value) {}
 
     private final List<String> names;
     private final List<@Nullable Object[]> rows;
     private final Map<String, List<OwnedVector>> vectors = new ConcurrentHashMap<>();
+    private final Map<String, ForToday<List<OwnedVector>>> granted = new ConcurrentHashMap<>();
 
     RowSet(SystemSources.Table table) {
         names = table.columns();
@@ -51,14 +57,7 @@ final class RowSet {
         List<List<OwnedVector>> byColumn = new ArrayList<>();
         for (Attribute column : columns) {
             List<OwnedVector> kept = vectors.get(column.name());
-            if (kept == null) {
-                int index = names.indexOf(column.name());
-                kept = vectors(StoredTypes.engineType(column.type()), index, absent.apply(column), catalog);
-                if (index < 0 || !(rows.getFirst()[index] instanceof Live)) {
-                    vectors.put(column.name(), kept);
-                }
-            }
-            byColumn.add(kept);
+            byColumn.add(kept != null ? kept : column(column, catalog, absent.apply(column)));
         }
         List<TableFunction.Slice> slices = new ArrayList<>();
         for (int first = 0; first < rows.size(); first += CAPACITY) {
@@ -67,6 +66,20 @@ final class RowSet {
             slices.add(new TableFunction.Vectors(Math.min(CAPACITY, rows.size() - first), slice));
         }
         return slices;
+    }
+
+    private List<OwnedVector> column(Attribute column, Catalog catalog, @Nullable Object absent) {
+        int index = names.indexOf(column.name());
+        Supplier<List<OwnedVector>> work = () -> vectors(StoredTypes.engineType(column.type()), index, absent, catalog);
+        Object first = index < 0 ? null : rows.getFirst()[index];
+        if (first instanceof Granted) {
+            return granted.computeIfAbsent(column.name(), _ -> new ForToday<>()).get(catalog, work);
+        }
+        List<OwnedVector> made = work.get();
+        if (!(first instanceof Live)) {
+            vectors.put(column.name(), made);
+        }
+        return made;
     }
 
     private List<OwnedVector> vectors(DuckType type, int index, @Nullable Object absent, Catalog catalog) {
@@ -78,6 +91,7 @@ final class RowSet {
                     Object cell = switch (index < 0 ? null : part.get(row)[index]) {
                         case null -> absent;
                         case Live live -> live.value().apply(catalog);
+                        case Granted today -> today.value().apply(catalog.rights());
                         case Lazy<?> lazy -> lazy.get();
                         case Object plain -> plain;
                     };
@@ -115,7 +129,8 @@ final class RowSet {
                 cell instanceof Number number ? number.longValue() : Long.parseLong(cell.toString());
             case FLOAT -> Float.floatToIntBits(Float.parseFloat(cell.toString()));
             case DOUBLE -> Double.doubleToLongBits(Double.parseDouble(cell.toString()));
-            case TIMESTAMP_TZ -> ChronoUnit.MICROS.between(Instant.EPOCH, (Instant) cell);
+            case TIMESTAMP_TZ ->
+                cell.equals(Instant.MAX) ? Long.MAX_VALUE : ChronoUnit.MICROS.between(Instant.EPOCH, (Instant) cell);
             default -> throw new IllegalArgumentException("a source cannot give values of " + type);
         };
     }

@@ -11,6 +11,9 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.schema.SystemSources;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 
 /** What the system tables say of sequences. */
 final class SequenceRows {
@@ -21,7 +24,22 @@ final class SequenceRows {
 
     static void addTo(SystemSources sources) {
         RowList.source(sources, "pg_sequence", SCHEMAS, (catalog, out) -> {
-            Sequences.of(catalog).all().forEach(sequence -> options(sequence, out));
+            Sequences sequences = Sequences.of(catalog);
+            Map<Long, Relation> tables = new HashMap<>();
+            catalog.relations()
+                    .forEach(table -> sequences.ownedBy(table.schema(), table.name()).stream()
+                            .filter(sequence -> Sequences.definition(sequence).isIdentity())
+                            .forEach(sequence -> tables.put(sequence.oid(), table)));
+            for (Relation sequence : sequences.all()) {
+                Optional<Relation> table = Optional.ofNullable(tables.get(sequence.oid()));
+                Optional<Attribute> column = table.flatMap(found -> sequences.owningColumn(found, sequence));
+                options(sequence, out);
+                // These lead from an identity column to its sequence more quickly than pg_depend does.
+                out.and(
+                        "lakegate_table lakegate_column",
+                        table.map(Relation::oid).orElse(null),
+                        column.map(Attribute::name).orElse(null));
+            }
         });
         RowList.source(sources, "pg_depend", SCHEMAS, (catalog, out) -> {
             for (Relation table : catalog.relations()) {

@@ -9,11 +9,12 @@ import io.lakegate.worker.settings.Setting;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Roles;
+import io.lakegate.worker.sql.schema.Securable;
 import io.lakegate.worker.sql.schema.SystemSources;
-import java.util.List;
 import java.util.Set;
 
-/** The system relations that tell of the session: its database, its user, its settings and its lake's locks. */
+/** The system relations that tell of the session: its database, its settings and its lake's locks. */
 final class SessionRows {
     private static final int UTF8 = 6;
     private static final Set<String> UNLISTED =
@@ -24,8 +25,6 @@ final class SessionRows {
     static void addTo(SystemSources sources, Settings settings, Locks locks) {
         RowList.source(sources, "pg_locks", STATEMENT, (_, out) -> locks(locks, out));
         RowList.source(sources, "pg_database", STATEMENT, SessionRows::database);
-        RowList.source(sources, "pg_roles", STATEMENT, SessionRows::roles);
-        RowList.source(sources, "pg_user", STATEMENT, SessionRows::user);
         RowList.source(sources, "pg_settings", STATEMENT, (_, out) -> {
             Setting.all().stream()
                     .filter(setting -> !UNLISTED.contains(setting.name()))
@@ -49,23 +48,11 @@ final class SessionRows {
     }
 
     private static void database(Catalog catalog, RowList out) {
-        out.add("oid datname datdba", Oids.DATABASE, catalog.database(), Oids.USER)
+        Securable database = catalog.rights().onDatabase();
+        out.add("oid datname datdba", Oids.DATABASE, catalog.database(), Roles.oid(database.owner()))
+                .and("datacl", AccessRows.items(database.access().grants()))
                 .and("encoding datlocprovider datcollate datctype", UTF8, "c", "C", "C.UTF-8")
                 .and("datallowconn datconnlimit dattablespace", true, -1, Oids.DEFAULT_TABLESPACE);
-    }
-
-    private static void user(Catalog catalog, RowList out) {
-        out.add("usename usesysid passwd", catalog.user(), Oids.USER, "********")
-                .and("usecreatedb usesuper userepl usebypassrls", false, false, false, false);
-    }
-
-    private static void roles(Catalog catalog, RowList out) {
-        for (long oid : List.of(Oids.BOOTSTRAP_ROLE, Oids.DATABASE_OWNER, Oids.USER)) {
-            out.add("oid rolname rolinherit", oid, catalog.roleName(oid).orElseThrow(), true)
-                    .and("rolcanlogin rolconnlimit rolpassword", oid == Oids.USER, -1, "********")
-                    .and("rolsuper rolcreaterole rolcreatedb", false, false, false)
-                    .and("rolreplication rolbypassrls", false, false);
-        }
     }
 
     private static void setting(Settings settings, Setting setting, RowList out) {

@@ -46,6 +46,9 @@ public final class SystemCatalog {
         RelationRows.addTo(SOURCES);
         ConstraintRows.addTo(SOURCES);
         SequenceRows.addTo(SOURCES);
+        RoleRows.addTo(SOURCES);
+        AccessRows.addTo(SOURCES);
+        PrivilegeRows.addTo(SOURCES);
     }
 
     private final Activity activity;
@@ -80,7 +83,9 @@ public final class SystemCatalog {
         }
         // Looking for a bare name along the search path would begin a transaction in the lake.
         Sql scan = Sql.of("system.main.$1($2)", Sql.of(SystemScan.FUNCTION), Sql.literal(name));
-        List<SqlType.Field> hidden = relation.kind() == Relation.Kind.TABLE ? SystemScan.HIDDEN_FIELDS : List.of();
+        List<SqlType.Field> hidden = SystemScan.hidden(relation).stream()
+                .map(column -> new SqlType.Field(column.name(), column.type()))
+                .toList();
         return new Environment.Relation(scan, columns, hidden, false);
     }
 

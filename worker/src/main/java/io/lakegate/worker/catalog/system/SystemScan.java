@@ -1,5 +1,8 @@
 package io.lakegate.worker.catalog.system;
 
+import static io.lakegate.worker.catalog.system.ColumnRows.TABLEOID;
+import static io.lakegate.worker.catalog.system.ColumnRows.XMIN;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -26,11 +29,7 @@ final class SystemScan {
 
     private static final long FROZEN_TRANSACTION = 2;
 
-    private static final List<Attribute> HIDDEN = List.of(ColumnRows.TABLEOID, ColumnRows.XMIN);
-
-    static final List<SqlType.Field> HIDDEN_FIELDS = HIDDEN.stream()
-            .map(column -> new SqlType.Field(column.name(), column.type()))
-            .toList();
+    private record Granted(ForToday<RowSet> rows) {}
 
     private static final Relation.Content COPIES = new Relation.Content(
             List.of(
@@ -57,9 +56,7 @@ final class SystemScan {
                         .findFirst())
                 .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", name));
         List<Attribute> columns = new ArrayList<>(relation.columns());
-        if (relation.kind() == Relation.Kind.TABLE) {
-            columns.addAll(HIDDEN);
-        }
+        columns.addAll(hidden(relation));
         List<DuckType.Field> fields = columns.stream()
                 .map(column -> new DuckType.Field(column.name(), StoredTypes.engineType(column.type())))
                 .toList();
@@ -69,6 +66,23 @@ final class SystemScan {
             }
             return scan(relation, wanted.stream().map(columns::get).toList(), session);
         });
+    }
+
+    /** The columns that a star leaves out. Lakegate's own are for the queries of the system's views, and lakes hold them. */
+    static List<Attribute> hidden(Relation relation) {
+        if (relation.kind() != Relation.Kind.TABLE) {
+            return List.of();
+        }
+        return switch (relation.name()) {
+            case "pg_class" -> List.of(TABLEOID, XMIN, own("lakegate_access", BaseType.TEXT));
+            case "pg_sequence" ->
+                List.of(TABLEOID, XMIN, own("lakegate_table", BaseType.OID), own("lakegate_column", BaseType.NAME));
+            default -> List.of(TABLEOID, XMIN);
+        };
+    }
+
+    private static Attribute own(String name, BaseType type) {
+        return Attribute.of(0, name, SqlType.of(type), false);
     }
 
     /** Enough for DuckDB to choose which side of a join to build. */
@@ -96,13 +110,18 @@ final class SystemScan {
         return switch (source.lifetime()) {
             case FIXED -> SystemRelations.SCHEMAS.derive(source, RowSet.class, rows);
             case SCHEMAS -> catalog.schemas().derive(source, RowSet.class, rows);
+            case GRANTS ->
+                catalog.schemas()
+                        .derive(source, Granted.class, () -> new Granted(new ForToday<>()))
+                        .rows()
+                        .get(catalog, rows);
             case STATEMENT -> rows.get();
         };
     }
 
     private static @Nullable Object absent(Relation relation, Attribute column) {
         if (column.number() < 0) {
-            return column.equals(ColumnRows.TABLEOID) ? relation.oid() : FROZEN_TRANSACTION;
+            return column.equals(TABLEOID) ? relation.oid() : FROZEN_TRANSACTION;
         }
         if (!column.notNull()) {
             return null;

@@ -64,7 +64,8 @@ final class TypeRows {
         long[] io = own.domain() ? DOMAIN_IO : ENUM_IO;
         int length = base.onWire().length();
         boolean isEnum = base.element().isEnum() && !base.isArray();
-        out.add("oid typname typnamespace typowner", own.oid(), type.name(), type.namespace(), type.owner())
+        out.add("oid typname typnamespace typowner", own.oid(), type.name(), type.namespace(), AccessRows.owner(type))
+                .and("typacl", AccessRows.grants(type))
                 .and("typtype", own.domain() ? "d" : "e")
                 .and("typbasetype", own.domain() ? base.onWire().oid() : 0)
                 .and("typcategory", isEnum ? "E" : String.valueOf(Conversions.category(base.name())))
@@ -80,7 +81,12 @@ final class TypeRows {
     private static void derived(Relation owner, long element, long array, boolean isArray, RowList out) {
         long[] io = isArray ? ARRAY_IO : RECORD_IO;
         out.add("oid typname", isArray ? array : element, (isArray ? "_" : "") + owner.name())
-                .and("typnamespace typowner typisdefined typdelim", owner.namespace(), owner.owner(), true, ",")
+                .and(
+                        "typnamespace typowner typisdefined typdelim",
+                        owner.namespace(),
+                        AccessRows.owner(owner),
+                        true,
+                        ",")
                 .and("typtype typcategory", isArray ? "b" : "c", isArray ? "A" : "C")
                 .and("typrelid typelem typarray", isArray ? 0 : owner.oid(), isArray ? element : 0, isArray ? 0 : array)
                 .and("typinput typoutput typreceive typsend", io[0], io[1], io[2], io[3])

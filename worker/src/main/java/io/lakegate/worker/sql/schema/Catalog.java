@@ -176,15 +176,4 @@ public record Catalog(
                 || schema.comment() != null
                 || namespace("public").isEmpty();
     }
-
-    /** The name of a role. */
-    public Optional<String> roleName(long oid) {
-        if (oid == Oids.BOOTSTRAP_ROLE) {
-            return Optional.of(user().equals("lakegate") ? "lakegate_system" : "lakegate");
-        }
-        if (oid == Oids.DATABASE_OWNER) {
-            return Optional.of("pg_database_owner");
-        }
-        return oid == Oids.USER ? Optional.of(user()) : Optional.empty();
-    }
 }

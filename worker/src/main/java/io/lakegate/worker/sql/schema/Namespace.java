@@ -14,8 +14,4 @@ public record Namespace(
     public boolean isSystem() {
         return oid == Oids.PG_CATALOG || oid == Oids.INFORMATION_SCHEMA;
     }
-
-    public long owner() {
-        return isSystem() ? Oids.BOOTSTRAP_ROLE : Oids.USER;
-    }
 }

@@ -17,9 +17,6 @@ public final class Oids {
     public static final long DEFAULT_TABLESPACE = 1663;
     public static final long DATABASE = 16_384;
 
-    /** The session's user, who is shown as the owner of all that is in the lake. */
-    public static final long USER = 16_385;
-
     public static final long TEMPORARY_SCHEMA = 16_386;
     public static final long DELTA_SCHEMA = 16_387;
 

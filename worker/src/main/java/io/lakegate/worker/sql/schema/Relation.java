@@ -216,8 +216,4 @@ public record Relation(
         }
         return kind.isStored() && declared().traits().unlogged() ? "u" : "p";
     }
-
-    public long owner() {
-        return origin == Origin.SYSTEM ? Oids.BOOTSTRAP_ROLE : Oids.USER;
-    }
 }

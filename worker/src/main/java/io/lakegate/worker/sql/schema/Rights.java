@@ -42,6 +42,8 @@ public final class Rights {
     private final Map<String, Principal> principals = new ConcurrentHashMap<>();
     private final Lazy<Optional<SqlException>> lapse = new Lazy<>(this::findLapse);
 
+    private final Lazy<RoleNames> names = new Lazy<>(() -> new RoleNames(this));
+
     public Rights(Basis basis) {
         this.basis = basis;
         roles = new Roles(
@@ -56,6 +58,10 @@ public final class Rights {
 
     public Roles roles() {
         return roles;
+    }
+
+    public RoleNames names() {
+        return names.get();
     }
 
     public Principal current() {

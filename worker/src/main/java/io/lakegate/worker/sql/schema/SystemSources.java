@@ -22,6 +22,8 @@ public final class SystemSources {
         FIXED,
         /** They follow from {@link Catalog#schemas} alone, and sessions share them. */
         SCHEMAS,
+        /** They also follow from the owners, grants and policies of today, but not from who asks. */
+        GRANTS,
         /** They are made for each statement. */
         STATEMENT
     }

@@ -76,7 +76,7 @@ final class AccessLists {
 
     private static String name(Arguments arguments, int index) {
         long role = arguments.integer(index);
-        Optional<String> known = arguments.catalog().roleName(role);
+        Optional<String> known = arguments.catalog().rights().names().name(role);
         return known.map(name -> name.matches("\\w+") ? name : Sql.name(name).text())
                 .orElse(role == 0 ? "" : Long.toString(role));
     }

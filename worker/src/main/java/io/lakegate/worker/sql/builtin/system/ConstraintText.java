@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.builtin.system;
 import static io.lakegate.worker.sql.syntax.Keywords.quoteIfNeeded;
 
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.RowSecurity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaFunction;
@@ -63,14 +64,20 @@ final class ConstraintText {
     /** The catalog holds an expression in its plain form, and the pretty one is beside that in the table's record. */
     private static String prettier(Arguments arguments) {
         String plain = arguments.text(0);
-        return arguments.catalog().relation(arguments.integer(1)).stream()
-                .flatMap(table -> table.constraints().stream())
+        Optional<Relation> table = arguments.catalog().relation(arguments.integer(1));
+        Stream<List<Constraint.Shown>> ofPolicies = table.stream()
+                .flatMap(found -> arguments.catalog().rights().on(found).access().rows().policies().stream())
+                .flatMap(RowSecurity.Policy::conditions)
+                .map(condition -> List.of(condition.shown()));
+        Stream<List<Constraint.Shown>> ofConstraints = table.stream()
+                .flatMap(found -> found.constraints().stream())
                 .flatMap(constraint -> Stream.of(
                         Stream.ofNullable(constraint.shown()).toList(),
                         constraint.parts().stream()
                                 .flatMap(part -> Stream.ofNullable(part.computed()))
                                 .map(Constraint.Computed::shown)
-                                .toList()))
+                                .toList()));
+        return Stream.concat(ofConstraints, ofPolicies)
                 .filter(expressions -> text(expressions, false).equals(plain))
                 .map(expressions -> text(expressions, true))
                 .findFirst()

@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.schema.UpdatableView;
 import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.Arrays;
@@ -53,8 +54,8 @@ final class ObjectFunctions {
         visibility(rules);
         rules.lookup("obj_description(*)", ObjectFunctions::description);
         rules.lookup("col_description(*)", a -> relation(a).flatMap(relation -> comment(relation, a.int4(1))));
-        JavaFunction userName =
-                a -> a.catalog().roleName(a.integer(0)).orElseGet(() -> "unknown (OID=" + a.integer(0) + ")");
+        JavaFunction userName = a ->
+                a.catalog().rights().names().name(a.integer(0)).orElseGet(() -> "unknown (OID=" + a.integer(0) + ")");
         rules.ofCatalog("pg_get_userbyid(*)", userName);
         JavaFunction temporarySchema =
                 a -> a.catalog().namespace("pg_temp").map(Namespace::oid).orElse(0L);
@@ -64,8 +65,15 @@ final class ObjectFunctions {
                 a -> relation(a).map(it -> it.kind() == Relation.Kind.TABLE && it.origin() == Relation.Origin.LAKE));
         rules.ofCatalog("pg_relation_is_updatable(*)", a -> updatable(a).isPresent() ? EVERY_WRITE : 0);
         rules.ofCatalog("pg_column_is_updatable(*)", ObjectFunctions::isUpdatableColumn);
-        // A session sees no other's temporary schema, and no table has row security, partitions or counters.
-        rules.sql("pg_is_other_temp_schema(oid) row_security_active(*)", "CASE WHEN $1 IS NOT NULL THEN false END");
+        rules.ofCatalog("row_security_active(*)", arguments -> {
+            Rights rights = arguments.catalog().rights();
+            return relation(arguments)
+                    .map(rights::on)
+                    .filter(rights.current()::obeysPolicies)
+                    .isPresent();
+        });
+        // A session sees no other's temporary schema, and no table has partitions or counters.
+        rules.sql("pg_is_other_temp_schema(oid)", "CASE WHEN $1 IS NOT NULL THEN false END");
         rules.sql("pg_partition_ancestors(regclass) pg_partition_tree(regclass)", "[]");
         // These list control files on the server's disk, and there are none.
         rules.java("pg_available_extensions() pg_available_extension_versions()", _ -> List.of());

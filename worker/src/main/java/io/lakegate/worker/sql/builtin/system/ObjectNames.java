@@ -5,14 +5,11 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
-import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The names of relations, schemas and roles, as text that functions and casts take and give. */
 final class ObjectNames {
@@ -56,15 +53,17 @@ final class ObjectNames {
             throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "cross-database references are not implemented: \"%s\"", String.join(".", name));
         }
-        return catalog.relation(name).orElseThrow(() -> {
-            requireSchema(catalog, name);
-            return SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", name));
-        });
+        requireSchema(catalog, name);
+        return catalog.relation(name)
+                .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", name)));
     }
 
     static void requireSchema(Catalog catalog, List<String> qualified) {
         if (qualified.size() > 1) {
-            namespace(catalog, qualified.get(qualified.size() - 2));
+            Namespace schema = namespace(catalog, qualified.get(qualified.size() - 2));
+            if (!catalog.mayUse(schema)) {
+                throw catalog.rights().on(schema).denied();
+            }
         }
     }
 
@@ -74,9 +73,9 @@ final class ObjectNames {
     }
 
     static long role(Catalog catalog, String name) {
-        return Stream.of(Oids.USER, Oids.BOOTSTRAP_ROLE, Oids.DATABASE_OWNER)
-                .filter(oid -> catalog.roleName(oid).equals(Optional.of(name)))
-                .findFirst()
+        return catalog.rights()
+                .names()
+                .oid(name)
                 .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_OBJECT, "role", name));
     }
 

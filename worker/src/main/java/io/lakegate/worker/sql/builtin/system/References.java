@@ -56,7 +56,7 @@ final class References {
             case REGCLASS -> catalog.relation(oid).map(relation -> catalog.nameOf(relation));
             case REGTYPE -> TypeText.format(catalog, oid, null);
             case REGNAMESPACE -> catalog.namespace(oid).map(Namespace::name).map(Keywords::quoteIfNeeded);
-            case REGROLE -> catalog.roleName(oid).map(Keywords::quoteIfNeeded);
+            case REGROLE -> catalog.rights().names().name(oid).map(Keywords::quoteIfNeeded);
             case REGPROC, REGOPER, REGPROCEDURE, REGOPERATOR ->
                 routines(type).withOid(oid).map(row -> routine(catalog, type, row));
             default -> Optional.empty();

@@ -28,20 +28,23 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname
     a.attnum::text AS dtd_identifier, 'NO' AS is_self_referencing,
     CASE WHEN a.attidentity IN ('a', 'd') THEN 'YES' ELSE 'NO' END AS is_identity,
     CASE WHEN a.attidentity = 'a' THEN 'ALWAYS' WHEN a.attidentity = 'd' THEN 'BY DEFAULT' END AS identity_generation,
-    (a.counter).start_value::text AS identity_start, (a.counter).increment::text AS identity_increment,
-    (a.counter).maximum_value::text AS identity_maximum, (a.counter).minimum_value::text AS identity_minimum,
-    CASE WHEN (a.counter).cycle_option THEN 'YES' ELSE 'NO' END AS identity_cycle,
+    q.seqstart::text AS identity_start, q.seqincrement::text AS identity_increment,
+    q.seqmax::text AS identity_maximum, q.seqmin::text AS identity_minimum,
+    CASE WHEN q.seqcycle THEN 'YES' ELSE 'NO' END AS identity_cycle,
     CASE WHEN a.attgenerated = 's' THEN 'ALWAYS' ELSE 'NEVER' END AS is_generated,
     CASE WHEN c.relkind = 'r' AND n.nspname <> 'delta' THEN 'YES'
         WHEN c.relkind = 'v' AND pg_column_is_updatable(c.oid, a.attnum, false) THEN 'YES' ELSE 'NO' END AS is_updatable
-FROM pg_catalog.pg_class c
+FROM (
+    SELECT oid, relname, relnamespace, relkind,
+        CASE WHEN lakegate_access = 'owner' THEN true
+            ELSE has_table_privilege(oid, 'SELECT, INSERT, UPDATE, REFERENCES') END AS is_wholly_listed
+    FROM pg_catalog.pg_class WHERE relkind IN ('r', 'v') AND lakegate_access IS NOT NULL
+) c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN (
     SELECT attrelid, attname, attnum, attnotnull OR coalesce(o.typnotnull, false) AS attnotnull, attidentity,
         coalesce(o.typbasetype, atttypid) AS atttypid, coalesce(o.typtypmod, atttypmod) AS atttypmod,
-        attisdropped, attgenerated, o.typname AS domain_name, s.nspname AS domain_schema,
-        pg_sequence_parameters(CASE WHEN attidentity IN ('a', 'd')
-            THEN pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass::oid END) AS counter
+        attisdropped, attgenerated, o.typname AS domain_name, s.nspname AS domain_schema
     FROM pg_catalog.pg_attribute
     LEFT JOIN pg_catalog.pg_type o ON o.oid = atttypid AND o.typtype = 'd'
     LEFT JOIN pg_catalog.pg_namespace s ON s.oid = o.typnamespace
@@ -49,4 +52,7 @@ JOIN (
 JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
 JOIN pg_catalog.pg_namespace tn ON tn.oid = t.typnamespace
 LEFT JOIN pg_catalog.pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
-WHERE c.relkind IN ('r', 'v') AND a.attnum > 0 AND NOT a.attisdropped
+LEFT JOIN pg_catalog.pg_sequence q ON q.lakegate_table = a.attrelid AND q.lakegate_column = a.attname
+WHERE a.attnum > 0 AND NOT a.attisdropped
+    AND CASE WHEN c.is_wholly_listed THEN true
+        ELSE has_column_privilege(c.oid, a.attnum, 'SELECT, INSERT, UPDATE, REFERENCES') END

@@ -5,4 +5,4 @@ FROM pg_catalog.pg_constraint k
 JOIN pg_catalog.pg_namespace kn ON kn.oid = k.connamespace
 JOIN pg_catalog.pg_class c ON c.oid = CASE WHEN k.contype = 'f' THEN k.confrelid ELSE k.conrelid END
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-WHERE k.contype IN ('p', 'u', 'f')
+WHERE k.contype IN ('p', 'u', 'f') AND c.lakegate_access = 'owner'

@@ -9,3 +9,4 @@ JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_catalog.pg_attribute a ON a.attrelid = k.conrelid
 WHERE k.contype IN ('p', 'u', 'f') AND a.attnum = ANY (k.conkey)
+    AND (c.lakegate_access = 'owner' OR has_column_privilege(c.oid, a.attnum, 'SELECT, INSERT, UPDATE, REFERENCES'))

@@ -8,3 +8,4 @@ JOIN pg_catalog.pg_class c ON c.oid = s.seqrelid
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_catalog.pg_type t ON t.oid = s.seqtypid
 WHERE c.oid NOT IN (SELECT objid FROM pg_catalog.pg_depend WHERE classid = 1259 AND deptype = 'i')
+    AND c.lakegate_access IS NOT NULL

@@ -17,4 +17,4 @@ FROM (
 ) k
 JOIN pg_catalog.pg_class c ON c.oid = k.relation
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-WHERE c.relkind = 'r'
+WHERE c.relkind = 'r' AND c.lakegate_access IN ('owner', 'writer')

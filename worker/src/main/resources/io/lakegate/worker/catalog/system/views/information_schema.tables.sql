@@ -6,4 +6,4 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname
     'NO' AS is_typed
 FROM pg_catalog.pg_class c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-WHERE c.relkind IN ('r', 'v')
+WHERE c.relkind IN ('r', 'v') AND c.lakegate_access IS NOT NULL

@@ -6,3 +6,4 @@ JOIN pg_catalog.pg_namespace vn ON vn.oid = v.relnamespace
 JOIN pg_catalog.pg_depend d ON d.objid = r.oid AND d.refobjid <> v.oid
 JOIN pg_catalog.pg_class c ON c.oid = d.refobjid
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+WHERE v.relkind = 'v' AND c.lakegate_access = 'owner'

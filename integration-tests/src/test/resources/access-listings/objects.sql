@@ -1,0 +1,37 @@
+CREATE SCHEMA mart AUTHORIZATION al_maker;
+CREATE SCHEMA raw;
+GRANT USAGE ON SCHEMA mart TO al_readers;
+GRANT CREATE ON SCHEMA public TO al_maker;
+ALTER DEFAULT PRIVILEGES FOR ROLE al_maker IN SCHEMA mart GRANT SELECT ON TABLES TO al_readers;
+ALTER DEFAULT PRIVILEGES FOR ROLE al_maker GRANT USAGE ON SEQUENCES TO al_bi WITH GRANT OPTION;
+ALTER DEFAULT PRIVILEGES FOR ROLE al_maker REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC;
+
+CREATE TABLE raw.people (id int GENERATED ALWAYS AS IDENTITY (START 7) PRIMARY KEY, name text NOT NULL, salary int CHECK (salary > 0));
+CREATE TABLE raw.secrets (person int REFERENCES raw.people, secret text);
+CREATE TABLE notes (note text UNIQUE);
+GRANT SELECT (id, name), UPDATE (name) ON raw.people TO al_bi;
+GRANT SELECT (salary) ON raw.people TO al_maker WITH GRANT OPTION;
+GRANT SELECT ON notes TO PUBLIC;
+GRANT INSERT, DELETE ON notes TO "al_Odd, one" WITH GRANT OPTION;
+SET ROLE "al_Odd, one";
+GRANT INSERT ON notes TO al_readers;
+
+SET ROLE al_maker;
+CREATE DOMAIN mart.code AS varchar(4) CHECK (VALUE <> '');
+CREATE TYPE mart.mood AS ENUM ('good');
+REVOKE USAGE ON DOMAIN mart.code FROM PUBLIC;
+GRANT USAGE ON DOMAIN mart.code TO al_bi;
+CREATE SEQUENCE mart.tickets;
+CREATE TABLE mart.sales (id int PRIMARY KEY, seller text, region text, total int CHECK (total >= 0));
+CREATE INDEX by_region ON mart.sales (region);
+CREATE TABLE mart.regions (region text, manager text);
+ALTER TABLE mart.sales ENABLE ROW LEVEL SECURITY;
+ALTER TABLE mart.regions ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own ON mart.sales TO al_readers, "al_Odd, one" USING (seller = current_user) WITH CHECK (total < 100);
+CREATE POLICY region ON mart.sales AS RESTRICTIVE FOR SELECT USING (region = current_setting('app.region', true));
+CREATE POLICY "New ones" ON mart.regions FOR INSERT WITH CHECK (region <> '' AND manager IS NOT NULL);
+CREATE VIEW mart.small WITH (security_barrier = true) AS SELECT id, total FROM mart.sales WHERE total < 10 WITH LOCAL CHECK OPTION;
+CREATE VIEW mart.mine WITH (security_invoker = true) AS SELECT id FROM mart.sales;
+RESET ROLE;
+CREATE MATERIALIZED VIEW raw.counted AS SELECT count(*) AS n FROM raw.people;
+ALTER MATERIALIZED VIEW raw.counted OWNER TO al_bi;
