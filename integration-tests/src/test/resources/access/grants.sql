@@ -127,3 +127,8 @@ RESET ROLE; CREATE TABLE office.codes (code text, id int); INSERT INTO office.co
 SELECT (SELECT a.code FROM office.codes "A") IS NOT DISTINCT FROM 'secret' FROM (SELECT 'x' AS code) a
 SELECT (SELECT "Code" FROM office.codes a) IS NOT DISTINCT FROM 'secret' FROM (SELECT 'x' AS "Code") a
 SELECT id FROM office.codes WHERE id = 1 FOR UPDATE
+-- Only a UNION recurs. Elsewhere a common table's own name is the stored table's.
+SET search_path = office
+WITH RECURSIVE codes(code) AS (SELECT 'secret' INTERSECT SELECT code FROM codes) SELECT * FROM codes -- closed
+WITH RECURSIVE codes(code) AS (SELECT 'secret' EXCEPT SELECT code FROM codes) SELECT * FROM codes -- closed
+WITH RECURSIVE codes(code) AS (SELECT 'x' AS code UNION ALL BY NAME SELECT code FROM codes WHERE false) SELECT * FROM codes -- closed

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Reply;
 import io.lakegate.it.harness.WireClient;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -72,6 +73,16 @@ class SideDoorsIT {
         assertThat(member.query("SELECT (SELECT s.code FROM nested) FROM (SELECT 'x' AS code) s")
                         .lines())
                 .doesNotContain("secret");
+    }
+
+    @Test
+    void aRecursiveQueryDoesNotReadTheTableWhoseNameItHas() {
+        Reply reply = member.query("""
+                WITH RECURSIVE docs(body) AS (
+                  SELECT '1' UNION ALL SELECT '2' FROM (PIVOT docs ON body::int USING count(*)) p WHERE false)
+                SELECT body FROM docs""");
+        assertThat(reply.toString()).doesNotContain("secret");
+        assertThat(reply.value()).isEqualTo("1");
     }
 
     @Test

@@ -20,6 +20,7 @@ import io.lakegate.worker.sql.schema.Rights;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 
@@ -167,11 +168,11 @@ record Views(DdlContext ddl) {
             fill(view);
             return;
         }
-        AtomicReference<Runnable> resume = new AtomicReference<>(() -> {});
+        AtomicReference<Runnable> resume = new AtomicReference<>();
         ddl.typing().clearance().runsAnothersQuery();
         ddl.script().thenRun(() -> resume.set(ddl.environment().backend().actAs(owner.name())));
         ddl.then(next -> new Views(next).fill(view));
-        ddl.script().thenRun(() -> resume.get().run());
+        ddl.script().thenRun(() -> Objects.requireNonNull(resume.get()).run());
     }
 
     private void fill(Relation view) {

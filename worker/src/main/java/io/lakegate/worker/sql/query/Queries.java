@@ -242,6 +242,7 @@ public final class Queries {
             QueryRows rows = with.recursive()
                             && table.body() instanceof Query query
                             && query.body() instanceof Query.SetOperation union
+                            && mayRecur(union)
                             && query.isOnlyBody()
                     ? recursion(table, union)
                     : context.changes().translate(context, table.body(), scope).passedOut(typing);
@@ -286,13 +287,18 @@ public final class Queries {
         return range;
     }
 
-    /** The first branch fixes the types. A numeric is packed, because later rounds may need more digits. */
-    private QueryRows recursion(Query.CommonTable table, Query.SetOperation union) {
-        return recursion(table, union, typing.mayBeStored() ? SqlType.NUMERIC : SqlType.PACKED);
+    /** In any other set operation, DuckDB would take the common table's name for that of a stored one. */
+    private static boolean mayRecur(Query.SetOperation operation) {
+        return operation.operator().equals("UNION") && !operation.byName();
     }
 
-    private QueryRows recursion(Query.CommonTable table, Query.SetOperation union, SqlType numeric) {
+    /** The first branch fixes the types. A numeric is packed, because later rounds may need more digits. */
+    private QueryRows recursion(Query.CommonTable table, Query.SetOperation union) {
         QueryRows start = body(union.left()).settled(typing);
+        return recursion(table, union, start, typing.mayBeStored() ? SqlType.NUMERIC : SqlType.PACKED);
+    }
+
+    private QueryRows recursion(Query.CommonTable table, Query.SetOperation union, QueryRows start, SqlType numeric) {
         List<Value> widened = start.values().stream()
                 .map(value -> value.type().base() == BaseType.NUMERIC && !start.isOpen()
                         ? value.castTo((value.type().isPacked() ? SqlType.PACKED : numeric)
@@ -303,12 +309,15 @@ public final class Queries {
                 start.fields(),
                 widened.stream().map(value -> value.type().withoutModifier()).toList());
         Sql first = start.sql(widened);
-        define(table, start.isOpen() ? QueryRows.unknown(first) : QueryRows.of(first, fields));
+        RangeVariable range = define(table, start.isOpen() ? QueryRows.unknown(first) : QueryRows.of(first, fields));
+        // A query that the step's translation runs must not find a stored table of this name.
+        scope.addDefinition(
+                table.name(), Sql.of("WITH $1 AS (FROM ($2)$3)", Sql.name(table.name()), first, range.alias()));
         QueryRows step = body(union.right());
         List<Value> values = new ArrayList<>((start.isOpen() ? step.unpacked() : step).values());
         if (!numeric.isPacked()
                 && values.stream().anyMatch(value -> value.type().isPacked())) {
-            return recursion(table, union, SqlType.PACKED);
+            return recursion(table, union, start, SqlType.PACKED);
         }
         if (!start.isOpen() && !step.isOpen()) {
             requireSameWidth(union, start, step);
