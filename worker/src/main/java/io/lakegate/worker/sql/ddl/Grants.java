@@ -32,18 +32,10 @@ record Grants(AccessContext access, Change change) {
             throw SqlState.FEATURE_NOT_SUPPORTED.error("grantor must be current user");
         }
         List<Securable> found = access.find(objects);
-        List<String> grantees = grantees();
+        List<String> grantees = access.known(change.grantees(), true);
         for (Securable object : grantees.isEmpty() ? List.<Securable>of() : found) {
             access.keep(object, changed(object, grantees));
         }
-    }
-
-    private List<String> grantees() {
-        List<String> names = access.known(change.grantees(), true);
-        if (change.grants() && change.option() && names.contains(Acl.PUBLIC)) {
-            throw SqlState.INVALID_GRANT_OPERATION.error("grant options can only be granted to roles");
-        }
-        return names;
     }
 
     private Access changed(Securable object, List<String> grantees) {
@@ -52,7 +44,7 @@ record Grants(AccessContext access, Change change) {
         if (!whole.isEmpty()) {
             Grantor grantor = grantor(
                     object, object.grants(), whole, object.kind().privileges(), "\"%s\"".formatted(object.name()));
-            changed = changed.withGrants(applied(object, object.grants(), Acl.EMPTY, grantor, grantees));
+            changed = changed.withGrants(applied(object, object.grants(), grantor, grantees));
         }
         Relation relation = object.relation();
         for (Wanted each : change.privileges()) {
@@ -75,8 +67,7 @@ record Grants(AccessContext access, Change change) {
                                 .toList());
                 String name = relation == null ? "" : relation.describeColumn(column);
                 Grantor grantor = grantor(object, both, Acl.union(own, implied), ObjectKind.COLUMN.privileges(), name);
-                changed = changed.withColumn(
-                        column, applied(object, changed.column(column), object.grants(), grantor, grantees));
+                changed = changed.withColumn(column, applied(object, changed.column(column), grantor, grantees));
             }
         }
         return changed;
@@ -131,8 +122,7 @@ record Grants(AccessContext access, Change change) {
         return best;
     }
 
-    /** @param wider the table's grants, if these are a column's */
-    private Acl applied(Securable object, Acl before, Acl wider, Grantor grantor, List<String> grantees) {
+    private Acl applied(Securable object, Acl before, Grantor grantor, List<String> grantees) {
         Acl acl = before;
         for (String grantee : grantees) {
             requireEffective(object.kind(), grantee, grantor.privileges());
@@ -148,8 +138,11 @@ record Grants(AccessContext access, Change change) {
                         change.cascade());
                 continue;
             }
+            if (change.option() && grantee.equals(Acl.PUBLIC)) {
+                throw SqlState.INVALID_GRANT_OPERATION.error("grant options can only be granted to roles");
+            }
             if (change.option() && !grantor.role().equals(object.owner())) {
-                requireNoCircle(object.owner(), acl, wider, grantee, grantor);
+                requireNoCircle(object.owner(), acl, grantee, grantor);
             }
             acl = acl.granting(grantee, grantor.role(), grantor.privileges(), change.option());
         }
@@ -204,7 +197,7 @@ record Grants(AccessContext access, Change change) {
         return acl;
     }
 
-    private void requireNoCircle(String owner, Acl acl, Acl wider, String grantee, Grantor grantor) {
+    private void requireNoCircle(String owner, Acl acl, String grantee, Grantor grantor) {
         Acl without = acl;
         for (Acl.Item item : acl.items()) {
             if (item.grantee().equals(grantee)) {
@@ -212,7 +205,7 @@ record Grants(AccessContext access, Change change) {
             }
         }
         Set<String> roles = access.roles().inherited(grantor.role());
-        if (!Acl.union(without.options(roles), wider.options(roles)).containsAll(grantor.privileges())) {
+        if (!without.options(roles).containsAll(grantor.privileges())) {
             throw SqlState.INVALID_GRANT_OPERATION.error("grant options cannot be granted back to your own grantor");
         }
     }
@@ -231,7 +224,7 @@ record Grants(AccessContext access, Change change) {
                 : access.known(statement.roles(), false).stream()
                         .filter(access::mayActFor)
                         .toList();
-        List<String> grantees = grantees();
+        List<String> grantees = access.known(change.grantees(), true);
         List<Securable> places = statement.schemas().isEmpty()
                 ? List.of(access.rights().onDatabase())
                 : statement.schemas().stream()
@@ -245,7 +238,7 @@ record Grants(AccessContext access, Change change) {
                 Acl initial = statement.schemas().isEmpty() ? kind.initial(creator) : Acl.EMPTY;
                 Securable future = new Securable(kind, kind.noun(), "", "", Access.NONE, creator, initial, null);
                 Acl before = place.access().defaultsOf(creator, kind).orElse(initial);
-                Acl after = applied(future, before, Acl.EMPTY, new Grantor(creator, wanted(kind, _ -> true)), grantees);
+                Acl after = applied(future, before, new Grantor(creator, wanted(kind, _ -> true)), grantees);
                 defaults.removeIf(each -> each.role().equals(creator) && each.kind() == kind);
                 if (!Set.copyOf(after.items()).equals(Set.copyOf(initial.items()))) {
                     defaults.add(new Access.DefaultGrants(creator, kind, after));
