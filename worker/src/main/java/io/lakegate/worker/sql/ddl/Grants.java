@@ -90,16 +90,17 @@ record Grants(AccessContext access, Change change) {
         return privilege;
     }
 
-    /** The owner, if the user may act as that. Otherwise the one of the user's roles that may pass on the most. */
+    /** The nearest of the user's roles that may pass on the most. A superuser grants as the owner. */
     private Grantor grantor(Securable object, Acl held, Set<Privilege> wanted, Set<Privilege> all, String described) {
         Principal user = access.user();
-        if (user.owns(object)) {
+        if (user.isSuperuser()) {
             return new Grantor(object.owner(), wanted);
         }
         Grantor best = new Grantor(user.name(), Set.of());
         for (String role : user.inherited()) {
-            Set<Privilege> allowed =
-                    Privilege.ordered(held.options(Set.of(role)).stream().filter(wanted::contains));
+            Set<Privilege> allowed = role.equals(object.owner())
+                    ? wanted
+                    : Privilege.ordered(held.options(Set.of(role)).stream().filter(wanted::contains));
             best = allowed.size() > best.privileges().size() ? new Grantor(role, allowed) : best;
         }
         // PostgreSQL only warns a user who has some privilege, but a role in the tenant is no grant.
