@@ -27,12 +27,13 @@ FROM generate_series(1, 24) n,
 CREATE VIEW "Sales".gifts AS SELECT id, placed, total FROM "Sales"."Order Lines" WHERE gift;
 CREATE MATERIALIZED VIEW "Sales".totals AS SELECT shop, count(*) FROM "Sales"."Order Lines" GROUP BY shop
 """
-# Superset logs in as this user, who cannot read the schema raw.
+# Superset logs in as this user, who cannot read the table in the schema raw.
 MEMBER = os.environ["PGDATABASE"] + "_bi"
 GRANTS = f"""
 CREATE SCHEMA raw;
 CREATE TABLE raw.salaries (amount int);
 CREATE USER {MEMBER} PASSWORD 'charts';
+GRANT USAGE ON SCHEMA raw TO {MEMBER};
 GRANT USAGE, CREATE ON SCHEMA "Sales" TO {MEMBER};
 GRANT SELECT ON ALL TABLES IN SCHEMA "Sales" TO {MEMBER};
 GRANT UPDATE (name) ON "Sales".shops TO {MEMBER}
@@ -84,7 +85,9 @@ def add_database() -> int:
     parameters = {**server, "username": MEMBER, "password": "charts"}
     form = {"engine": "postgresql", "configuration_method": "dynamic_form", "parameters": parameters}
     show(api("POST", "database/validate_parameters/", form))
-    for wrong in ({"password": "wrong"}, {"database": "absent"}):
+    # A user made by SQL exists in one tenant only, so for another name it is the login that fails.
+    owner = {"username": os.environ["PGUSER"], "password": os.environ["PGPASSWORD"]}
+    for wrong in ({"password": "wrong"}, owner | {"database": "absent"}):
         refusal = session.post(
             SUPERSET + "database/validate_parameters/", json={**form, "parameters": parameters | wrong}
         )
