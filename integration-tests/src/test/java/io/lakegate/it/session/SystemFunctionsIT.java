@@ -36,7 +36,7 @@ class SystemFunctionsIT {
     @Test
     void aTimeoutEndsASleep() {
         try (BothServers both = new BothServers()) {
-            both.query("SET statement_timeout = 500", "SELECT pg_sleep(120)");
+            both.query("SELECT pg_sleep(0)", "SET statement_timeout = 500", "SELECT pg_sleep(120)");
         }
     }
 

@@ -131,6 +131,7 @@ public final class Roles {
             if (follows.test(member)) {
                 grantedTo(member).stream()
                         .map(Membership::role)
+                        .sorted()
                         .filter(found::add)
                         .forEach(open::add);
             }
