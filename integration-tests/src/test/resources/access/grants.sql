@@ -124,7 +124,6 @@ SELECT count(*) FROM office.plans
 DROP TABLE office.plans
 -- DuckDB takes names in any letter case, and must not find a closed column by one that means another range's.
 RESET ROLE; CREATE TABLE office.codes (code text, id int); INSERT INTO office.codes VALUES ('secret', 1); GRANT SELECT (id), UPDATE (id) ON office.codes TO cy; SET ROLE cy
-SELECT (SELECT a.code FROM office.codes "A") IS NOT DISTINCT FROM 'secret' FROM (SELECT 'x' AS code) a
 SELECT (SELECT "Code" FROM office.codes a) IS NOT DISTINCT FROM 'secret' FROM (SELECT 'x' AS "Code") a
 SELECT id FROM office.codes WHERE id = 1 FOR UPDATE
 -- Only a UNION recurs. Elsewhere a common table's own name is the stored table's.

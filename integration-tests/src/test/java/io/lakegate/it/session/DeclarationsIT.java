@@ -70,6 +70,7 @@ class DeclarationsIT {
                     .succeeded();
             for (String sql : List.of(
                     "CREATE TABLE u (b int) INHERITS (t)",
+                    "SELECT (SELECT x.a FROM t \"X\") FROM v x",
                     "CREATE TABLE u (a int) PARTITION BY RANGE (a)",
                     "CREATE TABLE IF NOT EXISTS \"T\" (b int)")) {
                 assertThat(client.query(sql).error().sqlState()).as(sql).isEqualTo("0A000");

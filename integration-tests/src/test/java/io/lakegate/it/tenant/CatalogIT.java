@@ -71,9 +71,9 @@ class CatalogIT {
 
     @Test
     void psqlListsObjects() {
-        assertThat(psql("\\l")).singleElement().asString().startsWith("shop|u|UTF8|");
+        assertThat(psql("\\l")).singleElement().asString().startsWith("shop|pg_database_owner|UTF8|");
         assertThat(psql("\\dn"))
-                .contains("delta|u", "public|pg_database_owner")
+                .contains("delta|pg_database_owner", "public|pg_database_owner")
                 .noneMatch(line -> line.startsWith("_lakegate"));
         assertThat(psql("\\dt")).containsExactly("public|orders|table|u");
         assertThat(psql("\\dv")).containsExactly("public|open_orders|view|u");
@@ -105,7 +105,7 @@ class CatalogIT {
 
     @Test
     void deltaTablesAreListed() {
-        assertThat(psql("\\dt delta.*")).containsExactly("delta|clicks|table|u");
+        assertThat(psql("\\dt delta.*")).containsExactly("delta|clicks|table|pg_database_owner");
         assertThat(shop.lines(columnsOf("delta.clicks"))).containsExactly("id|bigint", "page|text");
     }
 

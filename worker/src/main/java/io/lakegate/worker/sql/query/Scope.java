@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.query;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -63,10 +64,23 @@ public final class Scope {
             if (ranges.stream().anyMatch(other -> other.name().equals(range.name()))) {
                 throw SqlState.DUPLICATE_ALIAS.error("table name \"%s\" specified more than once", range.name());
             }
+            rangesOutward().forEach(other -> requireNoTwins(range, other));
             ranges.add(range);
         }
         columns.addAll(visible);
         return this;
+    }
+
+    /** DuckDB ignores letter case, and would take a column of the one for the other's. */
+    private static void requireNoTwins(RangeVariable range, RangeVariable other) {
+        if (range.name().equalsIgnoreCase(other.name())
+                && !range.name().equals(other.name())
+                && range.columns().stream()
+                        .anyMatch(column ->
+                                Output.names(other.columns()).stream().anyMatch(column.name()::equalsIgnoreCase))) {
+            throw SqlException.unsupported("the aliases \"%s\" and \"%s\" differ only in letter case, which"
+                    .formatted(range.name(), other.name()));
+        }
     }
 
     /** Takes in all that another scope's FROM clause has. */
