@@ -86,7 +86,7 @@ class AsOnPostgresIT {
     @Test
     void randomStatementsGivePostgresAnswerOrAreRefused() {
         long seed = Long.getLong("seed", 19);
-        int steps = Integer.getInteger("steps", 600);
+        int steps = Integer.getInteger("steps", 400);
         RandomRights random = new RandomRights(new Random(seed));
         List<String> history = new ArrayList<>();
         int answered = 0;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Lakes;
+import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.WireClient;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -107,15 +108,28 @@ class MemoryIT {
                 "SELECT cardinality(array_agg(t)) FROM (%s) s".formatted(KILOBYTES.formatted(200_000)));
     }
 
+    /** With a catalog in a DuckDB file this load can end the worker, which docs/engine-faults.md lists. */
     @Test
     void smallWritesBesideQueriesThatRunOutOfRoomAllCommitOnce() {
+        try (Gateway own = Gateway.start(
+                        """
+                users: {ada: {password: p, tenants: {small: owner}}}
+                tenants: {small: {catalog: %s, workers: {max: 1, memory_limit: 64MB, spill_limit: 150MB}}}
+                """.formatted(Postgres.shared().freshDatabase().catalogYaml()));
+                WireClient greedy = own.endpoint("small", "ada", "p").wire()) {
+            writeBesideGreedyQueries(own.endpoint("small", "ada", "p"), greedy);
+        }
+    }
+
+    private static void writeBesideGreedyQueries(Endpoint lake, WireClient client) {
         client.query("CREATE TABLE beside (who int, n int, PRIMARY KEY (who, n)); CREATE TABLE tally AS SELECT 0 AS n")
                 .succeeded();
         AtomicBoolean done = new AtomicBoolean();
-        CompletableFuture<Integer> single = writing(done, n -> List.of("INSERT INTO beside VALUES (1, " + n + ")"));
+        CompletableFuture<Integer> single =
+                writing(lake, done, n -> List.of("INSERT INTO beside VALUES (1, " + n + ")"));
         CompletableFuture<Integer> blocks =
-                writing(done, n -> List.of("BEGIN", "INSERT INTO beside VALUES (2, " + n + ")", "COMMIT"));
-        CompletableFuture<Integer> updates = writing(done, _ -> List.of("UPDATE tally SET n = n + 1"));
+                writing(lake, done, n -> List.of("BEGIN", "INSERT INTO beside VALUES (2, " + n + ")", "COMMIT"));
+        CompletableFuture<Integer> updates = writing(lake, done, _ -> List.of("UPDATE tally SET n = n + 1"));
         try {
             for (int i = 0; i < 12; i++) {
                 client.query("SELECT cardinality(array_agg(t)) FROM (%s) s".formatted(KILOBYTES.formatted(1_000_000)))
@@ -131,12 +145,11 @@ class MemoryIT {
         assertThat(client.query("SELECT count(*), (SELECT n FROM tally) FROM beside")
                         .lines())
                 .containsExactly(expected);
-        // This commit takes back whatever headroom the last query has kept.
-        client.query("DROP TABLE beside, tally").succeeded();
     }
 
     /** Gives the number of rounds. */
-    private static CompletableFuture<Integer> writing(AtomicBoolean done, IntFunction<List<String>> round) {
+    private static CompletableFuture<Integer> writing(
+            Endpoint lake, AtomicBoolean done, IntFunction<List<String>> round) {
         return CompletableFuture.supplyAsync(
                 () -> {
                     try (WireClient writer = lake.wire()) {

@@ -39,7 +39,7 @@ final class CommitHeadroom {
         try (Connection setting = database.connect()) {
             // A query that has outlasted one wait is not growing, and is not waited for again.
             int waits = isRaised ? 0 : WAITS;
-            set(setting, limit + headroom());
+            raise(setting);
             try {
                 commit.run();
             } finally {
@@ -49,6 +49,13 @@ final class CommitHeadroom {
                     isRaised = !lower(setting);
                 }
             }
+        }
+    }
+
+    /** The SET itself needs a little memory, which a query that has taken it all gives back as it fails. */
+    private void raise(Connection connection) {
+        for (int left = WAITS; left > 0 && !set(connection, limit + headroom()); left--) {
+            LockSupport.parkNanos(WAIT.toNanos());
         }
     }
 
