@@ -121,6 +121,14 @@ final class WriteGuard {
         return range;
     }
 
+    /** As in PostgreSQL, a MERGE must be allowed the subqueries of the policies for all commands, whatever its actions. */
+    void clearAllPolicies(RangeVariable row) {
+        policies.ifPresent(all -> {
+            List.of(Privilege.UPDATE, Privilege.DELETE).forEach(command -> all.using(command, row));
+            List.of(Privilege.UPDATE, Privilege.INSERT).forEach(command -> all.checks(command, row));
+        });
+    }
+
     /** Comes when the whole statement has been translated. */
     void finish() {
         if (!isWritten) {

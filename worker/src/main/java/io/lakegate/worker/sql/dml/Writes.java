@@ -168,6 +168,7 @@ public final class Writes {
                     .withDetail("This operation is not supported for views.");
         }
         target.hideRows(Privilege.SELECT);
+        target.guard().clearAllPolicies(target.range());
         // A row that has no match has only the source's columns.
         Scope sourceOnly = new Scope(target.outer());
         FromClauses from = new FromClauses(context, target.outer(), sourceOnly);
